@@ -1,0 +1,25 @@
+"""The `opaquegen` command. Private."""
+
+import sys
+
+import typer
+
+from opaquegen.display import err, print_json
+from opaquegen.errors import OpaquegenError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def _describe() -> None:
+    """Generate, prove and test OPAQUE password login for microcontrollers."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="opaquegen")
+    except OpaquegenError as error:
+        err.print(f"error: {error}", soft_wrap=True)
+        if "--json" in sys.argv[1:]:
+            print_json({"ok": False, "error": str(error)})
+        sys.exit(error.exit_status)

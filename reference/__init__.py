@@ -1,0 +1,1 @@
+"""The oracle: plain Python that follows the RFCs. It is not constant-time."""
