@@ -1,0 +1,1 @@
+"""The boards that run the firmware, and the ways to reach them. Private."""

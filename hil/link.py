@@ -1,0 +1,19 @@
+"""The byte stream between the runner and a device, whatever carries it."""
+
+from typing import Protocol
+
+from opaquegen.errors import UsageError
+
+
+class LinkError(UsageError):
+    """The link failed, so there is no verdict on the tree."""
+
+
+class Link(Protocol):
+    """May lose, corrupt or split bytes. Raises `LinkError` once it is gone, and never hangs."""
+
+    def write(self, data: bytes) -> None: ...
+
+    def read(self, timeout: float) -> bytes:
+        """Return as soon as any bytes have arrived; b"" means that `timeout` seconds bring none."""
+        ...
