@@ -1,0 +1,79 @@
+"""Calling conventions: where a routine finds its operands and leaves its result."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from opaquegen.codegen.words.contract import Contract
+
+SP, LR = 13, 14
+SECOND_OPERAND, WORD_OPERAND = 8, 9  # in the accumulator convention
+
+
+@dataclass(frozen=True)
+class InRegisters:
+    """The words are in these registers, low word first."""
+
+    registers: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Behind:
+    """The words are in memory, 4-byte aligned, at the address that this register holds on entry."""
+
+    pointer: int
+
+
+Place = InRegisters | Behind
+
+
+@dataclass(frozen=True)
+class Convention:
+    """A routine returns to lr and restores sp. It may change the flags and any other register.
+
+    A result in memory may be at the same address as any operand.
+    """
+
+    operands: Mapping[str, Place]
+    result: Place
+    preserved: tuple[int, ...] = ()  # the registers that it must not change after all
+    callable_from_c: bool = False
+
+    def symbol(self, contract: Contract) -> str:
+        return f"og_{contract.name}" if self.callable_from_c else f"og_{contract.name}_regs"
+
+
+def aapcs(contract: Contract) -> Convention:
+    """The convention of the C prototype: `void f(r, a, ...)`, or `uint32_t f(a, ...)`.
+
+    A one-word operand or result is passed by value, any other by address.
+    """
+    returns_word = contract.result.words == 1
+    first = 0 if returns_word else 1
+    if first + len(contract.operands) > 4:
+        raise ValueError(f"{contract.name} has more arguments than r0-r3 can hold")
+    operands: dict[str, Place] = {
+        operand.name: InRegisters((register,)) if operand.total_words == 1 else Behind(register)
+        for register, operand in enumerate(contract.operands, first)
+    }
+    result = InRegisters((0,)) if returns_word else Behind(0)
+    return Convention(operands, result, preserved=tuple(range(4, 12)), callable_from_c=True)
+
+
+def field_convention(contract: Contract) -> Convention:
+    """The accumulator convention, in which field routines are chained without touching memory.
+
+    The result and the first element are in r0 upwards, another element or a table is behind r8,
+    and a word is in r9. `fe_mul` alone takes both factors from memory, behind r1 and r2.
+    """
+    result = InRegisters(tuple(range(contract.result.words)))
+    if contract.name == "fe_mul":
+        return Convention({"a": Behind(1), "b": Behind(2)}, result)
+    operands: dict[str, Place] = {}
+    for index, operand in enumerate(contract.operands):
+        if operand.total_words == 1:
+            operands[operand.name] = InRegisters((WORD_OPERAND,))
+        elif index == 0 and operand.entries == 1:
+            operands[operand.name] = InRegisters(tuple(range(operand.words)))
+        else:
+            operands[operand.name] = Behind(SECOND_OPERAND)
+    return Convention(operands, result)

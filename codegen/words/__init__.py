@@ -1,0 +1,1 @@
+"""Word programs: straight-line arithmetic on 32-bit words, each with a contract."""

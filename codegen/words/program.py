@@ -1,0 +1,60 @@
+"""The word IR: single-assignment steps on unsigned 32-bit words, with every carry explicit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum
+
+from opaquegen.codegen.words.contract import Contract
+
+
+@dataclass(frozen=True, eq=False)
+class Value:
+    """A word that is computed once. Values may share a name, as a variable's successive ones do."""
+
+    name: str
+
+
+Word = Value | int  # an int is a constant from 0 to 2^32 - 1
+
+
+class Op(Enum):
+    """Each operation, as `outputs = inputs`. A carry, borrow or bit must be 0 or 1."""
+
+    MULTIPLY = "low, high = x * y + z + w"  # cannot overflow
+    MULTIPLY_LOW = "low = x * y + z"  # modulo 2^32
+    ACCUMULATE = "low, high = x * y + (low, high)"  # modulo 2^64
+    ACCUMULATE_SIGNED = "low, high = signed(x) * signed(y) + (low, high)"  # modulo 2^64
+    ADD = "sum, carry = x + y + carry"
+    SUBTRACT = "difference, borrow = x - y - borrow"
+    SHIFT_LEFT = "r = x << constant"  # modulo 2^32
+    SHIFT_RIGHT = "r = x >> constant"
+    SHIFT_RIGHT_SIGNED = "r = signed(x) >> constant"
+    AND = "r = x & y"
+    OR = "r = x | y"
+    XOR = "r = x ^ y"
+    MASK = "r = -bit"  # all ones or zero; C compilers are kept from knowing that
+    SELECT = "r = x if bit else y"  # inputs: bit, x, y
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One operation. It always has all its inputs and outputs: an absent addend is 0."""
+
+    op: Op
+    outputs: tuple[Value, ...]
+    inputs: tuple[Word, ...]
+    block: str  # the comment over the run of steps that it belongs to
+
+
+@dataclass(frozen=True, eq=False)
+class Routine:
+    """A contract, and the straight-line program that keeps it."""
+
+    contract: Contract
+    operands: Mapping[str, tuple[Value, ...]]  # low word first; a table's entries in turn
+    steps: tuple[Step, ...]
+    result: tuple[Word, ...]
+
+    @property
+    def name(self) -> str:
+        return self.contract.name
