@@ -4,10 +4,12 @@ import sys
 
 import typer
 
+from opaquegen.commands.generate import generate
 from opaquegen.display import err, print_json
 from opaquegen.errors import OpaquegenError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(generate)
 
 
 @app.callback()

@@ -1,0 +1,10 @@
+"""The parts of a tree. Each module's `build` gives the text of its files, by path."""
+
+from collections.abc import Callable
+
+from opaquegen.codegen.options import Options
+from opaquegen.codegen.parts import (
+    common,
+)
+
+PARTS: tuple[Callable[[Options], dict[str, str]], ...] = (common.build,)
