@@ -9,6 +9,8 @@ from hypothesis import HealthCheck, settings
 
 from opaquegen import codegen
 
+pytest_plugins = ["support.builds"]
+
 IN_CI = bool(os.environ.get("CI"))
 
 settings.register_profile(

@@ -1,0 +1,51 @@
+"""Reads what the emulator and the reports need from a linked ELF file."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from pathlib import Path
+
+from elftools.elf.constants import P_FLAGS, SH_FLAGS
+from elftools.elf.elffile import ELFFile
+
+
+@dataclass(frozen=True)
+class Segment:
+    """Bytes that the program expects at `address`; zero-initialised data is included."""
+
+    address: int
+    data: bytes
+    writable: bool
+
+
+class Image:
+    """The segments, symbols and sizes of one ELF file."""
+
+    def __init__(self, path: Path) -> None:
+        with path.open("rb") as stream:
+            elf = ELFFile(stream)
+            self.segments = [
+                Segment(
+                    address=segment["p_vaddr"],
+                    data=segment.data().ljust(segment["p_memsz"], b"\0"),
+                    writable=bool(segment["p_flags"] & P_FLAGS.PF_W),
+                )
+                for segment in elf.iter_segments("PT_LOAD")
+            ]
+            sections = [s.header for s in elf.iter_sections() if s["sh_flags"] & SH_FLAGS.SHF_ALLOC]
+            symbols = [s for table in elf.iter_sections("SHT_SYMTAB") for s in table.iter_symbols()]
+        self.flash: int = sum(s.sh_size for s in sections if s.sh_type != "SHT_NOBITS")
+        self.static_ram: int = sum(s.sh_size for s in sections if s.sh_flags & SH_FLAGS.SHF_WRITE)
+        # A function's value has its Thumb bit set, as a function pointer does.
+        self.symbols: dict[str, int] = {
+            s.name: s["st_value"] for s in symbols if s["st_shndx"] != "SHN_UNDEF"
+        }
+        self.sizes: dict[str, int] = {s.name: s["st_size"] for s in symbols}
+        self._functions: list[tuple[int, str]] = sorted(
+            (s["st_value"] & ~1, s.name) for s in symbols if s["st_info"]["type"] == "STT_FUNC"
+        )
+
+    def function_at(self, address: int) -> tuple[str, int]:
+        """The name of the function that holds `address`, and the offset into it."""
+        index = bisect_right(self._functions, address, key=lambda function: function[0])
+        start, name = self._functions[index - 1] if index else (0, "?")
+        return name, address - start

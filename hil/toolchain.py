@@ -1,0 +1,204 @@
+"""Finds a compiler for Cortex-M and builds sources and trees with it."""
+
+import importlib.util
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from opaquegen.errors import UsageError
+
+COMPILERS = ("gcc", "clang", "zig")
+LEVELS = ("0", "1", "2", "3", "s", "g")
+
+_RUNTIME = Path(__file__).with_name("runtime")
+_INSTALL_ADVICE = {
+    None: 'Put arm-none-eabi-gcc on PATH, or get Zig\'s compiler with: pip install ".[hil]"',
+    "gcc": "Put arm-none-eabi-gcc on PATH (Debian: apt install gcc-arm-none-eabi).",
+    "clang": "Put clang and ld.lld on PATH (Debian: apt install clang lld).",
+    "zig": 'In a clone of opaquegen, run: pip install ".[hil]"',
+}
+_ERROR_LINES_SHOWN = 30
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    """A compiler and the settings that every file of one program shares."""
+
+    compiler: str
+    program: str
+    level: str = "2"
+    fpu: bool = False
+    lto: bool = False
+    flags: tuple[str, ...] = ()
+    cpu: str = "cortex-m4"
+
+    @property
+    def description(self) -> str:
+        """The compiler, its version and the settings, for a report."""
+        settings = [f"-O{self.level}", *["-flto"] * self.lto, *self.flags]
+        abi = "hard float" if self.fpu else "soft float"
+        return (
+            f"{self.compiler} {_version(self.compiler, self.program)} {' '.join(settings)}, {abi}"
+        )
+
+    def compile(
+        self,
+        sources: Iterable[Path],
+        folder: Path,
+        includes: Iterable[Path] = (),
+        flags: Sequence[str] = (),
+    ) -> list[Path]:
+        """Compile or assemble each source to `folder`/NAME.o, and return those objects."""
+        folder.mkdir(parents=True, exist_ok=True)
+        command = [*self._command(), "-ffunction-sections", "-fdata-sections", *flags]
+        command += [f"-I{include.absolute()}" for include in includes]
+
+        def compile_one(source: Path) -> Path:
+            output = folder.absolute() / f"{source.name}.o"
+            run_tool([*command, "-c", source.absolute(), "-o", output], f"compile {source}")
+            return output
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return list(pool.map(compile_one, sources))
+
+    def compile_tree(self, tree: Path, folder: Path) -> list[Path]:
+        return self.compile(tree_sources(tree), folder, [tree / "include"])
+
+    def link(
+        self,
+        objects: Iterable[Path],
+        image: Path,
+        script: Path = _RUNTIME / "library.ld",
+        keep: Sequence[str] = (),
+        flags: Sequence[str] = (),
+    ) -> Path:
+        """Link an ELF that holds everything, or only what the symbols in `keep` reach.
+
+        The first of `keep` is the entry point. Link-time optimisation needs `keep`.
+        """
+        roots = ["-Wl,--no-gc-sections", "-Wl,-e,0"]
+        if keep:
+            roots = ["-Wl,--gc-sections", f"-Wl,-e,{keep[0]}"]
+            roots += [f"-Wl,-u,{symbol}" for symbol in keep]
+        inputs = [path.absolute() for path in objects]
+        command: list[str | Path] = [*self._command(), "-T", script.absolute(), *roots, *flags]
+        command += [*inputs, *self._libraries(image.parent), "-Wl,-z,noexecstack"]
+        run_tool([*command, "-o", image.absolute()], f"link {image.name}")
+        return image
+
+    def build(self, sources: Iterable[Path], image: Path, includes: Iterable[Path] = ()) -> Path:
+        """Compile the sources beside `image` and link all of them into it."""
+        return self.link(self.compile(sources, image.parent, includes), image)
+
+    def build_tree(self, tree: Path, folder: Path) -> Path:
+        """Build `folder`/tree.elf: every function, or with `lto` every public one."""
+        keep = public_functions(tree) if self.lto else ()
+        return self.link(self.compile_tree(tree, folder), folder / "tree.elf", keep=keep)
+
+    def _command(self) -> list[str]:
+        settings = [f"-O{self.level}", *["-flto"] * self.lto, *self.flags]
+        return [self.program, *self._target_flags(), *settings]
+
+    def _target_flags(self) -> list[str]:
+        if self.compiler == "zig":
+            # Zig ignores -mfpu, and its defaults add a sanitizer and a frame pointer.
+            target = "thumb-freestanding-eabihf" if self.fpu else "thumb-freestanding-eabi"
+            cpu = self.cpu.replace("-", "_") + ("+vfp4d16sp" if self.fpu else "")
+            defaults = ["-fno-sanitize=undefined", "-fomit-frame-pointer"]
+            return ["cc", "-target", target, f"-mcpu={cpu}", *defaults]
+        abi = ["-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"] if self.fpu else ["-mfloat-abi=soft"]
+        flags = [f"-mcpu={self.cpu}", "-mthumb", *abi]
+        if self.compiler == "clang":
+            return ["--target=arm-none-eabi", "-ffreestanding", "-fshort-enums", *flags]
+        return flags if _has_newlib(self.program) else ["-ffreestanding", *flags]
+
+    def _libraries(self, folder: Path) -> list[str | Path]:
+        """What supplies `memcpy` and the like, should the compiler have called them."""
+        if self.compiler == "zig":
+            return []
+        if self.compiler == "gcc" and _has_newlib(self.program):
+            return ["--specs=nano.specs", "-nostartfiles"]
+        [memory] = self.compile([_RUNTIME / "memory.c"], folder / "runtime", flags=["-fno-lto"])
+        return [memory, "-nostdlib", "-lgcc" if self.compiler == "gcc" else "-fuse-ld=lld"]
+
+
+def find_toolchain(
+    compiler: str | None = None,
+    level: str = "2",
+    fpu: bool = False,
+    lto: bool = False,
+    flags: Sequence[str] = (),
+    cpu: str = "cortex-m4",
+) -> Toolchain:
+    """The named compiler, or else arm-none-eabi-gcc if present, or else Zig."""
+    if compiler not in (None, *COMPILERS):
+        raise UsageError(f"unknown compiler {compiler!r}. Choose from: {', '.join(COMPILERS)}.")
+    if level not in LEVELS:
+        raise UsageError(f"unknown optimisation level {level!r}. Choose from: {', '.join(LEVELS)}.")
+    for name in [compiler] if compiler else ["gcc", "zig"]:
+        if program := _locate(name):
+            return Toolchain(name, program, level, fpu, lto, tuple(flags), cpu)
+    missing = f"the compiler {compiler} was not found" if compiler else "no compiler was found"
+    raise UsageError(f"{missing} for Cortex-M.\n  {_INSTALL_ADVICE[compiler]}")
+
+
+def find_zig() -> str | None:
+    """The compiler inside the `ziglang` package."""
+    package = importlib.util.find_spec("ziglang")
+    if package is None or package.origin is None:
+        return None
+    return shutil.which("zig", path=Path(package.origin).parent)
+
+
+def tree_sources(tree: Path) -> list[Path]:
+    sources = sorted(path for path in (tree / "src").rglob("*") if path.suffix in (".c", ".S"))
+    if not sources:
+        raise UsageError(f"{tree} has no sources under src/. Make a tree with: opaquegen generate")
+    return sources
+
+
+def public_functions(tree: Path) -> list[str]:
+    """The functions that a tree's public headers declare."""
+    headers = sorted((tree / "include").rglob("*.h"))
+    text = "".join(header.read_text(encoding="utf-8", errors="replace") for header in headers)
+    return re.findall(r"^(?!typedef|static)\w[\w *]*\b(og_\w+)\(", text, re.MULTILINE)
+
+
+def run_tool(command: Sequence[str | Path], purpose: str) -> str:
+    """Run a program without a shell and return its output. `purpose` follows "could not"."""
+    try:
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+        )
+    except OSError as error:
+        raise UsageError(f"could not {purpose}: {command[0]}: {error.strerror}") from error
+    if done.returncode != 0:
+        lines = (done.stderr + done.stdout).splitlines()[:_ERROR_LINES_SHOWN]
+        heading = f"could not {purpose}. {Path(command[0]).name} said:"
+        raise UsageError("\n  ".join([heading, *lines]))
+    return done.stdout
+
+
+def _locate(compiler: str) -> str | None:
+    if compiler == "zig":
+        return find_zig()
+    return shutil.which("arm-none-eabi-gcc" if compiler == "gcc" else compiler)
+
+
+@cache
+def _has_newlib(gcc: str) -> bool:
+    # GCC echoes the bare name of a file that it cannot find.
+    found = run_tool([gcc, "-print-file-name=nano.specs"], "ask GCC for its C library")
+    return Path(found.strip()).is_absolute()
+
+
+@cache
+def _version(compiler: str, program: str) -> str:
+    question = "version" if compiler == "zig" else "-dumpversion"
+    return run_tool([program, question], "read the compiler's version").strip()

@@ -1,0 +1,74 @@
+"""Fixtures that compile a generated tree once for the whole suite. `conftest.py` loads them."""
+
+import ctypes
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from opaquegen.errors import UsageError
+from opaquegen.hil.host import build_tree_library, library_path
+from opaquegen.hil.machine import Machine
+from opaquegen.hil.toolchain import Toolchain, find_toolchain
+
+
+@dataclass(frozen=True)
+class Build:
+    """A tree compiled for Cortex-M4. Link `objects` with more code through `toolchain`."""
+
+    tree: Path
+    toolchain: Toolchain
+    objects: list[Path]
+    elf: Path
+
+
+def toolchain_or_skip(compiler=None, **settings):
+    try:
+        return find_toolchain(compiler, **settings)
+    except UsageError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def arm_build(tree, built_once):
+    """`arm_build(target, profile, ...)` is a `Build`, by default at the tree's usual flags."""
+
+    def provide(
+        target="cortex-m4",
+        profile="fast",
+        *,
+        compiler=None,
+        level=None,
+        fpu=None,
+        lto=False,
+        flags=(),
+        **choices,
+    ):
+        source = tree(target, profile, **choices)
+        level = level or ("s" if profile == "small" else "2")
+        fpu = target == "cortex-m4f" if fpu is None else fpu
+        toolchain = toolchain_or_skip(compiler, level=level, fpu=fpu, lto=lto, flags=flags)
+        name = f"arm-{source.name}-{hashlib.sha256(repr(toolchain).encode()).hexdigest()[:8]}"
+        folder = built_once(name, lambda folder: toolchain.build_tree(source, folder))
+        return Build(source, toolchain, sorted(folder.glob("*.o")), folder / "tree.elf")
+
+    return provide
+
+
+@pytest.fixture(scope="session")
+def machine(arm_build):
+    """`machine(...)` is a new `Machine` that holds `arm_build(...)`."""
+    return lambda *arguments, **settings: Machine(arm_build(*arguments, **settings).elf)
+
+
+@pytest.fixture(scope="session")
+def host_library(tree, built_once):
+    """`host_library(profile, **options)` is the portable tree, loaded with ctypes."""
+
+    def provide(profile="fast", **choices):
+        source = tree("portable", profile, **choices)
+        folder = built_once(f"host-{source.name}", lambda to: build_tree_library(source, to))
+        return ctypes.CDLL(str(library_path(folder)))
+
+    return provide
