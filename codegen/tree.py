@@ -5,7 +5,7 @@ from pathlib import Path
 
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.output import write_tree
-from opaquegen.codegen.parts import PARTS
+from opaquegen.codegen.parts import PARTS, entries
 
 
 def tree_files(options: Options) -> dict[str, str]:
@@ -13,6 +13,8 @@ def tree_files(options: Options) -> dict[str, str]:
     files: dict[str, str] = {}
     for build in PARTS:
         files |= build(options)
+    headers = {path: text for path, text in files.items() if path.startswith("include/")}
+    files |= entries.build(options, headers)
     return dict(sorted(files.items()))
 
 
