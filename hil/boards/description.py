@@ -32,6 +32,11 @@ class Board:
     baud: int = 115_200
     clock_hz: int = 16_000_000
     """The internal oscillator, on which the part starts. Flash needs no wait state at its speed."""
+    pyocd_target: str = "stm32f429xg"
+    """Built into pyOCD, and with the sector layout that every STM32F4's first MiB has."""
+    device_id: int | None = None
+    """DEV_ID in DBGMCU_IDCODE. A chip that reports another is not flashed."""
 
 
 EMULATOR = Board("emulator", "emulator", flash_kib=1024, ram_kib=128)
+QEMU = Board("qemu", "qemu", flash_kib=1024, ram_kib=128)

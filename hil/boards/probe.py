@@ -1,0 +1,100 @@
+"""Chooses a debug probe, and flashes and starts a board through it with pyOCD."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from pyocd.core import exceptions
+from pyocd.core.helpers import ConnectHelper
+from pyocd.core.session import Session
+from pyocd.core.target import Target
+from pyocd.flash.file_programmer import FileProgrammer
+
+from opaquegen.errors import UsageError
+from opaquegen.hil.boards.description import Board
+from opaquegen.hil.link import LinkError
+
+_FLASH_START = 0x0800_0000
+_DBGMCU_IDCODE, _DEV_ID_BITS = 0xE004_2000, 0xFFF
+_PROBE_FAILURES = (exceptions.Error, OSError)  # pyusb's errors are OSErrors
+
+
+def choose_probe(wanted: str | None) -> Any:
+    """The one attached probe, or the one whose unique ID is or contains `wanted`."""
+    with reporting_failure("list the debug probes", "Unplug the probe and plug it in again."):
+        attached = ConnectHelper.get_all_connected_probes(blocking=False)
+    if not attached:
+        raise UsageError(
+            "no debug probe was found.\n"
+            "  Plug in the board's ST-LINK socket with a data cable; Linux also needs pyOCD's udev "
+            "rules.\n  To run without a board, use --board emulator."
+        )
+    fragment = (wanted or "").lower()
+    matches = [probe for probe in attached if fragment == probe.unique_id.lower()]
+    matches = matches or [probe for probe in attached if fragment in probe.unique_id.lower()]
+    if len(matches) == 1:
+        return matches[0]
+    if wanted:
+        problem = f"{len(matches) or 'no'} debug probes match {wanted!r}"
+    else:
+        problem = f"{len(matches)} debug probes are attached"
+    choices = [f"  --probe {probe.unique_id}  ({probe.description})" for probe in attached]
+    raise UsageError("\n".join([f"{problem}. Choose one with:", *choices]))
+
+
+@contextmanager
+def reporting_failure(action: str, advice: str) -> Iterator[None]:
+    try:
+        yield
+    except _PROBE_FAILURES as error:
+        cause = str(error) or type(error).__name__
+        raise LinkError(f"could not {action}: {cause}\n  {advice}") from error
+
+
+@contextmanager
+def open_session(board: Board, probe: Any, halt: bool) -> Iterator[Any]:
+    """Connect to the board's core. A `pyocd.yaml` in the current folder can change how."""
+    options = {"target_override": board.pyocd_target, "hide_programming_progress": True}
+    defaults = {"connect_mode": "halt" if halt else "attach"}
+    with reporting_failure(f"set up pyOCD for {board.name}", "Check its pyocd_target."):
+        session = Session(probe, options=options, option_defaults=defaults)
+    try:
+        with reporting_failure(
+            f"connect to {board.name} through the probe {probe.unique_id}",
+            "Close any debugger that uses the probe, and check the board's power and SWD jumpers.",
+        ):
+            session.open()
+            _check_device(board, session.target.read32(_DBGMCU_IDCODE) & _DEV_ID_BITS)
+        yield session
+    finally:
+        with suppress(*_PROBE_FAILURES):  # a probe that is gone has been reported already
+            session.close()
+
+
+def program(session: Any, board: Board, binary: bytes) -> None:
+    """Flash `binary`, read it back, and leave the core halted at its reset vector."""
+    advice = "Check the cable, and that the flash is not read- or write-protected."
+    with reporting_failure(f"flash {board.name}", advice):
+        if not session.target.memory_map.get_region_for_address(_FLASH_START).is_flash:
+            raise exceptions.TargetSupportError(f"{board.pyocd_target} has no STM32 flash")
+        programmer = FileProgrammer(session, chip_erase="sector")
+        programmer.program(io.BytesIO(binary), "bin", base_address=_FLASH_START)
+        session.target.reset_and_halt()
+        if bytes(session.target.read_memory_block8(_FLASH_START, len(binary))) != binary:
+            raise exceptions.FlashProgramFailure("what was read back differs")
+
+
+def start(session: Any, board: Board) -> None:
+    with reporting_failure(f"start {board.name}", "Check the cable and run again."):
+        # A fault must reach the firmware's handler, which reports it, rather than halt the core.
+        session.target.set_vector_catch(Target.VectorCatch.NONE)
+        session.target.resume()
+
+
+def _check_device(board: Board, device_id: int) -> None:
+    if board.device_id not in (None, device_id):
+        raise UsageError(
+            f"the attached chip is not that of {board.name}: its device ID is {device_id:#05x}, "
+            f"not {board.device_id:#05x}. Nothing was flashed.\n  Check --board and --probe."
+        )

@@ -1,0 +1,76 @@
+"""Runs firmware in QEMU, with its serial line on a loopback port."""
+
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from opaquegen.errors import UsageError
+from opaquegen.hil.boards.description import QEMU
+from opaquegen.hil.boards.serial_link import open_serial
+from opaquegen.hil.link import Link, LinkError
+
+_START_SECONDS = 60
+# With port 0 the system picks a free port, and QEMU prints which. nodelay saves 40 ms a frame.
+_LISTENER = "tcp:127.0.0.1:0,server=on,wait=on,nodelay=on"
+_ANNOUNCEMENT = re.compile(r"waiting for connection.*127\.0\.0\.1:(\d+),")
+
+
+def find_qemu() -> str:
+    program = shutil.which("qemu-system-arm")
+    if program is None:
+        raise UsageError(
+            "qemu-system-arm was not found.\n"
+            "  Put it on PATH (Debian: apt install qemu-system-arm), or use --board emulator."
+        )
+    return program
+
+
+@contextmanager
+def run_qemu(elf: Path, machine: str = "netduinoplus2", uart_index: int = 1) -> Iterator[Link]:
+    """Boot `elf`, by default on an STM32F405 with USART2 as the line. QEMU is always stopped."""
+    command = [find_qemu(), "-M", machine, "-display", "none", "-monitor", "none", "-nic", "none"]
+    command += ["-serial", "null"] * uart_index + ["-serial", _LISTENER]
+    command += ["-kernel", str(elf.absolute())]
+    with ExitStack() as stack:
+        stack.enter_context(_unwinding_on_sigterm())
+        log = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "qemu.log"
+        with log.open("wb") as output:
+            process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT
+            )
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+        url = f"socket://127.0.0.1:{_announced_port(process, log)}"
+        yield stack.enter_context(open_serial(url, QEMU.baud, name="QEMU's serial line"))
+
+
+def _announced_port(process: subprocess.Popen[bytes], log: Path) -> int:
+    deadline = time.monotonic() + _START_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        if announcement := _ANNOUNCEMENT.search(log.read_text(errors="replace")):
+            return int(announcement[1])
+        time.sleep(0.01)
+    said = log.read_text(errors="replace").strip() or "nothing"
+    raise LinkError(f"QEMU did not start. Version 7.2 is known to work. It said:\n  {said}")
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """By default SIGTERM, which CI sends on a timeout, would end Python and leave QEMU running."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if not in_main_thread or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
