@@ -1,5 +1,6 @@
 """Reads a board's TOML description. docs/boards.md gives the format."""
 
+import re
 import tomllib
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -20,6 +21,7 @@ _USART_PINS: dict[int, dict[str, tuple[str, ...]]] = {
     6: {"tx": ("PC6", "PA11", "PG14"), "rx": ("PC7", "PA12", "PG9")},
 }
 _BAUD_TOLERANCE = 0.02
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class _Table:
@@ -39,7 +41,7 @@ class _Table:
 
     def text(self, key: str, default: str) -> str:
         value = self._get(key, default)
-        if not isinstance(value, str) or not value.strip() or not value.isprintable():
+        if not isinstance(value, str) or not value.strip() or _CONTROL_CHARACTER.search(value):
             raise self.refusal(key, "one line of text in quotes")
         return value.strip()
 

@@ -1,0 +1,103 @@
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from opaquegen.errors import UsageError
+from opaquegen.hil.boards.catalog import builtin_boards, find_board
+from opaquegen.hil.boards.description import Board, Pin
+
+FROZEN = Path(__file__).with_name("fixtures") / "format-1.toml"
+BLACKPILL = Board(
+    name="blackpill-f411",
+    loader="pyocd",
+    flash_kib=512,
+    ram_kib=128,
+    usart=1,
+    tx=Pin("B", 6),
+    rx=Pin("B", 7),
+    baud=460_800,
+    pyocd_target="stm32f412xe",
+    device_id=0x431,
+)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_content(content):
+        path = tmp_path / "my board.toml"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return find_board(path)
+
+    return read_content
+
+
+def test_the_built_in_boards():
+    sizes = {name: (board.flash_kib, board.ram_kib) for name, board in builtin_boards().items()}
+    assert sizes == {
+        "emulator": (1024, 128),
+        "qemu": (1024, 128),
+        "stm32f4discovery": (1024, 128),
+        "nucleo-f401re": (512, 96),
+        "nucleo-f411re": (512, 128),
+        "nucleo-f446re": (512, 128),
+    }
+    assert find_board("NUCLEO_F401RE").name == "nucleo-f401re"
+
+
+def test_format_1_still_opens():
+    assert find_board(FROZEN) == BLACKPILL
+
+
+def test_three_lines_are_enough(read):
+    board = read("format = 1\nflash_kib = 256\nram_kib = 64\n")
+    assert board == Board("my board", "pyocd", flash_kib=256, ram_kib=64)
+
+
+def test_a_usart_brings_its_usual_pins(read):
+    board = read(FROZEN.read_text().split("usart")[0] + "usart = 6\n")
+    assert board == replace(BLACKPILL, usart=6, tx=Pin("C", 6), rx=Pin("C", 7), baud=115_200)
+
+
+def test_a_bom_crlf_and_lower_case_pins_change_nothing(read):
+    assert read("\ufeff" + FROZEN.read_text().replace("\n", "\r\n").lower()) == BLACKPILL
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("format = 1", "", "must start with the line: format = 1"),
+        ("format = 1", "format = 2\nnew_key = 1", "its format is 2"),
+        ("format = 1", "format = true", "its format is True"),
+        ("flash_kib = 512", "", "flash_kib is missing"),
+        ("flash_kib = 512", "flash = 512", "unknown key 'flash'"),
+        ("ram_kib = 128", "ram_kib = 131072", "ram_kib is 131072, but must be .* 32 to 512"),
+        ("ram_kib = 128", 'ram_kib = "128"', "without quotes"),
+        ("ram_kib = 128", "ram_kib = 128K", "not valid TOML.*line 5"),
+        ("blackpill-f411", "two\\nlines", "name is .* one line"),
+        ("[serial]", "[[serial]]", "must be a table"),
+        ("usart = 1", "usart = 3", "serial.usart is 3, but must be one of 1, 2, 6"),
+        ("usart = 1", "usart = [1]", "serial.usart is"),
+        ('tx = "PB6"', 'tx = "PB7"', "serial.tx is 'PB7', but must be one of PA9, PA15, PB6"),
+        ("460800", "921600", "serial.baud is 921600, but must be within 2%"),
+        ("# Frozen", "#" * 70_000, "larger than 64 KiB"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_mistake_is_named(read, old, new, message):
+    with pytest.raises(UsageError, match=rf"my board\.toml: .*{message}"):
+        read(FROZEN.read_text().replace(old, new))
+
+
+def test_another_encoding_is_named(read):
+    with pytest.raises(UsageError, match="not UTF-8"):
+        read(FROZEN.read_text().encode("utf-16"))
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("nucleo", "unknown board 'nucleo'.\n.*nucleo-f401re"), ("absent.toml", "No such file")],
+)
+def test_a_board_that_does_not_exist(name, message):
+    with pytest.raises(UsageError, match=message):
+        find_board(name)
