@@ -1,0 +1,120 @@
+"""Shifts and logic on symbolic words, in terms of the arithmetic of a case."""
+
+import re
+
+from opaquegen.codegen.proof.case import Case
+from opaquegen.codegen.proof.value import Value, join
+from opaquegen.codegen.words.contract import WORD_BITS, WORD_MASK
+
+_SIGN = 1 << WORD_BITS - 1
+
+
+def wrap(case: Case, total: Value) -> Value:
+    """The total modulo 2^32."""
+    total = case.tighten(total)
+    word = case.split(total)[0]
+    if -_SIGN <= total.low < 0 <= total.high < _SIGN:
+        # Reading the word as signed gives the total back, with its bounds.
+        case.known["signed", word.exact.key()] = total
+    return word
+
+
+def wrap_pair(case: Case, total: Value) -> tuple[Value, Value]:
+    """The low and high words of the total modulo 2^64."""
+    low, carry = case.split(total)
+    return low, wrap(case, carry)
+
+
+def accumulate_signed(
+    case: Case, x: Value, y: Value, low: Value, high: Value
+) -> tuple[Value, Value]:
+    """Add the product of two signed words to a pair of words, modulo 2^64."""
+    product = case.multiply(signed(case, x), signed(case, y))
+    return wrap_pair(case, product + join([low, signed(case, high)]))
+
+
+def signed(case: Case, word: Value) -> Value:
+    """The word read as two's complement."""
+    if (known := case.known.get(("signed", word.exact.key()))) is not None:
+        return known
+    rest, sign = case.split(word, WORD_BITS - 1)
+    return rest - sign * _SIGN
+
+
+def shift_left(case: Case, word: Value, amount: int) -> Value:
+    return wrap(case, word * (1 << amount))
+
+
+def shift_right(case: Case, word: Value, amount: int) -> Value:
+    return case.split(word, amount)[1]
+
+
+def shift_right_signed(case: Case, word: Value, amount: int) -> Value:
+    return wrap(case, case.split(signed(case, word), amount)[1])
+
+
+def rotate_right(case: Case, word: Value, amount: int) -> Value:
+    low, high = case.split(word, amount)
+    return low * (1 << WORD_BITS - amount) + high
+
+
+def bit_field(case: Case, word: Value, start: int, width: int) -> Value:
+    return case.split(shift_right(case, word, start), width)[0]
+
+
+def bit_not(word: Value) -> Value:
+    return WORD_MASK - word
+
+
+def bit_and(case: Case, x: Value, y: Value) -> Value:
+    x, y = _decide_mask(case, x), _decide_mask(case, y)
+    if x.is_constant or y.is_constant:
+        return _masked(case, y, x.low) if x.is_constant else _masked(case, x, y.low)
+    if x.exact.key() == y.exact.key():
+        return x
+    if _lies_below(x, y) or _lies_below(y, x):
+        return Value.of(0)
+    key = ("and", frozenset((x.exact.key(), y.exact.key())))
+    if key not in case.known:
+        case.known[key] = case.unknown(f"the bits combined at {case.place}", 0, min(x.high, y.high))
+    return case.known[key]
+
+
+def bit_or(case: Case, x: Value, y: Value) -> Value:
+    x, y = _decide_mask(case, x), _decide_mask(case, y)
+    mean = -(-case.bounds(x + y)[0] // 2)
+    return (x + y - bit_and(case, x, y)).within(max(x.low, y.low, mean), _all_ones_over(x, y))
+
+
+def bit_xor(case: Case, x: Value, y: Value) -> Value:
+    x, y = _decide_mask(case, x), _decide_mask(case, y)
+    if (known := case.known.get(_xor_key(x, y))) is not None:
+        return known
+    result = (x + y - bit_and(case, x, y) * 2).within(0, _all_ones_over(x, y))
+    case.known[_xor_key(result, x)] = y
+    case.known[_xor_key(result, y)] = x
+    return result
+
+
+def _xor_key(x: Value, y: Value) -> tuple[str, frozenset[object]]:
+    return "xor", frozenset((x.exact.key(), y.exact.key()))
+
+
+def _decide_mask(case: Case, word: Value) -> Value:
+    word = case.tighten(word)
+    return Value.of(case.decide(word)) if word.is_two_valued and word.high > 1 else word
+
+
+def _masked(case: Case, word: Value, mask: int) -> Value:
+    runs = re.finditer("1+", f"{mask:b}"[::-1])
+    fields = (bit_field(case, word, run.start(), len(run[0])) * (1 << run.start()) for run in runs)
+    return sum(fields, Value.of(0))
+
+
+def _lies_below(x: Value, y: Value) -> bool:
+    """Whether every bit that x can have is lower than every bit that y can have."""
+    return all(c % (1 << x.high.bit_length()) == 0 for c in y.exact.terms.values())
+
+
+def _all_ones_over(x: Value, y: Value) -> int:
+    return (1 << max(x.high, y.high).bit_length()) - 1

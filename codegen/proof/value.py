@@ -1,0 +1,71 @@
+"""An integer that a program computes, described for all inputs at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from opaquegen.codegen.proof.linear import Linear
+from opaquegen.codegen.words.contract import WORD_BITS
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Value:
+    """One integer, of any size or sign, described three ways.
+
+    Cutting a total into `low + 2^32 * carry` brings one new unknown, and the two forms differ
+    in which half that is. In `exact` it is the carry, so coefficients stay integers and
+    congruences can be read off. In `relaxed` it is the low word, so a carry is a fraction of
+    everything summed beneath it, and facts about whole numbers, such as a^2 < 2^512, bound it.
+    """
+
+    exact: Linear
+    relaxed: Linear
+    low: int
+    high: int
+
+    @staticmethod
+    def of(number: "Value | int") -> "Value":
+        if isinstance(number, Value):
+            return number
+        form = Linear.of(number)
+        return Value(form, form, number, number)
+
+    @property
+    def is_constant(self) -> bool:
+        return self.low == self.high
+
+    @property
+    def is_two_valued(self) -> bool:
+        """Whether this is a bit or a mask: either `low` or `high`, and nothing between."""
+        return 0 < self.high - self.low == self.exact.stride
+
+    def __add__(self, other: "Value | int") -> "Value":
+        other = Value.of(other)
+        exact, relaxed = self.exact.plus(other.exact), self.relaxed.plus(other.relaxed)
+        return Value(exact, relaxed, self.low + other.low, self.high + other.high)
+
+    def __sub__(self, other: "Value | int") -> "Value":
+        return self + other * -1
+
+    def __rsub__(self, other: int) -> "Value":
+        return self * -1 + other
+
+    def __mul__(self, factor: int) -> "Value":
+        low, high = sorted((self.low * factor, self.high * factor))
+        return Value(self.exact.times(factor), self.relaxed.times(factor), low, high)
+
+    def divided(self, divisor: int) -> "Value":
+        """Divide by a positive number that divides every coefficient of the exact form."""
+        exact = self.exact.over(divisor)
+        if exact.denominator != 1:
+            raise ArithmeticError(f"the value is not known to be a multiple of {divisor}")
+        low, high = -(-self.low // divisor), self.high // divisor
+        return Value(exact, self.relaxed.over(divisor), low, high)
+
+    def within(self, low: int, high: int) -> "Value":
+        """The same integer, which the caller has shown to lie in this range."""
+        return Value(self.exact, self.relaxed, max(self.low, low), min(self.high, high))
+
+
+def join(words: Sequence[Value]) -> Value:
+    """The number with these words, low word first."""
+    return sum((word * (1 << WORD_BITS * i) for i, word in enumerate(words)), Value.of(0))
