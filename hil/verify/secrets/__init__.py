@@ -1,0 +1,64 @@
+"""Checks machine code for secrets that affect timing or outlive a call."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.elffile import ELFFile
+
+from opaquegen.errors import UsageError
+from opaquegen.hil.image import Image
+from opaquegen.hil.toolchain import Toolchain
+from opaquegen.hil.verify.secrets.checker import Checker
+from opaquegen.hil.verify.secrets.report import Report
+from opaquegen.hil.verify.secrets.scenarios import FUNCTIONS, SCENARIOS
+
+__all__ = ["Report", "check_image", "check_tree"]
+
+Progress = Callable[[str], None]
+
+_PORTABLE_NOTE = "This is a portable tree. C cannot promise a complete wipe, so only timing counts."
+
+
+def check_tree(tree: Path, toolchain: Toolchain, progress: Progress | None = None) -> Report:
+    """Build the tree, and check every public function."""
+    with tempfile.TemporaryDirectory() as folder:
+        return check_image(toolchain.build_tree(tree, Path(folder)), progress)
+
+
+def check_image(elf: Path, progress: Progress | None = None) -> Report:
+    """Check those public functions that a linked image holds."""
+    image = _open(elf)
+    portable = _is_portable(image)
+    checker = Checker(image, judge_wiping=not portable)
+    checker.check(SCENARIOS, progress or (lambda _function: None))
+    return checker.report([_PORTABLE_NOTE] if portable else [])
+
+
+def _is_portable(image: Image) -> bool:
+    return any(name.startswith("wipe_after_") for name in image.symbols)
+
+
+def _open(elf: Path) -> Image:
+    try:
+        with elf.open("rb") as stream:
+            header = ELFFile(stream).header
+        if header.e_machine != "EM_ARM" or header.e_ident.EI_DATA != "ELFDATA2LSB":
+            raise UsageError(f"{elf} is not for little-endian 32-bit Arm. Pass a Cortex-M image.")
+        if header.e_type == "ET_REL":
+            raise UsageError(f"{elf} is an object file. Pass the linked image.")
+        image = Image(elf)
+    except OSError as error:
+        raise UsageError(f"cannot read {elf}: {error.strerror}.") from error
+    except ELFError as error:
+        raise UsageError(
+            f"{elf} is not a whole ELF file ({error}). Pass the linker's output, "
+            "not a .bin or .hex made from it."
+        ) from error
+    if not FUNCTIONS & image.symbols.keys() - {"og_wipe"}:
+        raise UsageError(
+            f"{elf} names no function of opaquegen. Pass an image that calls the library and "
+            "that has not been stripped."
+        )
+    return image

@@ -1,0 +1,136 @@
+"""What the data-processing instructions compute when all of their inputs are public."""
+
+from collections.abc import Callable
+
+MASK = 0xFFFF_FFFF
+
+# An expression for each instruction. {0} is its first operand, which is the destination.
+VALUES = {
+    "mov": "{1}",
+    "movw": "{1}",
+    "movt": "{0} & 0xFFFF | {1} << 16",
+    "mvn": "{1} ^ 0xFFFFFFFF",
+    "and": "{1} & {2}",
+    "bic": "{1} & ~{2}",
+    "orr": "{1} | {2}",
+    "orn": "{1} | {2} ^ 0xFFFFFFFF",
+    "eor": "{1} ^ {2}",
+    "mul": "{1} * {2} & 0xFFFFFFFF",
+    "mla": "{3} + {1} * {2} & 0xFFFFFFFF",
+    "mls": "{3} - {1} * {2} & 0xFFFFFFFF",
+    "smmul": "signed({1}) * signed({2}) >> 32 & 0xFFFFFFFF",
+    "smmla": "{3} + (signed({1}) * signed({2}) >> 32) & 0xFFFFFFFF",
+    "smulbb": "signed({1}, 16) * signed({2}, 16) & 0xFFFFFFFF",
+    "smlabb": "{3} + signed({1}, 16) * signed({2}, 16) & 0xFFFFFFFF",
+    "udiv": "{2} and {1} // {2}",
+    "sdiv": "{2} and int(signed({1}) / signed({2})) & 0xFFFFFFFF",
+    "clz": "32 - {1}.bit_length()",
+    "rbit": "int(format({1}, '032b')[::-1], 2)",
+    "rev": "reverse_bytes({1})",
+    "rev16": "shift('ror', reverse_bytes({1}), 16)",
+    "revsh": "signed(reverse_bytes({1}) >> 16, 16) & 0xFFFFFFFF",
+    "uxtb": "{1} & 0xFF",
+    "uxth": "{1} & 0xFFFF",
+    "uxtb16": "{1} & 0xFF00FF",
+    "sxtb": "signed({1}, 8) & 0xFFFFFFFF",
+    "sxth": "signed({1}, 16) & 0xFFFFFFFF",
+    "uxtab": "{1} + ({2} & 0xFF) & 0xFFFFFFFF",
+    "uxtah": "{1} + ({2} & 0xFFFF) & 0xFFFFFFFF",
+    "sxtab": "{1} + signed({2}, 8) & 0xFFFFFFFF",
+    "sxtah": "{1} + signed({2}, 16) & 0xFFFFFFFF",
+    "ubfx": "{1} >> {2} & (1 << {3}) - 1",
+    "sbfx": "signed({1} >> {2}, {3}) & 0xFFFFFFFF",
+    "bfc": "{0} & ~((1 << {2}) - 1 << {1})",
+    "bfi": "{0} ^ ({0} ^ {1} << {2}) & (1 << {3}) - 1 << {2}",
+    "pkhbt": "{1} & 0xFFFF | {2} & 0xFFFF0000",
+    "pkhtb": "{1} & 0xFFFF0000 | {2} & 0xFFFF",
+    "sel": "select_bytes({1}, {2}, ge)",
+}
+
+# The 64-bit result of each long multiply, whose destinations are {0} and {1}.
+PRODUCTS = {
+    "umull": "{2} * {3}",
+    "smull": "signed({2}) * signed({3})",
+    "umlal": "{2} * {3} + ({1} << 32 | {0})",
+    "smlal": "signed({2}) * signed({3}) + ({1} << 32 | {0})",
+    "umaal": "{2} * {3} + {1} + {0}",
+}
+
+# Two addends and a carry.
+SUMS = {
+    "add": ("{1}", "{2}", "0"),
+    "addw": ("{1}", "{2}", "0"),
+    "adc": ("{1}", "{2}", "c"),
+    "sub": ("{1}", "({2} ^ 0xFFFFFFFF)", "1"),
+    "subw": ("{1}", "({2} ^ 0xFFFFFFFF)", "1"),
+    "sbc": ("{1}", "({2} ^ 0xFFFFFFFF)", "c"),
+    "rsb": ("({1} ^ 0xFFFFFFFF)", "{2}", "1"),
+}
+
+SMLABB_OVERFLOW = "q | add_with_nzcv({3}, signed({1}, 16) * signed({2}, 16) & 0xFFFFFFFF, 0)[4]"
+
+SHIFTS = ("lsl", "lsr", "asr", "ror")
+
+
+def signed(value: int, bits: int = 32) -> int:
+    value &= (1 << bits) - 1
+    return value - (value >> bits - 1 << bits)
+
+
+def halves(value: int) -> tuple[int, int]:
+    return value & MASK, value >> 32 & MASK
+
+
+def with_nz(value: int) -> tuple[int, int, int]:
+    return value, value >> 31, value == 0
+
+
+def add_with_nzcv(a: int, b: int, carry: int) -> tuple[int, int, int, int, int]:
+    total = a + b + carry
+    value = total & MASK
+    return value, value >> 31, value == 0, total >> 32, ((a ^ value) & (b ^ value)) >> 31
+
+
+def shift(kind: str, value: int, amount: int) -> int:
+    amount &= 0xFF
+    if kind == "lsl":
+        return value << amount & MASK
+    if kind == "ror":
+        return (value << 32 | value) >> amount % 32 & MASK
+    return (signed(value) if kind == "asr" else value) >> amount & MASK
+
+
+def shifted_out(kind: str, value: int, amount: int, carry: int = 0) -> int:
+    """The carry flag after a shift."""
+    amount &= 0xFF
+    if amount == 0:
+        return carry
+    almost = shift(kind, value, amount - 1)
+    return almost >> 31 if kind == "lsl" else almost & 1
+
+
+def reverse_bytes(value: int) -> int:
+    return int.from_bytes(value.to_bytes(4, "little"), "big")
+
+
+def add_bytes_with_ge(a: int, b: int, carry: int) -> tuple[int, int]:
+    totals = [(a >> at & 0xFF) + (b >> at & 0xFF) + carry for at in (0, 8, 16, 24)]
+    value = sum((total & 0xFF) << 8 * i for i, total in enumerate(totals))
+    return value, sum(total >> 8 << i for i, total in enumerate(totals))
+
+
+def select_bytes(a: int, b: int, ge: int) -> int:
+    return sum((a if ge >> i & 1 else b) & 0xFF << 8 * i for i in range(4))
+
+
+HELPERS: tuple[Callable[..., object], ...] = (
+    signed,
+    halves,
+    with_nz,
+    add_with_nzcv,
+    shift,
+    shifted_out,
+    reverse_bytes,
+    add_bytes_with_ge,
+    select_bytes,
+)
