@@ -25,6 +25,15 @@ def wrap_pair(case: Case, total: Value) -> tuple[Value, Value]:
     return low, wrap(case, carry)
 
 
+def add_with_carry(case: Case, x: Value, y: Value, carry: Value) -> tuple[Value, Value]:
+    """The sum and the carry of two words and a bit."""
+    if x.exact.key() == y.exact.key():
+        # Doubling carries out the top bit, which is then the same unknown that a shift gives.
+        doubled, top = case.split(x * 2)
+        return doubled + carry, top
+    return case.split(x + y + carry)
+
+
 def accumulate_signed(
     case: Case, x: Value, y: Value, low: Value, high: Value
 ) -> tuple[Value, Value]:
@@ -67,6 +76,10 @@ def bit_not(word: Value) -> Value:
 
 
 def bit_and(case: Case, x: Value, y: Value) -> Value:
+    x, y = case.tighten(x), case.tighten(y)
+    for mask, word in ((x, y), (y, x)):
+        if mask.is_two_valued and mask.high - mask.low == WORD_MASK and not word.is_constant:
+            return case.multiply(mask.divided(WORD_MASK), word)
     x, y = _decide_mask(case, x), _decide_mask(case, y)
     if x.is_constant or y.is_constant:
         return _masked(case, y, x.low) if x.is_constant else _masked(case, x, y.low)

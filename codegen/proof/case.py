@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from math import gcd
 
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.linear import (
@@ -134,6 +135,9 @@ class Case:
         x, y = self._factor(x), self._factor(y)
         if x.is_constant or y.is_constant:
             return y * x.low if x.is_constant else x * y.low
+        for factor, other in ((x, y), (y, x)):
+            if (common := gcd(*factor.exact.terms.values())) > 1:
+                return self.multiply(factor.divided(common), other) * common
         key = ("product", frozenset((x.exact.key(), y.exact.key())))
         if key not in self.known:
             corners = [a * b for a in (x.low, x.high) for b in (y.low, y.high)]

@@ -45,7 +45,7 @@ def _compute(case: Case, op: Op, inputs: Words) -> Words:
         case Op.ACCUMULATE_SIGNED, [x, y, low, high]:
             return bitwise.accumulate_signed(case, x, y, low, high)
         case Op.ADD, [x, y, carry]:
-            return case.split(x + y + _bit(case, carry))
+            return bitwise.add_with_carry(case, x, y, _bit(case, carry))
         case Op.SUBTRACT, [x, y, borrow]:
             difference, carry = case.split(x + bitwise.bit_not(y) + (1 - _bit(case, borrow)))
             return difference, 1 - carry

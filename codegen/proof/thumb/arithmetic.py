@@ -32,12 +32,12 @@ _LOGIC: dict[str, Callable[[Case, Value, Value], Value]] = {
     "bic": lambda case, x, y: bitwise.bit_and(case, x, bitwise.bit_not(y)),
     "orn": lambda case, x, y: bitwise.bit_or(case, x, bitwise.bit_not(y)),
 }
-_SUMS: dict[str, Callable[[State, Value, Value], Value]] = {
-    "add": lambda state, x, y: x + y,
-    "adc": lambda state, x, y: x + y + state.carry_in(),
-    "sub": lambda state, x, y: x + bitwise.bit_not(y) + 1,
-    "sbc": lambda state, x, y: x + bitwise.bit_not(y) + state.carry_in(),
-    "rsb": lambda state, x, y: y + bitwise.bit_not(x) + 1,
+_SUMS: dict[str, Callable[[State, Value, Value], tuple[Value, Value, Value]]] = {
+    "add": lambda state, x, y: (x, y, Value.of(0)),
+    "adc": lambda state, x, y: (x, y, state.carry_in()),
+    "sub": lambda state, x, y: (x, bitwise.bit_not(y), Value.of(1)),
+    "sbc": lambda state, x, y: (x, bitwise.bit_not(y), state.carry_in()),
+    "rsb": lambda state, x, y: (y, bitwise.bit_not(x), Value.of(1)),
 }
 _COMPARISONS = {"cmp": "sub", "cmn": "add", "tst": "and", "teq": "eor"}
 _WIDE_IMMEDIATES = {"addw": "add", "subw": "sub", "movw": "mov"}
@@ -62,6 +62,9 @@ def compute(state: State, mnemonic: str, arguments: Arguments) -> bool:
     match name, sources:
         case _, [Register() as source, Immediate(amount)] if name in _SHIFTS:
             return _move(state, "mov", target.number, [source, Shift(name, amount)], flags=flags)
+        case "ror", [Register() as source, Register(count)] if not flags:
+            rotation = Shift(name, state.case.decide(state.word(count)) % WORD_BITS)
+            return _move(state, "mov", target.number, [source, rotation], flags=False)
         case "vmov", [Register(source)] if max(source, target.number) >= FIRST_FPU_REGISTER:
             state.set(target.number, state.get(source))
             return True
@@ -131,7 +134,7 @@ def _combine(
     if name in _LOGIC:
         result = _LOGIC[name](state.case, x, y)
     else:
-        result, carry = state.case.split(_SUMS[name](state, x, y))
+        result, carry = bitwise.add_with_carry(state.case, *_SUMS[name](state, x, y))
         state.carry = carry if flags else state.carry
     if flags:
         state.tested = result

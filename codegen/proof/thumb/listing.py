@@ -10,10 +10,10 @@ from opaquegen.codegen.proof.thumb.syntax import Instruction, parse
 from opaquegen.codegen.words.contract import WORD_MASK
 
 _COMMENT = re.compile(r"/\*.*?\*/|@[^\n]*|^#[^\n]*", re.DOTALL | re.MULTILINE)
-_LABEL = re.compile(r"([\w.]+):(.*)|(?:FUNCTION|CONSTANT) (\w+)")
-_LOCAL_LABEL = re.compile(r"(\d+)([bf])")
+_LABEL = re.compile(r"([\w.]+):(.*)")
 _BRANCH = re.compile(r"(b|bl|beq|bne)(?:\.[nw])? (.+)")
-_ADDRESS_LOAD = re.compile(r"(?:ldr|adr)(?:\.[nw])? (\w+), (=?)([^[].*)")
+_LITERAL = re.compile(r"ldr(?:\.[nw])? (\w+), (=?)([^[].*)")
+_HALF_ADDRESS = re.compile(r":(lower|upper)16:([\w.]+)")
 _START = 0x0800_0000
 
 
@@ -21,6 +21,7 @@ _START = 0x0800_0000
 class _Line:
     text: str
     function: str
+    labels: dict[str, list[int]]  # those of its file
     is_data: bool = False
 
 
@@ -29,21 +30,15 @@ class Listing:
 
     def __init__(self, sources: Iterable[str]) -> None:
         self._lines: dict[int, _Line] = {}
-        self._labels: dict[str, list[int]] = {}
-        self._function = ""
+        self._functions: dict[str, int] = {}
         self._end = _START
         for source in sources:
-            for line in _COMMENT.sub("", source).splitlines():
-                self._add(" ".join(line.split()))
-
-    def define(self, symbol: str, words: Iterable[int]) -> None:
-        """Add a constant that another file holds."""
-        self._add(f"{symbol}: .word {', '.join(map(str, words))}")
+            self._add(source)
 
     def address_of(self, symbol: str) -> int:
-        if len(addresses := self._labels.get(symbol, [])) != 1:
-            raise Unproved(f"{symbol} is defined {len(addresses)} times")
-        return addresses[0]
+        if symbol not in self._functions:
+            raise Unproved(f"there is no function {symbol}")
+        return self._functions[symbol]
 
     def fetch(self, address: int) -> tuple[Instruction, int]:
         line = self._lines.get(address)
@@ -52,10 +47,12 @@ class Listing:
         text = line.text
         if branch := _BRANCH.fullmatch(text):
             text = f"{branch[1]} #{self._evaluate(branch[2], address):#x}"
-        elif load := _ADDRESS_LOAD.fullmatch(text):
-            value = self._evaluate(load[3], address)
-            from_label = text.startswith("ldr") and not load[2]
-            text = f"mov {load[1]}, #{self.word_at(value) if from_label else value:#x}"
+        elif literal := _LITERAL.fullmatch(text):
+            value = self._evaluate(literal[3], address)
+            text = f"mov {literal[1]}, #{value if literal[2] else self.word_at(value):#x}"
+        elif half := _HALF_ADDRESS.search(text):
+            upper, lower = divmod(self._evaluate(half[2], address), 1 << 16)
+            text = text.replace(half[0], hex(upper if half[1] == "upper" else lower))
         return parse(text), address + WORD_BYTES
 
     def word_at(self, address: int) -> int:
@@ -66,37 +63,37 @@ class Listing:
 
     def describe(self, address: int) -> str:
         function = self._lines[address].function
-        return (
-            f"instruction {(address - self.address_of(function)) // WORD_BYTES + 1} of {function}"
-        )
+        position = (address - self.address_of(function)) // WORD_BYTES + 1
+        return f"instruction {position} of {function}"
 
-    def _add(self, text: str) -> None:
-        if label := _LABEL.fullmatch(text):
-            self._function = label[3] or self._function
-            self._labels.setdefault(label[1] or label[3], []).append(self._end)
-            self._add((label[2] or "").strip())
-        elif text.startswith(".word "):
-            for item in text.removeprefix(".word ").split(","):
-                self._append(_Line(item.strip(), self._function, is_data=True))
-        elif text.startswith("END "):
-            self._end += WORD_BYTES
-        elif text and not text.startswith("."):
-            self._append(_Line(text, self._function))
+    def _add(self, source: str) -> None:
+        function = ""
+        labels: dict[str, list[int]] = {}
+        for line in _COMMENT.sub("", source).splitlines():
+            text = " ".join(line.split())
+            if label := _LABEL.fullmatch(text):
+                labels.setdefault(label[1], []).append(self._end)
+                text = label[2].strip()
+            keyword, _, rest = text.partition(" ")
+            if keyword == "FUNCTION":
+                function = rest
+                self._functions[function] = self._end
+            elif keyword == "END":
+                self._end += WORD_BYTES  # a gap, since the linker decides what follows
+            elif keyword == ".word":
+                for item in rest.split(","):
+                    self._append(_Line(item.strip(), function, labels, is_data=True))
+            elif text and not text.startswith("."):
+                self._append(_Line(text, function, labels))
 
     def _append(self, line: _Line) -> None:
         self._lines[self._end] = line
         self._end += WORD_BYTES
 
     def _evaluate(self, expression: str, here: int) -> int:
-        return sum(self._term(term.strip(), here) for term in expression.split("+"))
-
-    def _term(self, term: str, here: int) -> int:
-        if local := _LOCAL_LABEL.fullmatch(term):
-            addresses = self._labels.get(local[1], [])
-            if local[2] == "b":
-                return max((address for address in addresses if address <= here), default=0)
-            return min((address for address in addresses if address > here), default=0)
-        try:
-            return int(term, 0)
-        except ValueError:
-            return self.address_of(term)
+        labels = self._lines[here].labels
+        if re.fullmatch(r"\d+b", expression):
+            return max((at for at in labels.get(expression[:-1], []) if at <= here), default=0)
+        if re.fullmatch(r"-?(0x[\da-fA-F]+|0|[1-9]\d*)", expression):
+            return int(expression, 0)
+        return labels[expression][0] if expression in labels else self.address_of(expression)
