@@ -41,7 +41,7 @@ def _previous_files(folder: Path) -> Mapping[str, str]:
 def _check_ownership(folder: Path, previous: Mapping[str, str], new: Mapping[str, str]) -> None:
     def is_foreign(name: str) -> bool:
         path = folder / name
-        if any((folder / part).is_symlink() for part in (name, *Path(name).parents[:-1])):
+        if any(part.is_symlink() for part in (path, *path.parents[: name.count("/")])):
             return True
         ours = (previous.get(name), new.get(name))
         return path.exists() and not (path.is_file() and digest(path.read_bytes()) in ours)

@@ -42,10 +42,12 @@ def banner(options: Options, path: str) -> str:
     return _COMMENTS.get(PurePosixPath(path).suffix, "# {}").format(text) + "\n"
 
 
+def render_as(options: Options, template: str, /, **context: object) -> str:
+    """The text of a file that is made from `template`, which serves several."""
+    body = _environment.get_template(f"{template}.j2").render(options=options, **context)
+    return banner(options, template) + body
+
+
 def render(options: Options, /, *paths: str, **context: object) -> dict[str, str]:
     """The files at `paths` in a tree, each from the template of the same name."""
-    return {
-        path: banner(options, path)
-        + _environment.get_template(f"{path}.j2").render(options=options, **context)
-        for path in paths
-    }
+    return {path: render_as(options, path, **context) for path in paths}

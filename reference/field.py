@@ -69,8 +69,11 @@ class FieldElement(ABC):
     def __neg__(self) -> Self:
         return 0 - self
 
-    def __abs__(self) -> Self:
+    def abs(self) -> Self:
+        """The RFCs' CT_ABS: whichever of x and -x is not negative."""
         return self.negate_if(self.is_negative())
+
+    __abs__ = abs
 
     def square(self) -> Self:
         return self * self

@@ -30,7 +30,7 @@ def sqrt_ratio_m1(u: F, v: F) -> tuple[Bit, F]:
     r_prime = SQRT_M1 * r
     r = select(flipped_sign_sqrt | flipped_sign_sqrt_i, r_prime, r)
     was_square = correct_sign_sqrt | flipped_sign_sqrt
-    return was_square, abs(r)
+    return was_square, r.abs()
 
 
 def inverse_sqrt(v: F) -> tuple[Bit, F]:
@@ -77,7 +77,7 @@ def decode(s: F) -> tuple[Bit, Point[F]]:
     den_x = invsqrt * u2
     den_y = invsqrt * den_x * v
 
-    x = abs(2 * s * den_x)
+    x = (2 * s * den_x).abs()
     y = u1 * den_y
     t = x * y
 
@@ -105,7 +105,7 @@ def encode(p: Point[F]) -> F:
     den_inv = select(rotate, enchanted_denominator, den2)
 
     y = y.negate_if((x * z_inv).is_negative())
-    return abs(den_inv * (p.z - y))
+    return (den_inv * (p.z - y)).abs()
 
 
 def map_to_point(t: F) -> CompletedPoint[F]:
@@ -115,7 +115,7 @@ def map_to_point(t: F) -> CompletedPoint[F]:
     v = (-1 - r * D) * (r + D)
 
     was_square, s = sqrt_ratio_m1(u, v)
-    s_prime = -abs(s * t)
+    s_prime = -(s * t).abs()
     s = select(was_square, s, s_prime)
     c = select(was_square, -1, r)
 

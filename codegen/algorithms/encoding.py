@@ -1,0 +1,57 @@
+"""Ristretto255 on completed points, and the encoding of doubles without a square root.
+
+RFC 9496 encodes (x, y) as |(1 - y) / sqrt(1 - y^2)|, after choosing one of four equivalent points.
+When (e/g, h/f) comes out of the doubling formula, that root is known: f^2 - h^2 = (a - d) e^2, and
+for the rotated point g^2 + e^2 = h^2. What is left is a division by efgh, and several divisions
+can share one inversion. So a multiplication takes half the scalar, and doubles while it encodes.
+"""
+
+from opaquegen.reference import edwards, ristretto255
+from opaquegen.reference.edwards import CompletedPoint
+from opaquegen.reference.field import SQRT_M1, Bit, F, select
+from opaquegen.reference.ristretto255 import INVSQRT_A_MINUS_D
+
+
+def decode(s: F) -> tuple[Bit, CompletedPoint[F]]:
+    """Returns 1 if s encodes an element; out is then that element."""
+    valid, point = ristretto255.decode(s)
+    return valid, edwards.completed(point)
+
+
+def encode(p: CompletedPoint[F]) -> F:
+    """s is the encoding of p."""
+    return ristretto255.encode(edwards.extended(p))
+
+
+def _denominator(p: CompletedPoint[F]) -> tuple[Bit, F, F, F]:
+    """efgh is zero just for the identity, where 1 stands in so as not to spoil the batch."""
+    t = p.e * p.h
+    z = p.f * p.g
+    efgh = t * z
+    is_identity = efgh.is_zero()
+    denominator = select(is_identity, 1, efgh)
+    return is_identity, denominator, t, z
+
+
+def join_batch(p: CompletedPoint[F], before: F) -> F:
+    """out = before * the denominator of p, which is the result of a doubling."""
+    _, denominator, _, _ = _denominator(p)
+    return denominator * before
+
+
+def leave_batch(p: CompletedPoint[F], before: F, inverse: F) -> tuple[F, F]:
+    """Given the inverse of what join_batch(p, before) gave: s encodes p, and rest is 1/before."""
+    is_identity, denominator, t, z = _denominator(p)
+    efgh_inv = select(is_identity, 0, inverse * before)
+    rest = inverse * denominator
+    z_inv = efgh_inv * t
+    t_inv = efgh_inv * z
+
+    rotate = (t * z_inv).is_negative()
+    x = select(rotate, p.g * p.h * SQRT_M1, p.e * p.f)
+    y_top = select(rotate, p.e * SQRT_M1, p.h)
+    y_bottom = select(rotate, p.g, p.f)
+    root_inv = select(rotate, p.e, p.h * INVSQRT_A_MINUS_D) * t_inv
+
+    y_top = y_top.negate_if((x * z_inv).is_negative())
+    return ((y_bottom - y_top) * root_inv).abs(), rest

@@ -1,0 +1,1 @@
+"""Field programs: traced from formulas, given bounds, ordered, given storage and printed."""

@@ -1,0 +1,179 @@
+"""Bounds analysis: picks the cheapest safe routine for each operation, and places reductions."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from opaquegen.codegen.formulas.expression import expression, operand
+from opaquegen.codegen.formulas.program import Kind, Program, Value
+from opaquegen.codegen.words.contract import BIT, Bound, Contract
+from opaquegen.codegen.words.field import field_routines
+from opaquegen.codegen.words.modulus import Modulus
+from opaquegen.errors import UsageError
+
+# The routines that may serve each operation, cheapest first; the last takes any elements.
+Variants = Mapping[str, Sequence[str]]
+
+GENERAL: Variants = {
+    name: (name,)
+    for name in (
+        "mul",
+        "sqr",
+        "add",
+        "sub",
+        "scale_add",
+        "negate_if",
+        "select",
+        "reduce",
+        "is_zero",
+    )
+}
+CHEAPEST: Variants = {
+    **GENERAL,
+    "add": ("add_unfolded", "add"),
+    "sub": ("sub_tight", "sub"),
+    "reduce": ("reduce_tight", "reduce"),
+}
+MODULO_2P: Variants = {**GENERAL, **{op: (f"{op}_2p",) for op in ("mul", "sqr", "add", "sub")}}
+
+_NEEDS_CANONICAL = {"is_zero": "it is compared with zero", "parity": "its sign is read"}
+_ARITHMETIC = ("mul", "sqr", "add", "sub", "scale_add", "negate_if", "square_times", "call")
+
+
+def bound_name(bound: Bound, modulus: Modulus) -> str:
+    """The tightest of the named bounds that holds."""
+    named = (modulus.canonical, modulus.tight, modulus.loose)
+    return next(known.name for known in named if bound.implies(known))
+
+
+def describe(bound: Bound, modulus: Modulus) -> str:
+    """For instance "tight (< 2^255 + 2^230)"."""
+    top = bound.limit.bit_length() - 1
+    rest = bound.limit - (1 << top)
+    limit = f"2^{top} + 2^{(rest - 1).bit_length()}" if rest else f"2^{top}"
+    return f"{bound.name} (< {'p' if bound.limit == modulus.p else limit})"
+
+
+class _Placement:
+    def __init__(self, traced: Program, variants: Variants, eager: bool) -> None:
+        self.modulus, self.variants, self.eager = traced.modulus, variants, eager
+        self.contracts = {name: r.contract for name, r in field_routines(self.modulus).items()}
+        self.steps: list[Value] = []
+        self.current = {value: value for value in traced.inputs}  # by traced value
+
+    def _current(self, traced: Value) -> Value:
+        if traced not in self.current:
+            exact = Bound(f"equal to {traced.number}", traced.number + 1, traced.number)
+            self.current[traced] = replace(traced, bound=exact)
+        return self.current[traced]
+
+    def canonical(self, traced: Value, reason: str) -> Value:
+        """Reduce fully, if bounds do not show it needless. Later steps use the reduced value."""
+        value = self._current(traced)
+        if not value.bound.implies(self.modulus.canonical):
+            name = value.name and f"{value.name.replace('.', '_')}_reduced"
+            step = Value("reduce", Kind.ELEMENT, (value,), name=name, source=traced.source)
+            self.current[traced] = self._append(step)
+            step.reason = reason
+        return self.current[traced]
+
+    def place(self, traced: Value) -> None:
+        if reason := _NEEDS_CANONICAL.get(traced.operation):
+            self.canonical(traced.inputs[0], reason)
+        inputs = tuple(map(self._current, traced.inputs))
+        self.current[traced] = self._append(replace(traced, inputs=inputs))
+        if self.eager and traced.operation in _ARITHMETIC:
+            self.canonical(traced, "every result is reduced")
+
+    def _append(self, step: Value) -> Value:
+        if candidates := self._candidates(step):
+            self._choose(step, candidates)
+        step.bound = self._result_bound(step)
+        self.steps.append(step)
+        return step
+
+    def _candidates(self, step: Value) -> Sequence[str]:
+        if step.variant:
+            self._check_forced(step)
+            return [step.variant]
+        if step.operation == "lookup":
+            return [f"lookup{step.inputs[0].member.entries if step.inputs[0].member else 0}"]
+        operation = "sqr" if step.operation == "square_times" else step.operation
+        return [name for name in self.variants.get(operation, ()) if name in self.contracts]
+
+    def _choose(self, step: Value, candidates: Sequence[str]) -> None:
+        orders = [step.inputs, step.inputs[::-1]] if step.operation == "add" else [step.inputs]
+        for variant in candidates:
+            contract = self.contracts[variant]
+            for inputs in orders:
+                if not _violations(contract, inputs):
+                    step.variant, step.inputs = variant, inputs
+                    step.reason = self._why_safe(contract, inputs)
+                    return
+        raise self._unsafe(step, self.contracts[candidates[-1]])
+
+    def _why_safe(self, contract: Contract, inputs: Sequence[Value]) -> str:
+        needs = [
+            f"{operand(value)} is {wanted.bound.name}"
+            for wanted, value in zip(contract.operands, inputs, strict=True)
+            if value.kind is Kind.ELEMENT and not self.modulus.loose.implies(wanted.bound)
+        ]
+        return " and ".join(needs)
+
+    def _result_bound(self, step: Value) -> Bound:
+        if step.kind is Kind.WORD:
+            return BIT
+        if step.callee:
+            return step.callee.results[0].bound
+        if step.operation in ("copy", "select", "lookup"):  # these pass an operand on unchanged
+            limit = max(v.bound.limit for v in step.inputs if v.kind is not Kind.WORD)
+            return Bound(bound_name(Bound("", limit), self.modulus), limit)
+        return self.contracts[step.variant].result.bound
+
+    def _check_forced(self, step: Value) -> None:
+        known = {*CHEAPEST.get(step.operation, ()), *MODULO_2P.get(step.operation, ())}
+        if step.variant not in (known := known & self.contracts.keys()):
+            raise UsageError(
+                f"{step.source}: {step.variant!r} cannot compute `{expression(step)}`.\n"
+                f"  Choose among: {', '.join(sorted(known)) or 'nothing; remove force()'}."
+            )
+
+    def _unsafe(self, step: Value, contract: Contract) -> UsageError:
+        value, wanted = _violations(contract, step.inputs)[0]
+        origin = f"comes from line {value.source.line}" if value.inputs else "is an input"
+        return UsageError(
+            f"{step.source}: cannot use {contract.name} for `{expression(step)}`\n"
+            f"  {operand(value)} must be {describe(wanted, self.modulus)}, but it {origin} and is "
+            f"only known to be {describe(value.bound, self.modulus)}.\n"
+            f"  Remove force() from line {step.source.line} to let the generator choose. "
+            "No files were written."
+        )
+
+
+def _violations(contract: Contract, inputs: Sequence[Value]) -> list[tuple[Value, Bound]]:
+    pairs = zip(inputs, (wanted.bound for wanted in contract.operands), strict=True)
+    return [(value, wanted) for value, wanted in pairs if not value.bound.implies(wanted)]
+
+
+def place_reductions(
+    traced: Program,
+    encoded: Collection[str] = (),
+    variants: Variants = CHEAPEST,
+    *,
+    eager: bool = False,
+) -> Program:
+    """Give every step its routine and bound. The outputs named in `encoded` are made canonical.
+
+    `eager` reduces fully after every operation, as a baseline to compare with.
+    """
+    placement = _Placement(traced, variants, eager)
+    for step in traced.steps:
+        placement.place(step)
+    for member, value in traced.outputs.items():
+        if member.parameter in encoded:
+            placement.canonical(value, "it is encoded")
+    return replace(
+        traced,
+        steps=tuple(placement.steps),
+        outputs={member: placement.current[value] for member, value in traced.outputs.items()},
+        returned=traced.returned and placement.current[traced.returned],
+    )

@@ -1,0 +1,187 @@
+"""Prints a field program as a C function that calls the field routines."""
+
+import textwrap
+from collections.abc import Iterable
+
+from opaquegen.codegen.formulas.bounds import bound_name
+from opaquegen.codegen.formulas.expression import equation
+from opaquegen.codegen.formulas.order import authors_order
+from opaquegen.codegen.formulas.program import Kind, Member, Parameter, Program, Value
+from opaquegen.codegen.formulas.storage import allocate
+from opaquegen.codegen.render import c_words
+
+_WIDTH = 100
+_BIT_OPERATIONS = {"and": "{0} & {1}", "or": "{0} | {1}", "not": "{0} ^ 1"}
+
+
+def comment_text(text: str) -> str:
+    """A user's words, made safe inside a C or assembly comment."""
+    printable = "".join(c if " " <= c <= "~" and c not in '\\"' else "?" for c in text)
+    return printable.replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?")
+
+
+def constant_symbol(constant: Value) -> str:
+    if constant.name.startswith("0x"):
+        return f"fe_{constant.name}"
+    words = constant.name.replace("-", "minus_").replace("2*", "twice_")
+    return f"fe_{words.lower()}"
+
+
+def constant_definition(constant: Value, words: int) -> str:
+    body = c_words(constant.number, words)
+    return f"static const og_fe {constant_symbol(constant)} = {{{{\n    {body}\n}}}};"
+
+
+def structure_definition(parameter: Parameter) -> str:
+    members = (
+        m.name + (f"[{m.entries}]" if m.kind is Kind.TABLE else "") for m in parameter.members
+    )
+    return f"typedef struct {{\n    og_fe {', '.join(members)};\n}} {parameter.type_name};"
+
+
+def prototype(program: Program) -> str:
+    def declare(parameter: Parameter) -> str:
+        if parameter.by_value:
+            return f"{parameter.type_name}~{parameter.name}"
+        qualifier = "" if parameter.is_output else "const~"
+        return f"{qualifier}{parameter.type_name}~*{parameter.name}"
+
+    head = f"{'uint32_t' if program.returned else 'void'} {program.name}("
+    parameters = ", ".join(map(declare, program.parameters)) + ")"
+    lines = textwrap.wrap(
+        parameters, _WIDTH - 1, initial_indent=head, subsequent_indent=" " * len(head)
+    )
+    return "\n".join(lines).replace("~", " ")
+
+
+def _bounds(program: Program, values: Iterable[tuple[Member | None, Value]]) -> str:
+    """For instance "p loose, s canonical": for each parameter, the bound of its loosest member."""
+    loosest: dict[str, Value] = {}
+    for member, value in sorted(values, key=lambda pair: pair[1].bound.limit):
+        if member is not None:
+            loosest[member.parameter] = value
+    return ", ".join(
+        f"{p.name} {v.bound.name if p.by_value else bound_name(v.bound, program.modulus)}"
+        for p in program.parameters
+        if (v := loosest.get(p.name))
+    )
+
+
+def contract_lines(program: Program) -> list[str]:
+    lines = textwrap.wrap(comment_text(program.summary), _WIDTH - 6)
+    lines.append(f"Takes {_bounds(program, ((v.member, v) for v in program.inputs))}.")
+    if program.outputs:
+        lines[-1] += f" Gives {_bounds(program, program.outputs.items())}."
+    return lines
+
+
+def origin_lines(program: Program) -> list[str]:
+    origin = comment_text(program.origin)
+    return [f"Generated from {origin}; edit that and regenerate."] if origin else []
+
+
+def _comment(lines: list[str]) -> str:
+    return "/* " + "\n * ".join(lines) + " */"
+
+
+def declaration(program: Program) -> str:
+    return f"{_comment(contract_lines(program))}\n{prototype(program)};"
+
+
+def remark(program: Program, step: Value) -> str:
+    """A step's bound, and the reason for a cheaper variant or a reduction."""
+    if step.kind is Kind.WORD:
+        return ""
+    return bound_name(step.bound, program.modulus) + (step.reason and f", as {step.reason}")
+
+
+def _address(member: Member) -> str:
+    if not member.name:
+        return member.parameter
+    return f"{'&' if member.kind is Kind.ELEMENT else ''}{member.parameter}->{member.name}"
+
+
+class _Function:
+    def __init__(self, program: Program) -> None:
+        self.program, self.order = program, authors_order(program)
+        self.storage = allocate(program, self.order)
+
+    def _text(self, value: Value) -> str:
+        """An element's address, or a word's value."""
+        if member := value.member or self.storage.in_place.get(value):
+            return _address(member)
+        if value.operation == "constant":
+            return f"&{constant_symbol(value)}" if value.kind is Kind.ELEMENT else str(value.number)
+        if value.kind is Kind.WORD:
+            return value.name or self._bit_name(value)
+        return value.name or self._borrowed_name(value)
+
+    def _bit_name(self, bit: Value) -> str:
+        return f"og_bit{[v for v in self.order if v.kind is Kind.WORD and not v.name].index(bit)}"
+
+    def _borrowed_name(self, value: Value) -> str:
+        """A nameless value goes by the name of the one that it is turned into in place."""
+        user = self.order[min(self.storage.last_use[value], len(self.order) - 1)]
+        slot = self.storage.slots[value]
+        in_place = user is not value and self.storage.slots.get(user) == slot
+        return self._text(user) if in_place else f"&slot[{slot}]"
+
+    def _declarations(self) -> list[str]:
+        if not self.storage.slots:
+            return []
+        lines = [
+            f"og_fe slot[{self.storage.slot_count}]; /* names in one declaration share storage */"
+        ]
+        for slot in range(self.storage.slot_count):
+            names = [v.name for v, s in self.storage.slots.items() if s == slot and v.name]
+            if names:
+                text = ", ".join(f"*const~{name}~=~&slot[{slot}]" for name in names)
+                wrapped = textwrap.wrap(f"og_fe {text};", _WIDTH - 4, subsequent_indent=" " * 6)
+                lines += [line.replace("~", " ") for line in wrapped]
+        return [*lines, ""]
+
+    def _statement(self, step: Value) -> str:
+        operands = [self._text(value) for value in step.inputs]
+        if step.kind is Kind.WORD:
+            if step.operation in _BIT_OPERATIONS:
+                bit = _BIT_OPERATIONS[step.operation].format(*operands)
+            else:
+                bit = f"og_fe_{step.operation}({operands[0]})"
+            return f"const uint32_t {self._text(step)} = {bit};"
+        if step.operation == "square_times":
+            return f"og_fe_square_times({self._text(step)}, {operands[0]}, {step.number});"
+        function = step.callee.name if step.callee else f"og_fe_{step.variant or step.operation}"
+        return f"{function}({', '.join([self._text(step), *operands])});"
+
+    def _statements(self) -> list[str]:
+        statements = [self._statement(step) for step in self.order]
+        column = min(max(map(len, statements), default=0), 40)
+        lines = []
+        for step, statement in zip(self.order, statements, strict=True):
+            noteworthy = step.name or step.reason or step in self.program.outputs.values()
+            if step.kind is Kind.WORD or not noteworthy:
+                lines.append(statement)
+                continue
+            note = f"{equation(self.program, step)}: {remark(self.program, step)}"
+            if len(line := f"{statement:{column}} /* {note} */") <= _WIDTH - 4:
+                lines.append(line)
+            else:
+                lines += [*_comment(textwrap.wrap(note, _WIDTH - 10)).splitlines(), statement]
+        return lines
+
+    def lines(self) -> list[str]:
+        read = {v.member.parameter for step in self.order for v in step.inputs if v.member}
+        read |= {v.member.parameter for v in self.program.results if v.member}
+        unused = [p.name for p in self.program.parameters if not p.is_output and p.name not in read]
+        body = [*self._declarations(), *(f"(void){name};" for name in unused), *self._statements()]
+        for member, value in self.storage.deferred.items():
+            body.append(f"og_fe_copy({_address(member)}, {self._text(value)});")
+        if self.program.returned:
+            body.append(f"return {self._text(self.program.returned)};")
+        return body
+
+
+def definition(program: Program) -> str:
+    header = _comment([*origin_lines(program), *contract_lines(program)])
+    body = textwrap.indent("\n".join(_Function(program).lines()), "    ")
+    return f"{header}\n{prototype(program)}\n{{\n{body}\n}}"

@@ -1,0 +1,54 @@
+"""Plans how a field program runs on the accumulator, r0-r7, where every routine leaves its result."""
+
+from dataclasses import dataclass
+
+from opaquegen.codegen.formulas.order import chained_order
+from opaquegen.codegen.formulas.program import Kind, Program, Value
+from opaquegen.codegen.formulas.storage import Storage, allocate
+from opaquegen.codegen.words.field import field_routines
+
+
+@dataclass(frozen=True)
+class Move:
+    """One step, in the form that makes most use of what the accumulator holds."""
+
+    step: Value
+    routine: str  # empty if the step calls none
+    operands: tuple[Value, ...]  # in that routine's order
+    chained: bool  # whether the first operand is in the accumulator already
+
+
+@dataclass(frozen=True)
+class Plan:
+    moves: list[Move]
+    storage: Storage
+
+
+def _move(step: Value, held: Value | None, available: set[str]) -> Move:
+    variant, operands = step.variant, step.inputs
+    if step.callee or held not in operands:
+        return Move(step, variant, operands, chained=False)
+    # Another routine may take the same operands the other way round.
+    swapped = {"mul": "mul_acc", "add": "add"}.get(variant, f"{variant}_reversed")
+    if held is operands[0]:
+        return Move(step, swapped if variant == "mul" else variant, operands, chained=True)
+    if held is operands[1] and swapped in available:
+        return Move(step, swapped, (operands[1], operands[0], *operands[2:]), chained=True)
+    return Move(step, variant, operands, chained=False)
+
+
+def plan(program: Program) -> Plan:
+    available = set(field_routines(program.modulus))
+    order, moves = chained_order(program), []
+    held: Value | None = None
+    in_memory = set(program.outputs.values())
+    for step in order:
+        moves.append(_move(step, held, available))
+        in_memory.update(moves[-1].operands[moves[-1].chained :])
+        if step.callee:
+            in_memory.add(step)
+        if step.callee or step.operation == "is_zero":
+            held = None
+        elif step.kind is Kind.ELEMENT:
+            held = step
+    return Plan(moves, allocate(program, order, unstored=set(order) - in_memory))

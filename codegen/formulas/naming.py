@@ -1,0 +1,98 @@
+"""Recovers the author's names for traced values, by looking at the formula's local variables."""
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from types import FrameType
+
+from opaquegen.codegen.formulas.program import Source, Value
+from opaquegen.reference import field
+
+_HERE = Path(__file__)
+_PLUMBING = {str(_HERE), str(_HERE.with_name("tracer.py")), field.__file__}
+_ENTRY = str(_HERE.with_name("trace.py"))
+
+# What C, C++ and the printed code keep for themselves, less what Python forbids anyway.
+_RESERVED = re.compile(
+    "alignas|alignof|asm|auto|bool|case|catch|char|const|constexpr|default|delete|do|double|enum"
+    "|explicit|export|extern|false|float|friend|goto|inline|int|linux|long|mutable|namespace|new"
+    "|nullptr|operator|private|protected|public|register|restrict|short|signed|sizeof|slot|static"
+    "|struct|switch|template|this|throw|true|typedef|typename|typeof|union|unix|unsigned|using"
+    r"|virtual|void|volatile|xor|NULL|(og|OG|U?INT\d*|SIZE)_\w*|u?int\w*_t|size_t"
+)
+
+
+def c_identifier(name: str) -> str:
+    """The nearest thing to a Python name that is safe in C."""
+    plain = re.sub(r"\W", lambda m: f"u{ord(m[0]):04x}", name, flags=re.ASCII)
+    usable = plain[:1].isalpha() and not _RESERVED.fullmatch(plain)
+    return plain if usable else f"v_{plain}"
+
+
+def _values_in(name: str, content: object) -> Iterator[tuple[str, Value]]:
+    if isinstance(value := getattr(content, "traced_value", None), Value):
+        yield name, value
+    elif is_dataclass(content) and not isinstance(content, type):
+        for member in fields(content):
+            yield from _values_in(member.name, getattr(content, member.name, None))
+
+
+def _formula_frames() -> list[FrameType]:
+    """The running frames of the formula, innermost first."""
+    frames, frame = [], sys._getframe().f_back
+    while frame is not None and frame.f_code.co_filename != _ENTRY:
+        if frame.f_code.co_filename not in _PLUMBING:
+            frames.append(frame)
+        frame = frame.f_back
+    return frames
+
+
+class Namer:
+    def __init__(self, modulus: int) -> None:
+        self._modulus = modulus
+        self._taken: set[str] = set()
+        self._frames: list[FrameType] = []
+
+    def unique(self, wanted: str) -> str:
+        name = stem = c_identifier(wanted)
+        count = 1
+        while name in self._taken:
+            count += 1
+            name = f"{stem}_{count}"
+        self._taken.add(name)
+        return name
+
+    def observe(self) -> Source:
+        """Name what was assigned since the last operation, and return the current line.
+
+        The previous operation's frames come first: they may have returned since.
+        """
+        running = _formula_frames()
+        for frame in dict.fromkeys([*self._frames, *running]):
+            for variable, content in list(frame.f_locals.items()):
+                for name, value in _values_in(variable, content):
+                    if not value.name and value.inputs and name != "_":
+                        value.name = self.unique(name)
+        self._frames = running
+        if not running:
+            return Source("", 0)
+        return Source(running[0].f_code.co_filename, running[0].f_lineno)
+
+    def constant_name(self, number: int) -> str:
+        """A small constant's value, or else the formula's own name for it."""
+        for sign, prefix in ((1, ""), (-1, "-")):
+            if (small := sign * number % self._modulus) < 1 << 32:
+                return f"{prefix}{small}"
+        known = [
+            (name, content)
+            for frame in self._frames
+            for name, content in frame.f_globals.items()
+            if name.isupper() and name.isascii() and isinstance(content, int)
+        ]
+        for factor, prefix in ((1, ""), (-1, "-"), (2, "2*")):
+            for name, content in known:
+                if (factor * content - number) % self._modulus == 0:
+                    return prefix + name
+        return f"{number:#x}"

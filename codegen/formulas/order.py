@@ -1,0 +1,43 @@
+"""Orders a program's steps so that results are used while they are still in registers."""
+
+from opaquegen.codegen.formulas.program import Kind, Program, Value
+
+
+def _with_lookups(step: Value, done: set[Value]) -> list[Value]:
+    return [*(v for v in step.inputs if v.operation == "lookup" and v not in done), step]
+
+
+def authors_order(program: Program) -> list[Value]:
+    """The steps as written, but with each lookup put off until its entry is needed."""
+    order: list[Value] = []
+    for step in program.steps:
+        if step.operation != "lookup" or step in program.results:
+            order += _with_lookups(step, set(order))
+    return list(dict.fromkeys(order))
+
+
+def chained_order(program: Program) -> list[Value]:
+    """The steps as written, but for bringing forward one that takes the result just made.
+
+    A step that would write an output over a live input waits, to save a copy.
+    """
+    waiting = [s for s in program.steps if s.operation != "lookup" or s in program.results]
+    outputs = {value: member for member, value in program.outputs.items()}
+    order: list[Value] = []
+
+    def is_ready(step: Value) -> bool:
+        return not any(operand in waiting for operand in step.inputs)
+
+    def destroys_live_input(step: Value) -> bool:
+        at_risk = program.overwritten_by(outputs[step]) if step in outputs else []
+        return any(v in other.inputs for other in waiting if other is not step for v in at_risk)
+
+    def priority(step: Value) -> tuple[bool, bool]:
+        latest = next((s for s in reversed(order) if s.kind is Kind.ELEMENT), None)
+        return destroys_live_input(step), latest not in step.inputs
+
+    while waiting:
+        step = min(filter(is_ready, waiting), key=priority)
+        waiting.remove(step)
+        order += _with_lookups(step, set(order))
+    return order

@@ -1,0 +1,124 @@
+"""A field program: a straight line of operations on field elements and bits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from opaquegen.codegen.words.contract import Bound
+from opaquegen.codegen.words.modulus import Modulus
+
+
+class Kind(Enum):
+    ELEMENT = "element"
+    TABLE = "table"  # consecutive elements
+    WORD = "word"  # a bit, a table index or a small factor
+
+
+@dataclass(frozen=True)
+class Source:
+    """A line of Python."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{Path(self.file).name}:{self.line}"
+
+
+@dataclass(frozen=True)
+class Member:
+    """What a parameter points to, or one field of that. A word is passed by value."""
+
+    parameter: str
+    name: str  # empty unless the parameter is a structure
+    kind: Kind
+    entries: int = 1
+    offset: int = 0  # in elements
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type_name: str  # in C: "og_fe", "uint32_t" or a structure's name
+    members: tuple[Member, ...]
+    is_output: bool = False
+
+    @property
+    def by_value(self) -> bool:
+        return self.members[0].kind is Kind.WORD
+
+
+@dataclass(eq=False)
+class Value:
+    """The result of one operation, an `input` or a `constant`.
+
+    Operations that a field routine serves list their inputs as its contract does: `mul`, `sqr`,
+    `add`, `sub`, `scale_add`, `negate_if`, `select`, `lookup`, `reduce` and `is_zero`. The others
+    are `copy`, `square_times`, `call`, and on bits `parity`, `and`, `or` and `not`.
+    """
+
+    operation: str
+    kind: Kind
+    inputs: tuple[Value, ...] = ()
+    number: int = 0  # a constant's value, or how many times to square
+    member: Member | None = None  # where an input is
+    callee: Program | None = None  # the function of one element that a `call` runs
+    name: str = ""  # the author's, where there is one
+    source: Source = Source("", 0)
+    variant: str = ""  # the field routine; set before bounds analysis only if the author forces it
+    bound: Bound = Bound("unknown", 0)
+    reason: str = ""  # why this variant is safe, or why this reduction is here
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """A C function. An output may be the same object as an input of its type.
+
+    Nothing else may overlap an output.
+    """
+
+    name: str
+    summary: str
+    origin: str  # for readers: "double() in edwards.py"
+    modulus: Modulus
+    parameters: tuple[Parameter, ...]  # in C's order, outputs first
+    inputs: tuple[Value, ...]
+    steps: tuple[Value, ...]
+    outputs: dict[Member, Value]
+    returned: Value | None = None  # a bit
+
+    @property
+    def results(self) -> list[Value]:
+        return [*self.outputs.values(), *filter(None, [self.returned])]
+
+    @property
+    def constants(self) -> list[Value]:
+        """The constant elements that the steps read."""
+        operands = dict.fromkeys(operand for step in self.steps for operand in step.inputs)
+        return [v for v in operands if v.operation == "constant" and v.kind is Kind.ELEMENT]
+
+    def parameter(self, member: Member) -> Parameter:
+        return next(p for p in self.parameters if p.name == member.parameter)
+
+    def overwritten_by(self, output: Member) -> list[Value]:
+        """The inputs that writing `output` may destroy."""
+        type_name = self.parameter(output).type_name
+        return [
+            value
+            for value in self.inputs
+            if value.member is not None
+            and value.member.name == output.name
+            and self.parameter(value.member).type_name == type_name
+        ]
+
+
+def needed_for(results: Iterable[Value], values: Iterable[Value]) -> Iterator[Value]:
+    """Those of `values`, which come after their inputs, that `results` depend on."""
+    ordered, needed = list(values), set(results)
+    for value in reversed(ordered):
+        if value in needed:
+            needed.update(value.inputs)
+    return (value for value in ordered if value in needed)

@@ -1,0 +1,41 @@
+"""Decides where each element lives: in its output if that is safe, or else in a shared slot."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import chain, count
+
+from opaquegen.codegen.formulas.program import Kind, Member, Program, Value
+
+
+@dataclass(frozen=True)
+class Storage:
+    slots: dict[Value, int]
+    in_place: dict[Value, Member]  # computed straight into their outputs
+    deferred: dict[Member, Value]  # copied out last, since an input they may overwrite was live
+    last_use: dict[Value, int]  # by position in the order; its length means "at the end"
+
+    @property
+    def slot_count(self) -> int:
+        return max(self.slots.values(), default=-1) + 1
+
+
+def allocate(program: Program, order: Sequence[Value], unstored: Collection[Value] = ()) -> Storage:
+    """`unstored` values pass from one step to the next in registers, and need no slot."""
+    position = {step: index for index, step in enumerate(order)}
+    last_use = {operand: position[step] for step in order for operand in step.inputs}
+    in_place, deferred = {}, {}
+    for member, value in program.outputs.items():
+        if all(last_use.get(v, 0) <= position[value] for v in program.overwritten_by(member)):
+            in_place[value] = member
+        else:
+            deferred[member] = value
+            last_use[value] = len(order)
+
+    slots: dict[Value, int] = {}
+    for index, step in enumerate(order):
+        if step.kind is Kind.ELEMENT and step not in in_place and step not in unstored:
+            # A routine may write over its own operands, and reads best when it does.
+            busy = {slot for value, slot in slots.items() if last_use[value] > index}
+            freed = (slots[v] for v in step.inputs if v in slots)
+            slots[step] = next(slot for slot in chain(freed, count()) if slot not in busy)
+    return Storage(slots, in_place, deferred, last_use)

@@ -1,0 +1,171 @@
+"""Runs a formula on traced values, giving a field program that has no reductions yet."""
+
+import inspect
+import re
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from pathlib import Path
+from typing import Any, get_origin, get_type_hints
+
+from opaquegen.codegen.formulas.naming import c_identifier
+from opaquegen.codegen.formulas.program import (
+    Kind,
+    Member,
+    Parameter,
+    Program,
+    Source,
+    Value,
+    needed_for,
+)
+from opaquegen.codegen.formulas.tracer import (
+    FormulaError,
+    Recording,
+    Traced,
+    TracedElement,
+    TracedTable,
+    TracedWord,
+)
+from opaquegen.codegen.words.contract import BIT, Bound
+from opaquegen.codegen.words.modulus import Modulus
+from opaquegen.errors import UsageError
+from opaquegen.reference.field import Bit, FieldElement
+
+
+class Index(int):
+    """As a parameter's annotation: a secret index into the formula's tables."""
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A Python function, and what its annotations do not say about the C function it becomes.
+
+    A parameter is a field element unless it is annotated as a `Bit`, an `Index`, or a dataclass of
+    elements and of sequences of them, which are tables. The function returns an element, a
+    dataclass of elements, a bit, or a tuple of those with at most one bit.
+    """
+
+    function: Callable[..., Any]
+    name: str = ""  # in C, without "og_"; by default the function's
+    takes: Mapping[str, Bound] = field(default_factory=dict)  # by parameter; loose by default
+    outputs: Sequence[str] = ()  # names for what is returned, bits aside
+    encoded: Sequence[str] = ()  # the outputs that must be canonical
+    entries: int = 1  # in each table
+
+
+def _type_name(structure: type) -> str:
+    words = re.sub("(?<=[a-z0-9])(?=[A-Z])", "_", structure.__name__).lower()
+    return f"og_{c_identifier(words)}"
+
+
+def _element(name: str, is_output: bool = False) -> Parameter:
+    return Parameter(name, "og_fe", (Member(name, "", Kind.ELEMENT),), is_output)
+
+
+def _structure(name: str, structure: Any, entries: int, is_output: bool = False) -> Parameter:
+    hints, members, offset = get_type_hints(structure), [], 0
+    for member in fields(structure):
+        is_table = get_origin(hints[member.name]) is Sequence
+        kind, count = (Kind.TABLE, entries) if is_table else (Kind.ELEMENT, 1)
+        members.append(Member(name, c_identifier(member.name), kind, count, offset))
+        offset += count
+    return Parameter(name, _type_name(structure), tuple(members), is_output)
+
+
+class _Tracing:
+    def __init__(self, formula: Formula, recording: Recording) -> None:
+        self.formula, self.recording = formula, recording
+        self.parameters: list[Parameter] = []
+        self.inputs: list[Value] = []
+        self.outputs: dict[Member, Value] = {}
+        self.returned: Value | None = None
+
+    def _input(self, member: Member, bound: Bound) -> object:
+        name = f"{member.parameter}.{member.name}" if member.name else member.parameter
+        self.inputs.append(Value("input", member.kind, member=member, name=name, bound=bound))
+        proxy = {Kind.ELEMENT: TracedElement, Kind.TABLE: TracedTable, Kind.WORD: TracedWord}
+        return proxy[member.kind](self.recording, self.inputs[-1])
+
+    def argument(self, python_name: str, annotation: Any) -> object:
+        name, entries = self.recording.namer.unique(python_name), self.formula.entries
+        bound = self.formula.takes.get(python_name, self.recording.modulus.loose)
+        declared = get_origin(annotation) or annotation
+        if declared in (Bit, Index):
+            member = Member(name, "", Kind.WORD)
+            self.parameters.append(Parameter(name, "uint32_t", (member,)))
+            return self._input(
+                member, Bound(f"below {entries}", entries) if declared is Index else BIT
+            )
+        if is_dataclass(declared) and not issubclass(declared, FieldElement):
+            self.parameters.append(_structure(name, declared, entries))
+            return declared(*(self._input(member, bound) for member in self.parameters[-1].members))
+        self.parameters.append(_element(name))
+        return self._input(self.parameters[-1].members[0], bound)
+
+    def take_results(self, results: object) -> None:
+        names, outputs = iter(self.formula.outputs), []
+        for result in results if isinstance(results, tuple) else (results,):
+            if isinstance(result, TracedWord) and self.returned is None:
+                self.returned = result.traced_value
+                continue
+            name = self.recording.namer.unique(next(names, "out"))
+            if is_dataclass(result) and not isinstance(result, Traced):
+                outputs.append(_structure(name, type(result), 1, is_output=True))
+                elements = [getattr(result, member.name) for member in fields(result)]
+            else:
+                outputs.append(_element(name, is_output=True))
+                elements = [result]
+            for member, element in zip(outputs[-1].members, elements, strict=True):
+                self.outputs[member] = self._own_step(element)
+        self.parameters[:0] = outputs
+
+    def _own_step(self, element: object) -> Value:
+        """Each output is the result of a step that gives no other output."""
+        if not isinstance(element, TracedElement):
+            raise FormulaError(
+                "a formula must return field elements, dataclasses of them, and at most one bit."
+            )
+        value = element.traced_value
+        if not value.inputs or value in self.outputs.values():
+            value = Value("copy", Kind.ELEMENT, (value,))
+            self.recording.values[value] = value
+        return value
+
+
+def _explain(error: Exception, function: Callable[..., Any]) -> UsageError:
+    """The error, placed at the innermost line of the formula's own file."""
+    code = function.__code__
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno or 0 for frame in frames if frame.filename == code.co_filename]
+    source = Source(code.co_filename, lines[-1] if lines else code.co_firstlineno)
+    cause = str(error) if isinstance(error, FormulaError) else f"{type(error).__name__}: {error}"
+    return UsageError(f"{source}: {cause}")
+
+
+def trace(
+    formula: Formula, modulus: Modulus, shared_powers: Mapping[int, Program] | None = None
+) -> Program:
+    """`shared_powers` are programs to call, by exponent, instead of inlining their chains."""
+    function = formula.function
+    recording = Recording(modulus, dict(shared_powers or {}))
+    tracing = _Tracing(formula, recording)
+    try:
+        hints = get_type_hints(function)
+        names = inspect.signature(function).parameters
+        results = function(*(tracing.argument(name, hints.get(name)) for name in names))
+        recording.namer.observe()
+        tracing.take_results(results)
+    except Exception as error:  # the formula may be a user's, and may raise anything
+        raise _explain(error, function) from error
+    wanted = [*tracing.outputs.values(), *filter(None, [tracing.returned])]
+    return Program(
+        name=f"og_{formula.name or c_identifier(function.__name__).removeprefix('v_')}",
+        summary=(inspect.getdoc(function) or "").partition("\n")[0],
+        origin=f"{function.__name__}() in {Path(function.__code__.co_filename).name}",
+        modulus=modulus,
+        parameters=tuple(tracing.parameters),
+        inputs=tuple(tracing.inputs),
+        steps=tuple(v for v in needed_for(wanted, recording.values.values()) if v.inputs),
+        outputs=tracing.outputs,
+        returned=tracing.returned,
+    )

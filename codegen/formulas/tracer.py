@@ -1,0 +1,193 @@
+"""Field elements and bits that record what a formula does with them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NoReturn
+
+from opaquegen.codegen.formulas.naming import Namer
+from opaquegen.codegen.formulas.program import Kind, Program, Value
+from opaquegen.codegen.words.modulus import Modulus
+from opaquegen.reference.field import Bit, F, FieldElement
+
+_SMALL_FACTORS = range(2, 1 << 20)  # what scale_add takes
+
+
+class FormulaError(Exception):
+    """A formula did something that cannot become constant-time code."""
+
+
+class Recording:
+    """The values of one trace, in the order of their creation. Equal operations are shared."""
+
+    def __init__(self, modulus: Modulus, shared_powers: dict[int, Program]) -> None:
+        self.modulus = modulus
+        self.shared_powers = shared_powers
+        self.namer = Namer(modulus.p)
+        self.values: dict[object, Value] = {}
+        self.powers: dict[tuple[Value, int], TracedElement] = {}
+
+    def record(
+        self,
+        operation: str,
+        *inputs: Value,
+        kind: Kind = Kind.ELEMENT,
+        number: int = 0,
+        callee: Program | None = None,
+    ) -> Value:
+        source = self.namer.observe()
+        value = Value(operation, kind, inputs, number, callee=callee, source=source)
+        return self.values.setdefault((operation, kind, inputs, number, callee), value)
+
+    def constant(self, number: int) -> Value:
+        value = self.record("constant", number=number % self.modulus.p)
+        value.name = value.name or self.namer.constant_name(value.number)
+        return value
+
+
+@dataclass(frozen=True, eq=False)
+class Traced:
+    recording: Recording
+    traced_value: Value
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise FormulaError(
+            "the formula branches on a field value, or compares one as a Python number.\n"
+            "  Generated code may not branch on secrets. Use is_zero(), equals() or is_negative() "
+            "with select(condition, if_true, if_false)."
+        )
+
+    __bool__ = __eq__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
+    __int__ = __index__ = __mod__ = __hash__ = _refuse
+
+
+class TracedWord(Traced, Bit):
+    """A bit, or the index of a table."""
+
+    def _apply(self, operation: str, *others: TracedWord) -> TracedWord:
+        inputs = (bit.traced_value for bit in (self, *others))
+        return TracedWord(self.recording, self.recording.record(operation, *inputs, kind=Kind.WORD))
+
+    def __and__(self, other: TracedWord) -> TracedWord:
+        return self._apply("and", other)
+
+    def __or__(self, other: TracedWord) -> TracedWord:
+        return self._apply("or", other)
+
+    def __invert__(self) -> TracedWord:
+        return self._apply("not")
+
+
+class TracedTable(Traced):
+    def __getitem__(self, index: TracedWord) -> TracedElement:
+        entry = self.recording.record("lookup", self.traced_value, index.traced_value)
+        return TracedElement(self.recording, entry)
+
+
+def _is_constant(value: Value, number: int) -> bool:
+    return value.operation == "constant" and value.number == number
+
+
+def _bit(condition: Bit) -> Value:
+    if not isinstance(condition, TracedWord):
+        raise FormulaError("a condition must come from is_zero(), equals() or is_negative().")
+    return condition.traced_value
+
+
+class TracedElement(Traced, FieldElement):
+    def _wrap(self, value: Value) -> TracedElement:
+        return TracedElement(self.recording, value)
+
+    def _apply(self, operation: str, *inputs: Value, number: int = 0) -> TracedElement:
+        return self._wrap(self.recording.record(operation, *inputs, number=number))
+
+    def _test(self, operation: str) -> TracedWord:
+        bit = self.recording.record(operation, self.traced_value, kind=Kind.WORD)
+        return TracedWord(self.recording, bit)
+
+    def _lift(self, other: TracedElement | int) -> Value:
+        if isinstance(other, int):
+            return self.recording.constant(other)
+        if not isinstance(other, TracedElement):
+            raise FormulaError(f"a {type(other).__name__} is neither a field element nor an int.")
+        return other.traced_value
+
+    def constant(self, value: int) -> TracedElement:
+        return self._wrap(self.recording.constant(value))
+
+    def __add__(self, other: TracedElement | int) -> TracedElement:
+        a, b = self.traced_value, self._lift(other)
+        for product, addend in ((a, b), (b, a)):
+            if product.operation == "scale_add" and _is_constant(product.inputs[1], 0):
+                return self._apply("scale_add", product.inputs[0], addend, product.inputs[2])
+        return self._apply("add", a, b)
+
+    def __sub__(self, other: TracedElement | int) -> TracedElement:
+        return self._apply("sub", self.traced_value, self._lift(other))
+
+    def __mul__(self, other: TracedElement | int) -> TracedElement:
+        a, b = self.traced_value, self._lift(other)
+        for element, factor in ((a, b), (b, a)):
+            if _is_constant(factor, 1):
+                return self._wrap(element)
+            if factor.operation == "constant" and factor.number in _SMALL_FACTORS:
+                k = self.recording.record("constant", kind=Kind.WORD, number=factor.number)
+                return self._apply("scale_add", element, self._lift(0), k)
+        return self._apply("sqr", a) if a is b else self._apply("mul", a, b)
+
+    def __pow__(self, exponent: int) -> TracedElement:
+        if not isinstance(exponent, int) or exponent < 0:
+            raise FormulaError("an exponent must be a non-negative int. For 1/x, use x ** (p - 2).")
+        return self._power(exponent)
+
+    def _power(self, exponent: int) -> TracedElement:
+        if exponent <= 1:
+            return self if exponent else self.constant(1)
+        if (self.traced_value, exponent) not in self.recording.powers:
+            self.recording.powers[self.traced_value, exponent] = self._new_power(exponent)
+        return self.recording.powers[self.traced_value, exponent]
+
+    def _new_power(self, exponent: int) -> TracedElement:
+        for shared, callee in self.recording.shared_powers.items():
+            shift = exponent.bit_length() - shared.bit_length()
+            if shift >= 0 and exponent >> shift == shared:
+                head = self._wrap(self.recording.record("call", self.traced_value, callee=callee))
+                return head._square_times(shift) * self._power(exponent % (1 << shift))
+        # Peel the last run of zeros or ones; a run of n ones takes about log2(n) products.
+        zeros = (exponent & -exponent).bit_length() - 1
+        if zeros:
+            return self._power(exponent >> zeros)._square_times(zeros)
+        ones = (~exponent & (exponent + 1)).bit_length() - 1
+        if exponent >> ones == 0:
+            ones = 1 if ones % 2 else ones // 2
+        head, tail = exponent >> ones << ones, (1 << ones) - 1
+        return self._power(head) * self._power(tail)
+
+    def _square_times(self, count: int) -> TracedElement:
+        if count <= 1:
+            return self.square() if count else self
+        return self._apply("square_times", self.traced_value, number=count)
+
+    def is_zero(self) -> TracedWord:
+        return self._test("is_zero")
+
+    def is_negative(self) -> TracedWord:
+        return self._test("parity")
+
+    def replace_if(self, condition: Bit, other: TracedElement | int) -> TracedElement:
+        return self._apply("select", self.traced_value, self._lift(other), _bit(condition))
+
+    def negate_if(self, condition: Bit) -> TracedElement:
+        return self._apply("negate_if", self.traced_value, _bit(condition))
+
+
+def force(variant: str, element: F) -> F:
+    """Make the operation that gave `element` use the named routine, as in
+    `force("sub_tight", u - v)`. Bounds analysis refuses the choice if it is unsafe.
+    """
+    if isinstance(element, TracedElement):
+        value = element.traced_value
+        if not value.inputs:
+            raise FormulaError("force() needs the result of an operation, such as u - v.")
+        value.variant, value.source = variant, element.recording.namer.observe()
+    return element
