@@ -92,6 +92,20 @@ class Contract:
     relation: Relation = Relation.CONGRUENT
     modulus: int = 0  # used by CONGRUENT alone
 
+    @property
+    def requirement(self) -> str:
+        """The operands' bounds for readers: "a, b loose; k below 2^20"."""
+        names_by_bound: dict[str, list[str]] = {}
+        for operand in self.operands:
+            names_by_bound.setdefault(operand.bound.name, []).append(operand.name)
+        return "; ".join(f"{', '.join(names)} {bound}" for bound, names in names_by_bound.items())
+
+    @property
+    def promise(self) -> str:
+        """The result for readers: "r = a * b (mod p), r tight"."""
+        result = self.result
+        return f"{result.name} = {self.equation}, {result.name} {result.bound.name}"
+
     def accepts(self, arguments: Mapping[str, int | Sequence[int]], result: int) -> bool:
         """Whether `result` keeps the promise for these arguments."""
         expected: int = self.specification(**arguments)
