@@ -5,6 +5,10 @@ from collections.abc import Callable
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.parts import (
     common,
+    words,
 )
 
-PARTS: tuple[Callable[[Options], dict[str, str]], ...] = (common.build,)
+PARTS: tuple[Callable[[Options], dict[str, str]], ...] = (
+    common.build,
+    words.build,
+)
