@@ -44,18 +44,21 @@ def hkdf_expand(prk: bytes, info: bytes, length: int) -> bytes:
     return b"".join(t)[:length]
 
 
-def expand_message_xmd(msg: bytes, dst: bytes, len_in_bytes: int) -> bytes:
-    """RFC 9380, section 5.3.1."""
+def dst_prime(dst: bytes) -> bytes:
     if len(dst) > 255:
         raise ValueError(f"a domain separation tag has at most 255 bytes, not {len(dst)}")
+    return dst + i2osp(len(dst), 1)
+
+
+def expand_message_xmd(msg: bytes, dst: bytes, len_in_bytes: int) -> bytes:
+    """RFC 9380, section 5.3.1."""
     ell = _count_digests(len_in_bytes)
-    dst_prime = dst + i2osp(len(dst), 1)
     z_pad = bytes(BLOCK_SIZE)
-    msg_prime = z_pad + msg + i2osp(len_in_bytes, 2) + i2osp(0, 1) + dst_prime
+    msg_prime = z_pad + msg + i2osp(len_in_bytes, 2) + i2osp(0, 1) + dst_prime(dst)
     b = [sha512(msg_prime)]
-    b.append(sha512(b[0] + i2osp(1, 1) + dst_prime))
+    b.append(sha512(b[0] + i2osp(1, 1) + dst_prime(dst)))
     for i in range(2, ell + 1):
-        b.append(sha512(xor(b[0], b[i - 1]) + i2osp(i, 1) + dst_prime))
+        b.append(sha512(xor(b[0], b[i - 1]) + i2osp(i, 1) + dst_prime(dst)))
     return b"".join(b[1:])[:len_in_bytes]
 
 
