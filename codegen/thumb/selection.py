@@ -242,7 +242,7 @@ class _Selector:
 
     def _new_thermometer(self, selector: Word) -> Value:
         top_bits = self._register(0x80 * _EACH_BYTE)
-        one_hot = self._emit("lsr", Value("one_hot"), top_bits, self._register(selector))
+        one_hot = self._emit("ror", Value("one_hot"), top_bits, self._register(selector))
         below = self._emit("sub", Value("below"), one_hot, suffix=immediate(_EACH_BYTE))
         return self._emit("orr", Value("thermometer"), below, one_hot)
 
