@@ -5,10 +5,12 @@ from collections.abc import Callable
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.parts import (
     common,
+    sha512,
     words,
 )
 
 PARTS: tuple[Callable[[Options], dict[str, str]], ...] = (
     common.build,
     words.build,
+    sha512.build,
 )

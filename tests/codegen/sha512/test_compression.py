@@ -1,0 +1,75 @@
+"""The generated Thumb-2 compression function, on states that no message is known to reach."""
+
+import hashlib
+import re
+import struct
+
+import pytest
+from capstone import CS_ARCH_ARM, CS_MODE_THUMB, Cs
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from opaquegen.codegen.sha512.definition import INITIAL_STATE, compress
+from opaquegen.hil.machine import Machine
+from support.builds import toolchain_or_skip
+
+FUNCTION = "og_sha512_compress"
+CYCLE_LIMITS = {
+    ("cortex-m4", "fast"): 9000,
+    ("cortex-m4f", "fast"): 9000,
+    ("cortex-m4", "small"): 13000,
+}
+words = st.sampled_from([0, 1, 2**32 - 1, 2**32, 2**63, 2**64 - 1]) | st.integers(0, 2**64 - 1)
+
+
+@pytest.fixture(scope="module", params=CYCLE_LIMITS, ids="-".join)
+def variant(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def emulator(machine, variant):
+    return machine(*variant)
+
+
+def in_memory(values):
+    return b"".join(struct.pack("<II", *divmod(value, 2**32)) for value in values)
+
+
+def cost(emulator):
+    return emulator.call(FUNCTION, emulator.alloc(64), emulator.alloc(128), timed=True).cost
+
+
+def test_the_definition_is_sha512():
+    padded = b"abc\x80".ljust(127, b"\0") + bytes([24])
+    assert struct.pack(">8Q", *compress(INITIAL_STATE, padded)) == hashlib.sha512(b"abc").digest()
+
+
+@settings(max_examples=40)
+@given(state=st.tuples(*[words] * 8), block=st.tuples(*[words] * 16))
+def test_it_matches_the_definition(emulator, state, block):
+    address = emulator.alloc(in_memory(state))
+    result = emulator.call(FUNCTION, address, emulator.alloc(in_memory(block)))
+    assert emulator.read(address, 64) == in_memory(compress(state, struct.pack(">16Q", *block)))
+    assert not result.clobbered
+
+
+def test_it_meets_its_cycle_limit_and_states_its_stack(emulator, variant, tree):
+    source = (tree(*variant) / "src/sha512_compress.S").read_text()
+    measured = cost(emulator)
+    assert measured.cycles <= CYCLE_LIMITS[variant]
+    assert measured.stack == int(re.search(r"@ Stack: +(\d+)", source)[1])
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_assemblers_choose_the_widths_that_keep_loads_aligned(tree, tmp_path, compiler):
+    source = tree() / "src/sha512_compress.S"
+    toolchain = toolchain_or_skip(compiler)
+    objects = toolchain.compile([source], tmp_path)
+    toolchain.link(objects, tmp_path / "sha512.elf", keep=[FUNCTION])
+    emulator = Machine(tmp_path / "sha512.elf")
+    code = emulator.read(emulator.address(FUNCTION) & ~1, emulator.image.sizes[FUNCTION])
+    instructions = Cs(CS_ARCH_ARM, CS_MODE_THUMB).disasm(code, 0)
+    wide_loads = [i.address for i in instructions if i.mnemonic == "ldr.w"]
+    assert wide_loads
+    assert [address for address in wide_loads if address % 4] == []
