@@ -12,6 +12,11 @@ from opaquegen.reference.field import SQRT_M1, Bit, F, select
 from opaquegen.reference.ristretto255 import INVSQRT_A_MINUS_D
 
 
+def canonical(s: F) -> F:
+    """Decoding's first step: s is a canonical encoding just if out has the same words."""
+    return s
+
+
 def decode(s: F) -> tuple[Bit, CompletedPoint[F]]:
     """Returns 1 if s encodes an element; out is then that element."""
     valid, point = ristretto255.decode(s)

@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from opaquegen.codegen.formulas.expression import expression, operand
-from opaquegen.codegen.formulas.program import Kind, Program, Value
+from opaquegen.codegen.formulas.naming import c_identifier
+from opaquegen.codegen.formulas.program import Kind, Member, Program, Value
 from opaquegen.codegen.words.contract import BIT, Bound, Contract
 from opaquegen.codegen.words.field import field_routines
 from opaquegen.codegen.words.modulus import Modulus
@@ -33,7 +34,10 @@ CHEAPEST: Variants = {
     "sub": ("sub_tight", "sub"),
     "reduce": ("reduce_tight", "reduce"),
 }
-MODULO_2P: Variants = {**GENERAL, **{op: (f"{op}_2p",) for op in ("mul", "sqr", "add", "sub")}}
+MODULO_2P: Variants = {
+    **{name: GENERAL[name] for name in ("negate_if", "select", "reduce", "is_zero")},
+    **{name: (f"{name}_2p",) for name in ("mul", "sqr", "add", "sub")},
+}
 
 _NEEDS_CANONICAL = {"is_zero": "it is compared with zero", "parity": "its sign is read"}
 _ARITHMETIC = ("mul", "sqr", "add", "sub", "scale_add", "negate_if", "square_times", "call")
@@ -54,9 +58,11 @@ def describe(bound: Bound, modulus: Modulus) -> str:
 
 
 class _Placement:
-    def __init__(self, traced: Program, variants: Variants, eager: bool) -> None:
+    def __init__(self, traced: Program, variants: Variants, eager: bool, omit: int | None) -> None:
         self.modulus, self.variants, self.eager = traced.modulus, variants, eager
         self.contracts = {name: r.contract for name, r in field_routines(self.modulus).items()}
+        self.omit = omit
+        self.reduced: list[Value] = []  # traced values, in the order of their reductions
         self.steps: list[Value] = []
         self.current = {value: value for value in traced.inputs}  # by traced value
 
@@ -66,15 +72,17 @@ class _Placement:
             self.current[traced] = replace(traced, bound=exact)
         return self.current[traced]
 
-    def canonical(self, traced: Value, reason: str) -> Value:
+    def canonical(self, traced: Value, reason: str) -> None:
         """Reduce fully, if bounds do not show it needless. Later steps use the reduced value."""
         value = self._current(traced)
-        if not value.bound.implies(self.modulus.canonical):
-            name = value.name and f"{value.name.replace('.', '_')}_reduced"
+        if value.bound.implies(self.modulus.canonical) or traced in self.reduced:
+            return
+        self.reduced.append(traced)
+        if len(self.reduced) - 1 != self.omit:
+            name = value.name and c_identifier(f"{value.name.replace('.', '_')}_reduced")
             step = Value("reduce", Kind.ELEMENT, (value,), name=name, source=traced.source)
             self.current[traced] = self._append(step)
             step.reason = reason
-        return self.current[traced]
 
     def place(self, traced: Value) -> None:
         if reason := _NEEDS_CANONICAL.get(traced.operation):
@@ -84,8 +92,17 @@ class _Placement:
         if self.eager and traced.operation in _ARITHMETIC:
             self.canonical(traced, "every result is reduced")
 
+    def own_step(self, traced: Value, taken: Collection[Value]) -> Value:
+        """Each output is the result of a step that gives no other output."""
+        value = self._current(traced)
+        if value.inputs and value not in taken:
+            return value
+        return self._append(Value("copy", Kind.ELEMENT, (value,)))
+
     def _append(self, step: Value) -> Value:
-        if candidates := self._candidates(step):
+        if step.operation == "is_zero" and self.omit is not None:
+            step.variant = "is_zero"  # its precondition may be the one being broken on purpose
+        elif candidates := self._candidates(step):
             self._choose(step, candidates)
         step.bound = self._result_bound(step)
         self.steps.append(step)
@@ -160,20 +177,21 @@ def place_reductions(
     variants: Variants = CHEAPEST,
     *,
     eager: bool = False,
+    omit: int | None = None,
 ) -> Program:
     """Give every step its routine and bound. The outputs named in `encoded` are made canonical.
 
-    `eager` reduces fully after every operation, as a baseline to compare with.
+    `eager` reduces fully after every operation, as a baseline to compare with. `omit` leaves
+    out the reduction of that number, to show what goes wrong without it.
     """
-    placement = _Placement(traced, variants, eager)
+    placement = _Placement(traced, variants, eager, omit)
     for step in traced.steps:
         placement.place(step)
     for member, value in traced.outputs.items():
         if member.parameter in encoded:
             placement.canonical(value, "it is encoded")
-    return replace(
-        traced,
-        steps=tuple(placement.steps),
-        outputs={member: placement.current[value] for member, value in traced.outputs.items()},
-        returned=traced.returned and placement.current[traced.returned],
-    )
+    outputs: dict[Member, Value] = {}
+    for member, value in traced.outputs.items():
+        outputs[member] = placement.own_step(value, outputs.values())
+    returned = traced.returned and placement.current[traced.returned]
+    return replace(traced, steps=tuple(placement.steps), outputs=outputs, returned=returned)

@@ -113,11 +113,12 @@ class _Function:
         if value.operation == "constant":
             return f"&{constant_symbol(value)}" if value.kind is Kind.ELEMENT else str(value.number)
         if value.kind is Kind.WORD:
-            return value.name or self._bit_name(value)
+            return value.name or f"({self._bit(value)})"
         return value.name or self._borrowed_name(value)
 
-    def _bit_name(self, bit: Value) -> str:
-        return f"og_bit{[v for v in self.order if v.kind is Kind.WORD and not v.name].index(bit)}"
+    def _bit(self, step: Value) -> str:
+        pattern = _BIT_OPERATIONS.get(step.operation, f"og_fe_{step.operation}({{0}})")
+        return pattern.format(*map(self._text, step.inputs))
 
     def _borrowed_name(self, value: Value) -> str:
         """A nameless value goes by the name of the one that it is turned into in place."""
@@ -141,23 +142,20 @@ class _Function:
         return [*lines, ""]
 
     def _statement(self, step: Value) -> str:
-        operands = [self._text(value) for value in step.inputs]
         if step.kind is Kind.WORD:
-            if step.operation in _BIT_OPERATIONS:
-                bit = _BIT_OPERATIONS[step.operation].format(*operands)
-            else:
-                bit = f"og_fe_{step.operation}({operands[0]})"
-            return f"const uint32_t {self._text(step)} = {bit};"
+            return f"const uint32_t {step.name} = {self._bit(step)};"
+        operands = [self._text(value) for value in step.inputs]
         if step.operation == "square_times":
             return f"og_fe_square_times({self._text(step)}, {operands[0]}, {step.number});"
         function = step.callee.name if step.callee else f"og_fe_{step.variant or step.operation}"
         return f"{function}({', '.join([self._text(step), *operands])});"
 
     def _statements(self) -> list[str]:
-        statements = [self._statement(step) for step in self.order]
+        steps = [step for step in self.order if step.name or step.kind is not Kind.WORD]
+        statements = [self._statement(step) for step in steps]
         column = min(max(map(len, statements), default=0), 40)
         lines = []
-        for step, statement in zip(self.order, statements, strict=True):
+        for step, statement in zip(steps, statements, strict=True):
             noteworthy = step.name or step.reason or step in self.program.outputs.values()
             if step.kind is Kind.WORD or not noteworthy:
                 lines.append(statement)

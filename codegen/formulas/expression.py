@@ -53,9 +53,13 @@ def expression(value: Value) -> str:
     return pattern.format(*operands, number=value.number, callee=callee)
 
 
+def label(program: Program, step: Value) -> str:
+    """The author's name for a step, or else that of the output it gives, if any."""
+    outputs = (str(member) for member, value in program.outputs.items() if value is step)
+    return step.name or next(outputs, "")
+
+
 def equation(program: Program, step: Value) -> str:
     """`name = expression`, or the expression alone for a value without a name."""
-    outputs = (m for m, value in program.outputs.items() if value is step)
-    places = (f"{m.parameter}.{m.name}" if m.name else m.parameter for m in outputs)
-    name = step.name or next(places, "")
+    name = label(program, step)
     return f"{name} = {expression(step)}" if name else expression(step)

@@ -14,15 +14,15 @@ from opaquegen.reference import field, ristretto255, x25519
 from opaquegen.reference.field import F, P
 
 # Square roots, inverses and Legendre symbols all start with this exponent, so they share its code.
-_SHARED_EXPONENT = (P - 5) // 8
+SHARED_EXPONENT = (P - 5) // 8
 
 
 def pow_p58(a: F) -> F:
-    """out = a^((p - 5) / 8)."""
-    return a**_SHARED_EXPONENT
+    """out = a^((p - 5) / 8). Here onesN is a^(2^N - 1)."""
+    return a**SHARED_EXPONENT
 
 
-_SHARED_POWER = Formula(pow_p58, "fe_pow_p58")
+SHARED_POWER = Formula(pow_p58, "fe_pow_p58")
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ def formulas_in_assembly(options: Options) -> bool:
 def _point_formulas(options: Options) -> list[Formula]:
     entries = comb_shape(options).entries
     formulas = [
+        Formula(encoding.canonical, "point_canonical", encoded=["out"]),
         Formula(encoding.decode, "point_from_field", takes={"s": P25519.canonical}),
         Formula(encoding.encode, "point_to_field", outputs=["s"], encoded=["s"]),
         Formula(ristretto255.map_to_point, "point_map"),
@@ -78,19 +79,25 @@ def _montgomery_formulas() -> list[Formula]:
 
 
 def build_program(
-    formula: Formula, variants: Variants, modulus: Modulus = P25519, *, eager: bool = False
+    formula: Formula,
+    variants: Variants,
+    modulus: Modulus = P25519,
+    *,
+    eager: bool = False,
+    omit: int | None = None,
 ) -> Program:
-    """Trace a formula and place its reductions."""
+    """Trace a formula and place its reductions; `place_reductions` explains the options."""
     powers = {}
-    if modulus == P25519 and formula is not _SHARED_POWER:
-        powers[_SHARED_EXPONENT] = build_program(_SHARED_POWER, variants, eager=eager)
-    return place_reductions(trace(formula, modulus, powers), formula.encoded, variants, eager=eager)
+    if modulus == P25519 and formula is not SHARED_POWER:
+        powers[SHARED_EXPONENT] = build_program(SHARED_POWER, variants, eager=eager)
+    traced = trace(formula, modulus, powers, scaling="scale_add" in variants)
+    return place_reductions(traced, formula.encoded, variants, eager=eager, omit=omit)
 
 
 def formulas(options: Options) -> dict[str, list[Formula]]:
     """Every formula of a tree, by module."""
     return {
-        "power": [_SHARED_POWER, Formula(field.invert, "fe_invert")],
+        "power": [SHARED_POWER, Formula(field.invert, "fe_invert")],
         "point": _point_formulas(options),
         "montgomery": _montgomery_formulas(),
     }

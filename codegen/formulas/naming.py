@@ -2,12 +2,14 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from types import FrameType
 
-from opaquegen.codegen.formulas.program import Source, Value
+from opaquegen.codegen.formulas.expression import expression
+from opaquegen.codegen.formulas.program import Kind, Source, Value
 from opaquegen.reference import field
 
 _HERE = Path(__file__)
@@ -20,8 +22,19 @@ _RESERVED = re.compile(
     "|explicit|export|extern|false|float|friend|goto|inline|int|linux|long|mutable|namespace|new"
     "|nullptr|operator|private|protected|public|register|restrict|short|signed|sizeof|slot|static"
     "|struct|switch|template|this|throw|true|typedef|typename|typeof|union|unix|unsigned|using"
-    r"|virtual|void|volatile|xor|NULL|(og|OG|U?INT\d*|SIZE)_\w*|u?int\w*_t|size_t"
+    r"|virtual|void|volatile|xor|NULL|(fe|og|OG|U?INT\d*|SIZE)_\w*|u?int\w*_t|size_t"
 )
+
+_LONGEST_EXPRESSION = 56
+_NOUNS = {
+    "add": "sum",
+    "scale_add": "sum",
+    "sub": "difference",
+    "mul": "product",
+    "sqr": "square",
+    "is_zero": "is_zero",
+    "parity": "is_negative",
+}
 
 
 def c_identifier(name: str) -> str:
@@ -58,7 +71,7 @@ class Namer:
     def unique(self, wanted: str) -> str:
         name = stem = c_identifier(wanted)
         count = 1
-        while name in self._taken:
+        while name in self._taken or name.endswith("_reduced"):  # kept for bounds analysis
             count += 1
             name = f"{stem}_{count}"
         self._taken.add(name)
@@ -79,6 +92,18 @@ class Namer:
         if not running:
             return Source("", 0)
         return Source(running[0].f_code.co_filename, running[0].f_lineno)
+
+    def name_the_rest(self, steps: Sequence[Value], outputs: Collection[Value]) -> None:
+        """Name each test, and what would otherwise be spelled out twice or at length."""
+        uses = Counter(operand for step in steps for operand in set(step.inputs))
+        for step in steps:
+            if step.name or (step.kind is Kind.ELEMENT and not uses[step]):
+                continue
+            noun, subject = _NOUNS.get(step.operation, "value"), step.inputs[0].name
+            if step.operation in ("is_zero", "parity"):
+                step.name = self.unique(f"{subject.replace('.', '_')}_{noun}" if subject else noun)
+            elif uses[step] + (step in outputs) > 1 or len(expression(step)) > _LONGEST_EXPRESSION:
+                step.name = self.unique(noun)
 
     def constant_name(self, number: int) -> str:
         """A small constant's value, or else the formula's own name for it."""

@@ -38,6 +38,9 @@ class Member:
     entries: int = 1
     offset: int = 0  # in elements
 
+    def __str__(self) -> str:
+        return f"{self.parameter}.{self.name}" if self.name else self.parameter
+
 
 @dataclass(frozen=True)
 class Parameter:

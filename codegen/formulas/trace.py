@@ -81,8 +81,9 @@ class _Tracing:
         self.returned: Value | None = None
 
     def _input(self, member: Member, bound: Bound) -> object:
-        name = f"{member.parameter}.{member.name}" if member.name else member.parameter
-        self.inputs.append(Value("input", member.kind, member=member, name=name, bound=bound))
+        self.inputs.append(
+            Value("input", member.kind, member=member, name=str(member), bound=bound)
+        )
         proxy = {Kind.ELEMENT: TracedElement, Kind.TABLE: TracedTable, Kind.WORD: TracedWord}
         return proxy[member.kind](self.recording, self.inputs[-1])
 
@@ -116,20 +117,13 @@ class _Tracing:
                 outputs.append(_element(name, is_output=True))
                 elements = [result]
             for member, element in zip(outputs[-1].members, elements, strict=True):
-                self.outputs[member] = self._own_step(element)
+                if not isinstance(element, TracedElement):
+                    raise FormulaError(
+                        "a formula must return field elements, dataclasses of them, "
+                        "and at most one bit."
+                    )
+                self.outputs[member] = element.traced_value
         self.parameters[:0] = outputs
-
-    def _own_step(self, element: object) -> Value:
-        """Each output is the result of a step that gives no other output."""
-        if not isinstance(element, TracedElement):
-            raise FormulaError(
-                "a formula must return field elements, dataclasses of them, and at most one bit."
-            )
-        value = element.traced_value
-        if not value.inputs or value in self.outputs.values():
-            value = Value("copy", Kind.ELEMENT, (value,))
-            self.recording.values[value] = value
-        return value
 
 
 def _explain(error: Exception, function: Callable[..., Any]) -> UsageError:
@@ -143,11 +137,14 @@ def _explain(error: Exception, function: Callable[..., Any]) -> UsageError:
 
 
 def trace(
-    formula: Formula, modulus: Modulus, shared_powers: Mapping[int, Program] | None = None
+    formula: Formula, modulus: Modulus, shared_powers: Mapping[int, Program], *, scaling: bool
 ) -> Program:
-    """`shared_powers` are programs to call, by exponent, instead of inlining their chains."""
+    """`shared_powers` are programs to call, by exponent, instead of inlining their chains.
+
+    With `scaling`, a product by a small constant is a `scale_add`.
+    """
     function = formula.function
-    recording = Recording(modulus, dict(shared_powers or {}))
+    recording = Recording(modulus, dict(shared_powers), scaling)
     tracing = _Tracing(formula, recording)
     try:
         hints = get_type_hints(function)
@@ -158,6 +155,8 @@ def trace(
     except Exception as error:  # the formula may be a user's, and may raise anything
         raise _explain(error, function) from error
     wanted = [*tracing.outputs.values(), *filter(None, [tracing.returned])]
+    steps = tuple(v for v in needed_for(wanted, recording.values.values()) if v.inputs)
+    recording.namer.name_the_rest(steps, tracing.outputs.values())
     return Program(
         name=f"og_{formula.name or c_identifier(function.__name__).removeprefix('v_')}",
         summary=(inspect.getdoc(function) or "").partition("\n")[0],
@@ -165,7 +164,7 @@ def trace(
         modulus=modulus,
         parameters=tuple(tracing.parameters),
         inputs=tuple(tracing.inputs),
-        steps=tuple(v for v in needed_for(wanted, recording.values.values()) if v.inputs),
+        steps=steps,
         outputs=tracing.outputs,
         returned=tracing.returned,
     )

@@ -20,8 +20,9 @@ class FormulaError(Exception):
 class Recording:
     """The values of one trace, in the order of their creation. Equal operations are shared."""
 
-    def __init__(self, modulus: Modulus, shared_powers: dict[int, Program]) -> None:
+    def __init__(self, modulus: Modulus, shared_powers: dict[int, Program], scaling: bool) -> None:
         self.modulus = modulus
+        self.scaling = scaling
         self.shared_powers = shared_powers
         self.namer = Namer(modulus.p)
         self.values: dict[object, Value] = {}
@@ -130,9 +131,12 @@ class TracedElement(Traced, FieldElement):
         for element, factor in ((a, b), (b, a)):
             if _is_constant(factor, 1):
                 return self._wrap(element)
-            if factor.operation == "constant" and factor.number in _SMALL_FACTORS:
+            is_small = factor.operation == "constant" and factor.number in _SMALL_FACTORS
+            if is_small and self.recording.scaling:
                 k = self.recording.record("constant", kind=Kind.WORD, number=factor.number)
                 return self._apply("scale_add", element, self._lift(0), k)
+            if _is_constant(factor, 2):
+                return self._apply("add", element, element)
         return self._apply("sqr", a) if a is b else self._apply("mul", a, b)
 
     def __pow__(self, exponent: int) -> TracedElement:
@@ -161,7 +165,10 @@ class TracedElement(Traced, FieldElement):
         if exponent >> ones == 0:
             ones = 1 if ones % 2 else ones // 2
         head, tail = exponent >> ones << ones, (1 << ones) - 1
-        return self._power(head) * self._power(tail)
+        power = self._power(head) * self._power(tail)
+        if exponent & (exponent + 1) == 0 and not power.traced_value.name:
+            power.traced_value.name = self.recording.namer.unique(f"ones{exponent.bit_length()}")
+        return power
 
     def _square_times(self, count: int) -> TracedElement:
         if count <= 1:

@@ -5,12 +5,18 @@ from collections.abc import Callable
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.parts import (
     common,
+    field,
+    group,
     sha512,
     words,
+    x25519,
 )
 
 PARTS: tuple[Callable[[Options], dict[str, str]], ...] = (
     common.build,
     words.build,
     sha512.build,
+    field.build,
+    group.build,
+    x25519.build,
 )

@@ -1,0 +1,45 @@
+"""Finds an input on which a program goes wrong without one of its reductions."""
+
+from dataclasses import dataclass
+
+from opaquegen.codegen.algorithms import encoding
+from opaquegen.codegen.analysis.candidates import candidates
+from opaquegen.codegen.formulas.interpreter import RETURNED, Inputs, results
+from opaquegen.codegen.formulas.program import Program, Value
+from opaquegen.codegen.formulas.trace import Formula
+
+
+@dataclass(frozen=True)
+class Witness:
+    """On `inputs`, the result named `output` is `right` with the reduction and `wrong` without."""
+
+    inputs: Inputs
+    output: str
+    right: int
+    wrong: int
+
+
+def _difference(
+    formula: Formula, modulus: int, right: dict[str, int], wrong: dict[str, int]
+) -> str | None:
+    """The first result that differs in a way that a caller could notice."""
+    if right.get(RETURNED) != wrong.get(RETURNED):
+        return RETURNED
+    if formula.function is encoding.decode and not right[RETURNED]:
+        return None  # nobody reads the point of a rejected encoding
+    for name in right:
+        exact = name.partition(".")[0] in formula.encoded
+        if right[name] != wrong[name] if exact else (right[name] - wrong[name]) % modulus:
+            return name
+    return None
+
+
+def find_witness(
+    formula: Formula, program: Program, reduction: Value, weakened: Program
+) -> Witness | None:
+    """`weakened` is `program` without `reduction`. Both are run on each candidate."""
+    for inputs in candidates(formula, program, reduction.inputs[0]):
+        right, wrong = results(program, inputs), results(weakened, inputs)
+        if name := _difference(formula, program.modulus.p, right, wrong):
+            return Witness(inputs, name, right[name], wrong[name])
+    return None

@@ -1,0 +1,54 @@
+"""Runs a field program word by word, as its Cortex-M4 code does, unreduced values and all."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from opaquegen.codegen.formulas.chaining import Move, plan
+from opaquegen.codegen.formulas.program import Program, Value
+from opaquegen.codegen.thumb.field import compiled_field_routines
+from opaquegen.codegen.words.interpreter import run
+from opaquegen.codegen.words.modulus import Modulus
+
+# By the name of an input or output: "s", "p.x". A table is a sequence.
+Inputs = Mapping[str, int | Sequence[int]]
+
+RETURNED = "returned"
+
+_WITHOUT_ROUTINE: dict[str, Callable[..., int]] = {
+    "copy": lambda a: a,
+    "parity": lambda a: a & 1,
+    "and": lambda a, b: a & b,
+    "or": lambda a, b: a | b,
+    "not": lambda a: a ^ 1,
+}
+
+
+def _apply(modulus: Modulus, move: Move, operands: list[Any]) -> int:
+    step = move.step
+    if step.callee:
+        [result] = results(step.callee, {step.callee.inputs[0].name: operands[0]}).values()
+        return result
+    if not move.routine:
+        return _WITHOUT_ROUTINE[step.operation](*operands)
+    routine = compiled_field_routines(modulus, False)[move.routine].routine
+    names = [operand.name for operand in routine.contract.operands]
+    for _ in range(step.number if step.operation == "square_times" else 1):
+        result = run(routine, **dict(zip(names, operands, strict=True)))
+        operands = [result]
+    return result
+
+
+def execute(program: Program, inputs: Inputs) -> dict[Value, Any]:
+    """The number that each value holds."""
+    known: dict[Value, Any] = {value: inputs[value.name] for value in program.inputs}
+    for move in plan(program).moves:
+        operands = [known.get(value, value.number) for value in move.operands]
+        known[move.step] = _apply(program.modulus, move, operands)
+    return known
+
+
+def results(program: Program, inputs: Inputs) -> dict[str, int]:
+    """The outputs by name, and the bit that is returned, if any."""
+    known = execute(program, inputs)
+    named = {str(member): known[value] for member, value in program.outputs.items()}
+    return named | ({RETURNED: known[program.returned]} if program.returned else {})
