@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.parts import (
+    argon2id,
     common,
     field,
     group,
@@ -14,6 +15,7 @@ from opaquegen.codegen.parts import (
 
 PARTS: tuple[Callable[[Options], dict[str, str]], ...] = (
     common.build,
+    argon2id.build,
     words.build,
     sha512.build,
     field.build,
