@@ -194,4 +194,5 @@ def place_reductions(
     for member, value in traced.outputs.items():
         outputs[member] = placement.own_step(value, outputs.values())
     returned = traced.returned and placement.current[traced.returned]
-    return replace(traced, steps=tuple(placement.steps), outputs=outputs, returned=returned)
+    steps = tuple(placement.steps)
+    return replace(traced, steps=steps, outputs=outputs, returned=returned, traced=traced)

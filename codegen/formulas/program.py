@@ -92,6 +92,7 @@ class Program:
     steps: tuple[Value, ...]
     outputs: dict[Member, Value]
     returned: Value | None = None  # a bit
+    traced: Program | None = None  # as it was before bounds analysis; proofs compare with that
 
     @property
     def results(self) -> list[Value]:

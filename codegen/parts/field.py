@@ -8,6 +8,7 @@ from opaquegen.codegen.formulas.library import Module, modules
 from opaquegen.codegen.formulas.linkage import Linkage, tree_linkage
 from opaquegen.codegen.formulas.program import Program
 from opaquegen.codegen.options import Options
+from opaquegen.codegen.proof.obligations import field_in_assembly, field_in_c, listing_of, require
 from opaquegen.codegen.render import render, render_as
 from opaquegen.codegen.thumb.field import compiled_field_routines
 from opaquegen.codegen.thumb.printer import assembly
@@ -69,6 +70,7 @@ def field_files(options: Options, linkage: Linkage, grouped: Iterable[Module]) -
     files = _routine_files(options, linkage)
     for module in grouped:
         files |= _module_files(options, module, in_assembly=bool(linkage.in_assembly))
+    require(files, field_in_c(linkage), field_in_assembly(linkage, listing_of(files), options.fpu))
     return files
 
 

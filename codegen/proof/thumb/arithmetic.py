@@ -40,7 +40,7 @@ _SUMS: dict[str, Callable[[State, Value, Value], tuple[Value, Value, Value]]] = 
     "rsb": lambda state, x, y: (y, bitwise.bit_not(x), Value.of(1)),
 }
 _COMPARISONS = {"cmp": "sub", "cmn": "add", "tst": "and", "teq": "eor"}
-_WIDE_IMMEDIATES = {"addw": "add", "subw": "sub", "movw": "mov"}
+_SYNONYMS = {"addw": "add", "subw": "sub", "movw": "mov", "vmov.f32": "vmov"}
 _MAY_SET_FLAGS = {*_SHIFTS, *_LOGIC, *_SUMS, "mov", "mvn", "mul"}
 _BYTE_SHIFTS = range(0, WORD_BITS, 8)
 
@@ -51,7 +51,7 @@ def compute(state: State, mnemonic: str, arguments: Arguments) -> bool:
     if mnemonic in _COMPARISONS:
         return _combine(state, _COMPARISONS[mnemonic], None, arguments, flags=True)
     flags = mnemonic.endswith("s") and mnemonic[:-1] in _MAY_SET_FLAGS
-    name = mnemonic[:-1] if flags else _WIDE_IMMEDIATES.get(mnemonic, mnemonic)
+    name = mnemonic[:-1] if flags else _SYNONYMS.get(mnemonic, mnemonic)
     sources = arguments[1:]
     if name in ("mov", "mvn"):
         return _move(state, name, target.number, sources, flags=flags)

@@ -1,0 +1,119 @@
+"""Field elements as a routine's caller knows them: by residue and by bound."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from opaquegen.codegen.proof import bitwise
+from opaquegen.codegen.proof.case import Case
+from opaquegen.codegen.proof.contracts import Words
+from opaquegen.codegen.proof.errors import Unproved
+from opaquegen.codegen.proof.formulas.terms import Term, Terms
+from opaquegen.codegen.proof.value import Value
+from opaquegen.codegen.words.contract import (
+    Bound,
+    Contract,
+    Operand,
+    Relation,
+    from_words,
+    to_words,
+)
+from opaquegen.codegen.words.modulus import Modulus
+
+
+@dataclass(frozen=True)
+class _Element:
+    term: Term
+    limit: int
+    words: tuple[Value, ...]
+
+
+class Elements:
+    """Hands out words that stand for elements, and recognises them wherever they were moved."""
+
+    def __init__(self, case: Case, modulus: Modulus) -> None:
+        self.case = case
+        self.modulus = modulus
+        self.terms = Terms(modulus.p)
+        self._by_first_word: dict[Value, _Element] = {}
+        self._canonical: dict[Term, Words] = {}
+        self._is_zero: dict[Term, Value] = {}
+
+    def words(self, term: Term, limit: int) -> Words:
+        """Some number below the limit that has this residue. Below p there is only one."""
+        canonical = limit <= self.modulus.p
+        if canonical and term.constant is not None:
+            return self.constant(term.constant)
+        if canonical and term in self._canonical:
+            return self._canonical[term]
+        words = tuple(self.case.unknown("an element") for _ in range(self.modulus.words))
+        self._by_first_word[words[0]] = _Element(term, limit, words)
+        if canonical:
+            self._canonical[term] = words
+        return words
+
+    def constant(self, number: int) -> Words:
+        return [Value.of(word) for word in to_words(number, self.modulus.words)]
+
+    def is_zero(self, term: Term) -> Value:
+        if term not in self._is_zero:
+            self._is_zero[term] = self.case.unknown("a test for zero", 0, 1)
+        return self._is_zero[term]
+
+    def is_negative(self, term: Term) -> Value:
+        return bitwise.bit_field(self.case, self.words(term, self.modulus.p)[0], 0, 1)
+
+    def residue(self, words: Words, bound: Bound, role: str) -> Term:
+        """The residue of an element, which must be within the bound."""
+        return self._recognise(words, bound, role).term
+
+    def call(self, contract: Contract, operands: Mapping[str, Words]) -> Words:
+        """Check a routine's precondition, and return all that its contract says of the result."""
+        arguments = {
+            o.name: self._argument(contract, o, operands[o.name]) for o in contract.operands
+        }
+        selectors = [operand for operand in contract.operands if operand.selector]
+        if not selectors:
+            outcomes, selector = [arguments], Value.of(0)
+        else:
+            [operand] = selectors
+            outcomes = [arguments | {operand.name: n} for n in range(operand.bound.limit)]
+            selector = self.case.tighten(operands[operand.name][0])
+        options = [contract.specification(**outcome) for outcome in outcomes]
+        if contract.relation is Relation.EQUAL:
+            # Such a routine passes an operand on unchanged, and so its bound too.
+            term = self.terms.choice(selector, [option.term for option in options])
+            return self.words(term, max(option.limit for option in options))
+        term = self.terms.choice(selector, options)
+        if contract.relation is Relation.IS_ZERO and self._all_canonical(contract):
+            return [self.is_zero(term)]
+        if contract.relation is Relation.CONGRUENT and contract.modulus % self.modulus.p == 0:
+            return self.words(term, contract.result.bound.limit)
+        raise Unproved(f"the contract of {contract.name} says nothing modulo p")
+
+    def _all_canonical(self, contract: Contract) -> bool:
+        return all(operand.bound.implies(self.modulus.canonical) for operand in contract.operands)
+
+    def _argument(self, contract: Contract, operand: Operand, words: Words) -> object:
+        role = f"at {self.case.place}, operand {operand.name} of {contract.name}"
+        if operand.words == 1:
+            low, high = self.case.bounds(words[0])
+            if low not in operand.bound or high not in operand.bound:
+                raise Unproved(f"{role} is not shown to be {operand.bound.name}")
+            return self.terms.word(words[0])
+        starts = range(0, len(words), operand.words)
+        found = [
+            self._recognise(words[at : at + operand.words], operand.bound, role) for at in starts
+        ]
+        entries = [e if contract.relation is Relation.EQUAL else e.term for e in found]
+        return entries if operand.entries > 1 else entries[0]
+
+    def _recognise(self, words: Words, bound: Bound, role: str) -> _Element:
+        element = self._by_first_word.get(words[0])
+        if all(word.is_constant for word in words):
+            number = from_words([word.low for word in words])
+            element = _Element(self.terms.of(number), number + 1, tuple(words))
+        if element is None or element.words != tuple(words):
+            raise Unproved(f"{role} is not one whole field element")
+        if element.limit > bound.limit:
+            raise Unproved(f"{role} is not shown to be {bound.name}")
+        return element

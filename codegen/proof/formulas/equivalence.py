@@ -1,0 +1,48 @@
+"""Proves that a field program, or the instructions printed from it, computes its formula."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from opaquegen.codegen.formulas import program as field
+from opaquegen.codegen.formulas.program import Kind, Member, Program
+from opaquegen.codegen.proof.case import Case, prove
+from opaquegen.codegen.proof.contracts import Words
+from opaquegen.codegen.proof.errors import Unproved
+from opaquegen.codegen.proof.formulas.elements import Elements
+from opaquegen.codegen.proof.formulas.meaning import Meaning, meanings
+from opaquegen.codegen.proof.value import Value
+
+Outcome = tuple[Mapping[Member, Words], Value | None]
+"""The words of each output, and the bit that is returned."""
+
+Implementation = Callable[[Elements, Mapping[Member, Words]], Outcome]
+
+
+def prove_formula(program: Program, implementation: Implementation) -> None:
+    """The formula as traced says what to compute, and `program` the bounds of the outputs."""
+    prove(partial(_claim, program.traced or program, program, implementation))
+
+
+def _claim(traced: Program, placed: Program, implementation: Implementation, case: Case) -> None:
+    elements = Elements(case, traced.modulus)
+    inputs = {value.member: _any_input(elements, value) for value in traced.inputs if value.member}
+    outputs, returned = implementation(elements, {m: words for m, (_, words) in inputs.items()})
+    expected = meanings(elements, traced, [meaning for meaning, _ in inputs.values()])
+    for member, value in traced.outputs.items():
+        role = f"the output {member.parameter}.{member.name}".removesuffix(".")
+        if elements.residue(outputs[member], placed.outputs[member].bound, role) != expected[value]:
+            raise Unproved(f"{role} is not what {traced.origin} computes")
+    if traced.returned:
+        bit = expected[traced.returned]
+        if not (returned and isinstance(bit, Value) and case.bounds(returned - bit) == (0, 0)):
+            raise Unproved(f"the returned bit is not what {traced.origin} computes")
+
+
+def _any_input(elements: Elements, value: field.Value) -> tuple[Meaning, Words]:
+    if value.kind is Kind.WORD:
+        word = elements.case.unknown(value.name, value.bound.minimum, value.bound.limit - 1)
+        return word, [word]
+    entries = value.member.entries if value.member else 1
+    terms = [elements.terms.atom("input", value.member, entry) for entry in range(entries)]
+    words = [word for term in terms for word in elements.words(term, value.bound.limit)]
+    return terms if value.kind is Kind.TABLE else terms[0], words

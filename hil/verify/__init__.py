@@ -1,0 +1,1 @@
+"""Checks a tree as it is on disk. Private."""

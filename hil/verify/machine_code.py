@@ -1,0 +1,49 @@
+"""A linked image as `Code`: what the proofs read is Capstone's disassembly of its bytes."""
+
+from capstone import CS_ARCH_ARM, CS_MODE_MCLASS, CS_MODE_THUMB, Cs
+
+from opaquegen.codegen.proof.errors import Unproved
+from opaquegen.codegen.proof.thumb.memory import WORD_BYTES
+from opaquegen.codegen.proof.thumb.syntax import Instruction, parse
+from opaquegen.hil.image import Image
+
+
+class MachineCode:
+    def __init__(self, image: Image) -> None:
+        self._image = image
+        self._disassembler = Cs(CS_ARCH_ARM, CS_MODE_THUMB | CS_MODE_MCLASS)
+        self._fetched: dict[int, tuple[Instruction, int]] = {}
+
+    def address_of(self, symbol: str) -> int:
+        value = self._image.symbols.get(symbol)
+        if value is None or not value & 1:
+            raise Unproved(f"the tree has no Thumb function {symbol}")
+        return value - 1
+
+    def fetch(self, address: int) -> tuple[Instruction, int]:
+        if address not in self._fetched:
+            decoded = self._disassembler.disasm_lite(self._read_only(address), address, 1)
+            _, size, mnemonic, operands = next(decoded, (address, 0, "", ""))
+            if not size:
+                raise Unproved(f"there is no instruction at {self.describe(address)}")
+            self._fetched[address] = parse(f"{mnemonic} {operands}".strip()), address + size
+        return self._fetched[address]
+
+    def word_at(self, address: int) -> int:
+        content = self._read_only(address)
+        if len(content) < WORD_BYTES:
+            raise Unproved(f"it loads from {address:#x}, which is not read-only data of the tree")
+        return int.from_bytes(content, "little")
+
+    def describe(self, address: int) -> str:
+        function, offset = self._image.function_at(address)
+        return f"{function}+{offset:#x}"
+
+    def _read_only(self, address: int) -> bytes:
+        """Up to a word. Memory that the program can change gives none."""
+        for segment in self._image.segments:
+            if not segment.writable and 0 <= (start := address - segment.address) < len(
+                segment.data
+            ):
+                return segment.data[start : start + WORD_BYTES]
+        return b""
