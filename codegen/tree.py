@@ -5,7 +5,7 @@ from pathlib import Path
 
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.output import write_tree
-from opaquegen.codegen.parts import PARTS, entries
+from opaquegen.codegen.parts import PARTS, build_files, entries
 
 
 def tree_files(options: Options) -> dict[str, str]:
@@ -15,6 +15,7 @@ def tree_files(options: Options) -> dict[str, str]:
         files |= build(options)
     headers = {path: text for path, text in files.items() if path.startswith("include/")}
     files |= entries.build(options, headers)
+    files |= build_files.build(options, files)
     return dict(sorted(files.items()))
 
 
