@@ -10,7 +10,7 @@ from opaquegen.codegen.proof.thumb.syntax import LR, Immediate, Instruction, Reg
 from opaquegen.codegen.proof.thumb.transfers import transfer
 from opaquegen.codegen.proof.value import Value
 
-_MOST_STEPS = 50_000
+_MOST_STEPS = 20_000
 _THUMB_BIT = 1
 
 Summaries = Mapping[int, Callable[[State], None]]

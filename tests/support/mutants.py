@@ -1,0 +1,40 @@
+"""Edits to one function of a generated tree's assembly."""
+
+import re
+
+
+def assembly_files(tree):
+    return {f"src/{path.name}": path.read_text() for path in sorted(tree.glob("src/*.S"))}
+
+
+def instructions(files, symbol):
+    """The lines of a function, without comments and with single spaces."""
+    body = _function(files, symbol)[1][1]
+    lines = (" ".join(line.partition("@")[0].split()) for line in body.splitlines())
+    return [line for line in lines if line]
+
+
+def with_instructions(files, symbol, lines):
+    path, found = _function(files, symbol)
+    text = files[path][: found.start(1)] + "\n".join(lines) + "\n" + files[path][found.end(1) :]
+    return files | {path: text}
+
+
+def edited(files, symbol, pattern, replacement, which=0):
+    """Replace one match of the pattern in a function. In both, "; " separates instructions."""
+    body = "; ".join(instructions(files, symbol)) + "; "
+    found = list(re.finditer(pattern, body))[which]
+    changed = body[: found.start()] + found.expand(replacement) + body[found.end() :]
+    assert changed != body
+    return with_instructions(files, symbol, changed.split("; "))
+
+
+def write_files(tree, files):
+    for path, text in files.items():
+        (tree / path).write_text(text)
+
+
+def _function(files, symbol):
+    pattern = re.compile(rf"^FUNCTION {symbol}\n(.*?)^END {symbol}$", re.DOTALL | re.MULTILINE)
+    [match] = [(path, found) for path, text in files.items() if (found := pattern.search(text))]
+    return match
