@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from opaquegen.codegen.thumb.operations import Code, Operation
 from opaquegen.codegen.words.program import Value
 
-_WALK_LENGTH = 60
+_WALK_LENGTH = 80
+_Exchange = tuple[int, int, int]  # the position of an operation, and two registers
 
 
 @dataclass(slots=True)
@@ -22,45 +23,56 @@ class Placed:
     operation: Operation
     outputs: list[int]
     inputs: list[int]
-    interchangeable: list[int]  # any two may trade places, from the outputs on
+    interchangeable: bytes  # any two may trade places, from the outputs on
 
 
-def allocate(code: Code, registers: Sequence[int]) -> tuple[list[Placed], dict[int, int]]:
-    """The operations in `registers`, earlier ones preferred, and the moves (to: from) still due."""
-    placed, ends = _first_fit(code, registers)
+def allocate(
+    code: Code, free: Sequence[int], costly: Sequence[int]
+) -> tuple[list[Placed], dict[int, int]]:
+    """The operations in these registers, and the moves (to: from) that are still due after them.
+
+    A `costly` register has to be saved first, so it is used late or never.
+    """
+    placed, ends = _first_fit(code, free, costly)
+    walk = _Walk([item.interchangeable for item in placed], ends).settled()
     chooser = random.Random(0)
     for _ in range(_WALK_LENGTH):
-        misplaced = [(now, wanted) for wanted, now in ends.items() if now != wanted]
-        if not misplaced:
+        if not (detours := walk.detours()):
             break
-        exchange = _correction(placed, misplaced) or _detour(placed, ends, chooser)
-        if exchange is None:
-            break
-        _exchange(placed, ends, *exchange)
-    return placed, {wanted: now for wanted, now in ends.items() if now != wanted}
+        attempt = walk.after(chooser.choice(detours)).settled(keep_last=True)
+        if len(attempt.moves) <= len(walk.moves):
+            walk = attempt.settled()
+    for position, first, second in walk.exchanges:
+        renamed = _renaming(first, second)
+        for item in placed[position:]:
+            item.outputs = [renamed[register] for register in item.outputs]
+        for item in placed[position + 1 :]:
+            item.inputs = [renamed[register] for register in item.inputs]
+    return placed, walk.moves
 
 
-def _first_fit(code: Code, registers: Sequence[int]) -> tuple[list[Placed], dict[int, int]]:
+def _first_fit(
+    code: Code, free: Sequence[int], costly: Sequence[int]
+) -> tuple[list[Placed], dict[int, int]]:
     last_user: dict[Value, Operation | None] = {
         value: operation for operation in code.operations for value in operation.inputs
     }
     last_user |= dict.fromkeys(code.exit)
     held = {value: register for value, register in code.entry.items() if value in last_user}
-    # A register that the routine could do without costs a save and a restore.
-    touched = {*code.entry.values(), *code.exit.values()}
+    in_play = set(free)
     placed = []
     for operation in code.operations:
         inputs = [held[value] for value in operation.inputs]
         for value in operation.inputs:
             if last_user[value] is operation:
                 held.pop(value, None)
-        free = [register for register in registers if register not in held.values()]
-        outputs = inputs[: operation.tied] or free[: len(operation.outputs)]
-        touched.update(outputs)
+        vacant = [register for register in (*free, *costly) if register not in held.values()]
+        outputs = inputs[: operation.tied] or vacant[: len(operation.outputs)]
+        in_play.update(outputs)
         if operation.tied:
-            interchangeable = list(outputs) if operation.mnemonic == "umaal" else []
+            interchangeable = bytes(outputs) if operation.mnemonic == "umaal" else b""
         else:
-            interchangeable = [register for register in free if register in touched]
+            interchangeable = bytes(register for register in vacant if register in in_play)
         for value, register in zip(operation.outputs, outputs, strict=True):
             if value in last_user:
                 held[value] = register
@@ -68,43 +80,46 @@ def _first_fit(code: Code, registers: Sequence[int]) -> tuple[list[Placed], dict
     return placed, {wanted: held[value] for value, wanted in code.exit.items()}
 
 
-def _correction(
-    placed: list[Placed], misplaced: list[tuple[int, int]]
-) -> tuple[int, int, int] | None:
-    """An exchange that puts one more result word in place."""
-    for now, wanted in misplaced:
-        for position in reversed(range(len(placed))):
-            choices = placed[position].interchangeable
-            if now in choices and wanted in choices:
-                return position, now, wanted
-    return None
+def _renaming(first: int, second: int) -> bytes:
+    return bytes.maketrans(bytes([first, second]), bytes([second, first]))
 
 
-def _detour(
-    placed: list[Placed], ends: dict[int, int], chooser: random.Random
-) -> tuple[int, int, int] | None:
-    """Any exchange that involves a register with the wrong contents at the end."""
-    wrong = {register for pair in ends.items() if pair[0] != pair[1] for register in pair}
-    exchanges = [
-        (position, first, second)
-        for position, item in enumerate(placed)
-        for first in item.interchangeable
-        if first in wrong
-        for second in item.interchangeable
-        if second != first
-    ]
-    return chooser.choice(exchanges) if exchanges else None
+@dataclass(frozen=True)
+class _Walk:
+    """Some exchanges, and what they make of the choices and of where the result ends."""
 
+    choices: list[bytes]  # each operation's interchangeable registers
+    ends: dict[int, int]  # for each register that must hold a result word, the one that does
+    exchanges: tuple[_Exchange, ...] = ()
 
-def _exchange(
-    placed: list[Placed], ends: dict[int, int], position: int, first: int, second: int
-) -> None:
-    renamed = list(range(16))
-    renamed[first], renamed[second] = second, first
-    for item in placed[position:]:
-        if item is not placed[position]:
-            item.inputs = [renamed[register] for register in item.inputs]
-        item.outputs = [renamed[register] for register in item.outputs]
-        item.interchangeable = [renamed[register] for register in item.interchangeable]
-    for wanted, now in ends.items():
-        ends[wanted] = renamed[now]
+    @property
+    def moves(self) -> dict[int, int]:
+        return {wanted: now for wanted, now in self.ends.items() if now != wanted}
+
+    def after(self, exchange: _Exchange) -> "_Walk":
+        position, first, second = exchange
+        renamed = _renaming(first, second)
+        later = [registers.translate(renamed) for registers in self.choices[position:]]
+        ends = {wanted: renamed[now] for wanted, now in self.ends.items()}
+        return _Walk(self.choices[:position] + later, ends, (*self.exchanges, exchange))
+
+    def settled(self, *, keep_last: bool = False) -> "_Walk":
+        """After every exchange that by itself puts one more word in place."""
+        kept = set(self.exchanges[-1][1:]) if keep_last else None
+        for wanted, now in self.moves.items():
+            for position, registers in enumerate(self.choices):
+                if now in registers and wanted in registers and {now, wanted} != kept:
+                    return self.after((position, now, wanted)).settled()
+        return self
+
+    def detours(self) -> list[_Exchange]:
+        """The exchanges that involve a register which ends up wrong."""
+        wrong = {register for move in self.moves.items() for register in move}
+        return [
+            (position, first, second)
+            for position, registers in enumerate(self.choices)
+            for first in registers
+            if first in wrong
+            for second in registers
+            if second != first
+        ]

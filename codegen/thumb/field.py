@@ -1,38 +1,40 @@
 """The field routines in Thumb-2, with products in the orders that the search found."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from types import MappingProxyType
+from typing import Any
 
 from opaquegen.codegen.thumb.compiler import Compiled, compile_routine
 from opaquegen.codegen.thumb.convention import field_convention
-from opaquegen.codegen.words.field import field_routines, multiplication, squaring
+from opaquegen.codegen.words.field import Orders, field_routines
 from opaquegen.codegen.words.modulus import Modulus
 from opaquegen.codegen.words.products import Term
-from opaquegen.codegen.words.program import Routine
-
-ORDERS_FILE = "orders.json"
 
 
 @cache
 def compiled_field_routines(modulus: Modulus, fpu: bool = False) -> Mapping[str, Compiled]:
     """Every routine of `field_routines`, in the accumulator convention."""
-    compiled = {}
-    for name, routine in field_routines(modulus).items():
-        if order := _stored_order(name, modulus.words, fpu):
-            routine = reordered(modulus, name, order)
-        compiled[name] = compile_routine(routine, field_convention(routine.contract), fpu)
-    return MappingProxyType(compiled)
+    routines = field_routines(modulus, _best_orders(modulus.words, fpu))
+    return MappingProxyType(
+        {
+            name: compile_routine(routine, field_convention(routine.contract), fpu)
+            for name, routine in routines.items()
+        }
+    )
 
 
-def reordered(modulus: Modulus, name: str, order: Sequence[Term]) -> Routine:
-    return squaring(modulus, order) if name == "sqr" else multiplication(modulus, name, order)
+def search_results() -> list[dict[str, Any]]:
+    """What `search.entry` gave for each routine. Only the speed depends on these."""
+    return list(json.loads(files(__package__).joinpath("orders.json").read_text()))
 
 
-def _stored_order(name: str, words: int, fpu: bool) -> list[Term] | None:
-    for entry in json.loads(files(__package__).joinpath(ORDERS_FILE).read_text()):
-        if (entry["routine"], entry["words"], entry["fpu"]) == (name, words, fpu):
-            return [Term(int(i), int(j)) for i, j in entry["order"].split()]
-    return None
+def _best_orders(words: int, fpu: bool) -> Orders:
+    found = {
+        entry["routine"]: tuple(Term(int(i), int(j)) for i, j in entry["order"].split())
+        for entry in search_results()
+        if (entry["words"], entry["fpu"]) == (words, fpu)
+    }
+    return Orders.by_rows(words)._replace(**found)

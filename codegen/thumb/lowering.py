@@ -27,7 +27,23 @@ def lower(routine: Routine, convention: Convention) -> Code:
         _store_result(code, result, pointer, _entry_bytes(routine))
     else:
         code.exit.update(zip(result, convention.result.registers, strict=True))
+    _protect_overwritten_inputs(code)
     return code
+
+
+def _protect_overwritten_inputs(code: Code) -> None:
+    """Give an operation a copy of any input that it overwrites but that is still needed."""
+    needed, backwards = set(code.exit), []
+    for operation in reversed(code.operations):
+        inputs, copies = list(operation.inputs), []
+        for index, value in enumerate(inputs[: operation.tied]):
+            if value in needed:
+                inputs[index] = Value(value.name)
+                copies.append(Operation("mov", (inputs[index],), (value,)))
+            needed.add(value)
+        needed.update(operation.inputs)
+        backwards += [operation.reading(tuple(inputs)), *copies] if copies else [operation]
+    code.operations = backwards[::-1]
 
 
 def _distinct_values(code: Code, words: Sequence[Word]) -> list[Value]:
@@ -68,7 +84,7 @@ def _store_result(
     stores = defaultdict(list)
     for index, word in enumerate(result):
         offset = WORD_BYTES * index
-        store = Operation("str", (), (word, pointer), kind=Kind.STORE, base=pointer, offset=offset)
+        store = Operation("str", (), (word, pointer), kind=Kind.STORE, offset=offset)
         stores[max(computed.get(word, 0), last_read.get(offset, 0))].append(store)
     merged = stores[0]
     for position, operation in enumerate(code.operations, 1):

@@ -30,9 +30,17 @@ class Operation:
     tied: int = 0  # so many leading inputs are overwritten by the outputs
     step: Step | None = None  # the step that it completes
     kind: Kind = Kind.DATA
-    base: Value | None = None
     offset: int = 0
     spilled: Value | None = None
+
+    @property
+    def base(self) -> Value | None:
+        return None if self.kind is Kind.DATA or self.spilled else self.inputs[-1]
+
+    def reading(self, inputs: tuple[Value, ...]) -> "Operation":
+        """The same operation on other copies of its inputs."""
+        details = self.suffix, self.tied, self.step, self.kind, self.offset, self.spilled
+        return Operation(self.mnemonic, self.outputs, inputs, *details)
 
 
 @dataclass

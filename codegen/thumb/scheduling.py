@@ -44,11 +44,12 @@ class _Timeline:
 
     def _hoist(self, position: int, target: int) -> bool:
         load, passed = self.operations[position], self.operations[target:position]
+        base = load.base
         for other in passed:
-            if load.base in other.outputs or (load.spilled and load.spilled is other.spilled):
+            if base in other.outputs or (load.spilled and load.spilled is other.spilled):
                 return False
         # A pointer's last load can take over the pointer's register.
-        growth = 0 if load.base and self._last_user[load.base] is load else 1
+        growth = 0 if base and self._last_user[base] is load else 1
         if passed and max(self._pressure[target - 1 : position]) + growth > self._registers:
             return False
         if passed:

@@ -8,7 +8,6 @@ from the best way to cut the products into strips, then anneals by moving a few 
 
 import argparse
 import json
-import math
 import random
 from bisect import bisect
 from collections.abc import Iterator
@@ -18,15 +17,16 @@ from itertools import combinations
 from opaquegen.codegen.thumb.compiler import REGISTERS, compile_routine
 from opaquegen.codegen.thumb.convention import field_convention
 from opaquegen.codegen.thumb.cost import estimate
-from opaquegen.codegen.thumb.field import reordered
 from opaquegen.codegen.thumb.lowering import lower
 from opaquegen.codegen.thumb.scheduling import schedule
 from opaquegen.codegen.thumb.spilling import spill
+from opaquegen.codegen.words.field import Orders, product_routine
 from opaquegen.codegen.words.modulus import P25519, Modulus
-from opaquegen.codegen.words.products import Term, product_terms, square_terms
+from opaquegen.codegen.words.products import Term, turns
 
-_HOTTEST, _COLDEST = 0.6, 0.15  # in cycles: a step that loses so many is taken 1 time in e
+_HOTTEST, _COLDEST = 0.4, 0.12  # in cycles: a step that loses so many is taken 1 time in e
 _LONGEST_RUN, _FURTHEST_MOVE = 4, 10
+_FINALISTS = 100
 
 
 @dataclass(frozen=True)
@@ -37,20 +37,24 @@ class Problem:
 
     def estimate(self, order: list[Term]) -> int:
         """The cycles before registers are chosen, which is much quicker to find out."""
-        routine = reordered(self.modulus, self.routine, order)
+        routine = product_routine(self.modulus, self.routine, order)
         code = lower(routine, field_convention(routine.contract))
         registers = len(REGISTERS)
         return estimate(schedule(spill(code, registers, fpu=self.fpu), registers).operations)
 
     def cost(self, order: list[Term]) -> tuple[int, int]:
-        routine = reordered(self.modulus, self.routine, order)
+        routine = product_routine(self.modulus, self.routine, order)
         compiled = compile_routine(routine, field_convention(routine.contract), self.fpu)
         return compiled.cycles, compiled.stack
+
+    def as_run(self, order: list[Term]) -> list[Term]:
+        """The same program's order, with each term where it gets its turn."""
+        return [term for term, _ in turns(order, squaring=self.routine == "sqr")]
 
     def strips(self) -> Iterator[list[Term]]:
         """Orders that hold a few words of one factor at a time and run through the other."""
         words = self.modulus.words
-        terms = square_terms(words) if self.routine == "sqr" else product_terms(words)
+        terms = getattr(Orders.by_rows(words), self.routine)
         for cuts in (cuts for count in range(3) for cuts in combinations(range(1, words), count)):
             yield sorted(terms, key=lambda term: (bisect(cuts, term.i), term.j, term.i))
             yield sorted(terms, key=lambda term: (bisect(cuts, term.j), term.i, term.j))
@@ -58,24 +62,22 @@ class Problem:
 
 def search(problem: Problem, seed: int, steps: int) -> list[Term]:
     chooser = random.Random(seed)
-    best = order = min(problem.strips(), key=problem.estimate)
-    lowest = energy = problem.estimate(order)
-    best_cost = problem.cost(best)
+    order = min(problem.strips(), key=problem.estimate)
+    energy = problem.estimate(order)
+    visited = [(energy, order)]
     for step in range(steps):
         temperature = _HOTTEST * (_COLDEST / _HOTTEST) ** (step / steps)
-        candidate = _neighbour(order, chooser)
-        candidate_energy = problem.estimate(candidate)
-        if chooser.random() >= math.exp((energy - candidate_energy) / temperature):
+        candidate = problem.as_run(_neighbour(order, chooser))
+        if candidate == order:
             continue
-        order, energy = candidate, candidate_energy
-        lowest = min(lowest, energy)
-        if (
-            energy == lowest
-            and chooser.random() < 0.1
-            and (cost := problem.cost(order)) < best_cost
-        ):
-            best, best_cost = order, cost
-    return best
+        candidate_energy = problem.estimate(candidate)
+        if candidate_energy - energy <= temperature * chooser.expovariate(1):
+            order, energy = candidate, candidate_energy
+            visited.append((energy, order))
+    # Registers and the frame add a few cycles to some orders, so many of the best are compiled.
+    lowest = min(energy for energy, _ in visited)
+    finalists = [order for energy, order in visited if energy == lowest]
+    return min(finalists[:: len(finalists) // _FINALISTS + 1], key=problem.cost)
 
 
 def _neighbour(order: list[Term], chooser: random.Random) -> list[Term]:
@@ -103,7 +105,7 @@ def entry(problem: Problem, seed: int, steps: int) -> dict[str, object]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Search for a fast order of word products.")
-    parser.add_argument("routine", choices=("mul", "mul_acc", "sqr"))
+    parser.add_argument("routine", choices=Orders._fields)
     parser.add_argument("--fpu", action="store_true", help="spill to FPU registers")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--steps", type=int, default=20_000)

@@ -100,15 +100,13 @@ class _Selector:
         """Whether x, rather than y, should be the last operand."""
         return x in self._fused or (isinstance(x, int) and y not in self._fused)
 
-    def _expendable(self, word: Word, *, copy: bool = False) -> Value:
-        """The word in a register that may be overwritten."""
-        if isinstance(word, int):
-            value = Value(immediate(word))
-            self.operations += set_constant(value, word)
-            return value
-        if copy or self._uses[word][-1] > self._position:
-            return self._emit("mov", Value(word.name), word)
-        return word
+    def _addend(self, word: Word) -> Value:
+        """The word in a register that will be overwritten, so a constant gets one of its own."""
+        if isinstance(word, Value):
+            return word
+        value = Value(immediate(word))
+        self.operations += set_constant(value, word)
+        return value
 
     def _long_product(self, step: Step) -> None:
         x, y, z, w = step.inputs
@@ -117,7 +115,7 @@ class _Selector:
         if z == 0 and w == 0:
             self.operations.append(Operation(plain, step.outputs, factors, step=step))
             return
-        inputs = (self._expendable(z), self._expendable(w, copy=w is z), *factors)
+        inputs = (self._addend(z), self._addend(w), *factors)
         self.operations.append(Operation(accumulating, step.outputs, inputs, tied=2, step=step))
 
     def _shift(self, step: Step) -> None:
@@ -229,7 +227,9 @@ class _Selector:
         (difference, bit), (selector, threshold, borrow) = step.outputs, step.inputs
         if step.op is Op.ADD or selector not in self._small_selectors or borrow != 0:
             return False
-        if difference in self._uses or not self._only_chooses(bit):
+        if threshold not in range(_BYTE_BITS) or difference in self._uses:
+            return False
+        if not self._only_chooses(bit):
             return False
         if threshold == 1:
             self._thermometer = selector, 1, self._new_thermometer(selector)
@@ -238,7 +238,7 @@ class _Selector:
         _, count, level = self._thermometer
         level = self._emit("uadd8", Value("thermometer"), level, level, step=step)
         self._thermometer, self._chosen_by = (selector, count + 1, level), bit
-        return count < _BYTE_BITS
+        return True
 
     def _new_thermometer(self, selector: Word) -> Value:
         top_bits = self._register(0x80 * _EACH_BYTE)

@@ -7,7 +7,6 @@ else is stored straight after it is computed. Each reload is a new value.
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import replace
 
 from opaquegen.codegen.thumb.operations import Code, Kind, Operation, set_constant
 from opaquegen.codegen.words.program import Value
@@ -48,12 +47,7 @@ class _Spiller:
         resident = self._resident
         self._fetch(operation.inputs)
         inputs = tuple([resident[value] for value in operation.inputs])
-        if inputs == operation.inputs:
-            self._output.append(operation)
-        else:
-            self._output.append(
-                replace(operation, inputs=inputs, base=operation.base and inputs[-1])
-            )
+        self._output.append(operation.reading(inputs))
         for value in operation.inputs:
             uses = self._uses[value]
             uses.pop()
@@ -65,6 +59,8 @@ class _Spiller:
 
     def _fetch(self, values: Collection[Value]) -> None:
         missing = [value for value in values if value not in self._resident]
+        if not missing:
+            return
         # Pointers come first and constants last, which keeps loads together and unstalled.
         for value in missing:
             if value in self._homes and self._homes[value][0] not in self._resident:
@@ -83,7 +79,7 @@ class _Spiller:
             pointer, offset = self._homes[value]
             self._reload(pointer, [*needed, pointer])
             base = self._resident[pointer]
-            load = Operation("ldr", (copy,), (base,), kind=Kind.LOAD, base=base, offset=offset)
+            load = Operation("ldr", (copy,), (base,), kind=Kind.LOAD, offset=offset)
             self._output.append(load)
         else:
             mnemonic, kind = ("vmov", Kind.DATA) if self._fpu else ("ldr", Kind.LOAD)

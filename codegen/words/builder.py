@@ -122,11 +122,12 @@ class Builder:
         return result
 
     def _pair(self, op: Op, names: str, *inputs: Word) -> Pair:
-        first, second = (Value(name) for name in names.split(", "))
+        first, second = map(Value, names.split(", "))
         self._append(op, (first, second), inputs)
         return first, second
 
     def _append(self, op: Op, outputs: tuple[Value, ...], inputs: tuple[Word, ...]) -> None:
-        if any(isinstance(word, int) and not 0 <= word <= WORD_MASK for word in inputs):
-            raise ValueError(f"a constant for {outputs[0].name} does not fit a word: {inputs}")
+        for word in inputs:
+            if isinstance(word, int) and not 0 <= word <= WORD_MASK:
+                raise ValueError(f"the constant {word:#x} for {outputs[0].name} is not a word")
         self._steps.append(Step(op, outputs, inputs, self._block))

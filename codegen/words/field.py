@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, reduce
 from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 
 from opaquegen.codegen.words import folding, products
 from opaquegen.codegen.words.builder import Builder
@@ -18,33 +18,54 @@ SCALE = Bound("below 2^20", 1 << 20)
 _BIT_OPERAND = Operand("bit", 1, BIT, selector=True)
 
 
+class Orders(NamedTuple):
+    """The order of the word products in each routine that has them."""
+
+    mul: tuple[Term, ...]
+    mul_acc: tuple[Term, ...]
+    sqr: tuple[Term, ...]
+
+    @classmethod
+    def by_rows(cls, words: int) -> "Orders":
+        terms = tuple(products.product_terms(words))
+        return cls(terms, terms, tuple(products.square_terms(words)))
+
+
 @cache
-def field_routines(modulus: Modulus) -> Mapping[str, Routine]:
+def field_routines(modulus: Modulus, orders: Orders | None = None) -> Mapping[str, Routine]:
     """Every routine that suits this modulus, by its name without "fe_"."""
-    routines = [*_arithmetic(modulus), *_reductions(modulus), *_choices(modulus)]
+    orders = orders or Orders.by_rows(modulus.words)
+    routines = [
+        *(product_routine(modulus, name, order) for name, order in orders._asdict().items()),
+        *_linear(modulus),
+        *_reductions(modulus),
+        *_choices(modulus),
+    ]
     if modulus.spare_bits == 1:
-        routines += _modulo_2p(modulus)
+        routines += _modulo_2p(modulus, orders)
     return MappingProxyType({routine.name.removeprefix("fe_"): routine for routine in routines})
 
 
-def multiplication(modulus: Modulus, name: str, order: Sequence[Term]) -> Routine:
+def product_routine(modulus: Modulus, name: str, order: Sequence[Term]) -> Routine:
+    """One of the routines that `Orders` names."""
+    return _squaring(modulus, order) if name == "sqr" else _multiplication(modulus, name, order)
+
+
+def _multiplication(modulus: Modulus, name: str, order: Sequence[Term]) -> Routine:
     contract = _congruence(
         modulus, name, "multiply", "a * b", lambda a, b: a * b, modulus.tight, _loose(modulus, "ab")
     )
     return _routine(contract, lambda build, a, b: products.product(build, modulus, a, b, order))
 
 
-def squaring(modulus: Modulus, order: Sequence[Term]) -> Routine:
+def _squaring(modulus: Modulus, order: Sequence[Term]) -> Routine:
     contract = _congruence(
         modulus, "sqr", "square", "a^2", lambda a: a * a, modulus.tight, _loose(modulus, "a")
     )
     return _routine(contract, lambda build, a: products.square(build, modulus, a, order))
 
 
-def _arithmetic(modulus: Modulus) -> Iterator[Routine]:
-    yield multiplication(modulus, "mul", products.product_terms(modulus.words))
-    yield multiplication(modulus, "mul_acc", products.product_terms(modulus.words))
-    yield squaring(modulus, products.square_terms(modulus.words))
+def _linear(modulus: Modulus) -> Iterator[Routine]:
     yield _addition(modulus)
     yield _negation_if(modulus)
     asymmetric = [_subtraction(modulus, "sub", modulus.loose), _scaled_addition(modulus)]
@@ -201,12 +222,12 @@ def _select_words(build: Builder, bit: Word, if_one: Words, if_zero: Words) -> W
     return [build.select(f"w{index}", bit, x, y) for index, (x, y) in pairs]
 
 
-def _modulo_2p(modulus: Modulus) -> Iterator[Routine]:
+def _modulo_2p(modulus: Modulus, orders: Orders) -> Iterator[Routine]:
     """The variants that fold only what overflows the words, and so also hold modulo 2p."""
     doubled = Modulus(modulus.width, modulus.fold)
     for routine in (
-        multiplication(doubled, "mul", products.product_terms(modulus.words)),
-        squaring(doubled, products.square_terms(modulus.words)),
+        _multiplication(doubled, "mul", orders.mul_acc),
+        _squaring(doubled, orders.sqr),
         _addition(doubled),
         _subtraction(doubled, "sub", doubled.loose),
     ):

@@ -40,9 +40,10 @@ def _split_top_sum(
     build: Builder, modulus: Modulus, k: Word, x: Word, y: Word
 ) -> tuple[Word, Word, int]:
     """Split k * x + y at the modulus's length: (what stays << shift, the excess, shift)."""
-    if modulus.spare_bits == 1 and isinstance(k, int):
+    if modulus.spare_bits == 1:
         # Twice the sum splits at the word boundary, and doubling y is free: add it twice.
-        return *build.multiply("twice_top, excess", 2 * k, x, y, y), 1
+        twice_k = 2 * k if isinstance(k, int) else build.shift_left("twice_k", k, 1)
+        return *build.multiply("twice_top, excess", twice_k, x, y, y), 1
     low, high = build.multiply("top, excess", k, x, y)
     if not modulus.spare_bits:
         return low, high, 0

@@ -7,7 +7,7 @@ from enum import Enum
 from opaquegen.codegen.words.contract import Contract
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Value:
     """A word that is computed once. Values may share a name, as a variable's successive ones do."""
 
@@ -36,7 +36,7 @@ class Op(Enum):
     SELECT = "r = x if bit else y"  # inputs: bit, x, y
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Step:
     """One operation. It always has all its inputs and outputs: an absent addend is 0."""
 
