@@ -2,11 +2,19 @@
 
 from typing import Protocol
 
-from opaquegen.errors import UsageError
+from opaquegen.errors import CheckFailed, UsageError
 
 
 class LinkError(UsageError):
     """The link failed, so there is no verdict on the tree."""
+
+
+class DeviceFailure(CheckFailed):
+    """The code on the device crashed or never finished."""
+
+
+class DeviceHung(DeviceFailure):
+    """The device no longer answers, so the run cannot go on."""
 
 
 class Link(Protocol):

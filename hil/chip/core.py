@@ -1,0 +1,201 @@
+"""The emulated core with its memories: reset, running, and the entry to the fault handler."""
+
+import random
+import struct
+from typing import Any
+
+import unicorn
+from unicorn import arm_const as arm
+
+from opaquegen.hil.boards.description import Board
+from opaquegen.hil.chip.bus import Bus, BusError, Peripheral
+from opaquegen.hil.chip.fpu import FpuDisabled, FpuGuard
+from opaquegen.hil.chip.peripherals import GPIO_PORTS, Gpio, Rcc, Usart
+from opaquegen.hil.chip.system import Dwt, SystemControl
+from opaquegen.hil.chip.watchdog import watchdog
+from opaquegen.hil.cycles import CycleCounter
+from opaquegen.hil.faults import FaultCause
+from opaquegen.hil.link import DeviceHung
+
+FLASH_BASE, RAM_BASE = 0x0800_0000, 0x2000_0000
+
+_REGISTER_AREAS = (range(0x4000_0000, 0x6000_0000), range(0xE000_0000, 0xE010_0000))
+_PERIPHERAL_SIZE = 0x400
+_CORE_REGISTERS = [getattr(arm, f"UC_ARM_REG_R{number}") for number in range(13)]
+_STACKED = [*_CORE_REGISTERS[:4], arm.UC_ARM_REG_R12, arm.UC_ARM_REG_LR, arm.UC_ARM_REG_PC]
+_STACKED += [arm.UC_ARM_REG_XPSR]
+_THUMB_STATE, _EXCEPTION_RETURN = 1 << 24, 0xFFFF_FFF9
+_STACK_VECTOR, _RESET_VECTOR, _HARD_FAULT_VECTOR = 0, 1, 3
+_YIELD = bytes.fromhex("10bf")
+_NOWHERE = 0xFFFF_FFFF
+_RESETS_IN_A_ROW = 4
+
+
+class Chip:
+    """An STM32F4 with the board's memories. Program it, reset it, then run it as input arrives.
+
+    With `count_cycles` the DWT follows the cycle model; otherwise it stands still.
+    """
+
+    patience = 20.0
+    """Processor seconds after which firmware that has not waited for input counts as hung."""
+
+    def __init__(self, board: Board, count_cycles: bool = False) -> None:
+        self.board = board
+        # UC_MODE_MCLASS would force a Cortex-M33.
+        self.cpu: Any = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
+        self.cpu.ctl_set_cpu_model(arm.UC_CPU_ARM_CORTEX_M4)
+        self._noise = random.Random(0)
+        self._bus = Bus()
+        self._fpu = FpuGuard(self.cpu)
+        self._counter = CycleCounter(self.cpu)
+        self._reset_requested = self._in_fault_handler = False
+        self._bad_address = 0
+        self._map_memories()
+        self._attach_peripherals()
+        if count_cycles:
+            self._counter.attach()
+
+    def attach(self, base: int, size: int, peripheral: Peripheral) -> None:
+        """Add a peripheral. An address that has none gives a bus fault."""
+        self._bus.attach(base, size, peripheral)
+
+    def program(self, image: bytes) -> None:
+        self.cpu.mem_write(FLASH_BASE, image)
+
+    def read(self, address: int, size: int) -> bytes:
+        """Read as a debugger does. A register is read singly."""
+        if any(address in area for area in _REGISTER_AREAS):
+            return self._bus.read(address, size).to_bytes(size, "little")
+        return bytes(self.cpu.mem_read(address, size))
+
+    def write(self, address: int, data: bytes) -> None:
+        if any(address in area for area in _REGISTER_AREAS):
+            self._bus.write(address, int.from_bytes(data, "little"))
+        else:
+            self.cpu.mem_write(address, data)
+
+    def reset(self) -> None:
+        """Reset the core and the peripherals. RAM keeps its content, as on silicon."""
+        self._reset_requested = self._in_fault_handler = False
+        self._bus.reset()
+        self._fpu.forbid(FLASH_BASE, self._flash().rstrip(b"\xff"))
+        self.cpu.ctl_flush_tb()
+        for register in _CORE_REGISTERS:
+            self.cpu.reg_write(register, self._noise.getrandbits(32))
+        self.cpu.reg_write(arm.UC_ARM_REG_SP, self._vector(_STACK_VECTOR))
+        self._jump(self._vector(_RESET_VECTOR), link=_NOWHERE)
+
+    def run(self) -> None:
+        """Run until the firmware executes YIELD, which it does when it waits for its link."""
+        for _ in range(_RESETS_IN_A_ROW):
+            if self._reset_requested:
+                self.reset()
+            while not self._run_to_yield() and not self._reset_requested:
+                pass
+            if not self._reset_requested:
+                return
+        raise DeviceHung("the emulated chip resets again and again")
+
+    def _map_memories(self) -> None:
+        flash_size, ram_size = self.board.flash_kib * 1024, self.board.ram_kib * 1024
+        self.cpu.mem_map(FLASH_BASE, flash_size, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
+        self.cpu.mem_write(FLASH_BASE, b"\xff" * flash_size)
+        self.cpu.mem_map(RAM_BASE, ram_size)
+        self.cpu.mem_write(RAM_BASE, self._noise.randbytes(ram_size))
+        for area in _REGISTER_AREAS:
+            self.cpu.mmio_map(
+                area.start, len(area), self._load, area.start, self._store, area.start
+            )
+        self.cpu.hook_add(unicorn.UC_HOOK_MEM_INVALID, self._note_bad_address)
+
+    def _attach_peripherals(self) -> None:
+        self.rcc = Rcc()
+        self.ports = {name: Gpio(self.rcc, name) for name in GPIO_PORTS}
+        self.usart = Usart(self.board, self.rcc, self.ports)
+        self.system = SystemControl(self._request_reset, self._fpu.allow)
+        self.attach(Rcc.BASE, _PERIPHERAL_SIZE, self.rcc)
+        for port in self.ports.values():
+            self.attach(port.base, _PERIPHERAL_SIZE, port)
+        self.attach(self.usart.wiring.base, _PERIPHERAL_SIZE, self.usart)
+        self.attach(SystemControl.BASE, SystemControl.SIZE, self.system)
+        self.attach(Dwt.BASE, Dwt.SIZE, Dwt(self.system, lambda: self._counter.cycles))
+
+    def _load(self, _cpu: object, offset: int, size: int, base: int) -> int:
+        return self._bus.read(base + offset, size)
+
+    def _store(self, _cpu: object, offset: int, _size: int, value: int, base: int) -> None:
+        self._bus.write(base + offset, value)
+
+    def _note_bad_address(self, _cpu: object, _access: int, address: int, *_: object) -> bool:
+        self._bad_address = address
+        return False
+
+    def _request_reset(self) -> None:
+        self._reset_requested = True
+        self.cpu.emu_stop()
+
+    def _run_to_yield(self) -> bool:
+        """False if the core stopped for a fault or a reset instead."""
+        try:
+            with watchdog(self.patience, self.cpu.emu_stop) as expired:
+                self.cpu.emu_start(self._pc | 1, _NOWHERE)
+        except FpuDisabled:
+            self._take_fault(FaultCause.NOCP)
+        except BusError as error:
+            self._bad_address = error.address
+            self._take_fault(FaultCause.PRECISERR | FaultCause.BFARVALID)
+        except unicorn.UcError as error:
+            # Unicorn reports YIELD as an invalid instruction, having stepped past it.
+            if error.errno == unicorn.UC_ERR_INSN_INVALID and self._follows_yield():
+                return True
+            self._take_fault(_fault_cause(error.errno))
+        else:
+            if expired.is_set() or not self._reset_requested:
+                raise DeviceHung(f"the emulated chip is stuck near {self._pc:#010x}")
+        return False
+
+    def _follows_yield(self) -> bool:
+        in_flash = 2 <= self._pc - FLASH_BASE <= self.board.flash_kib * 1024
+        return in_flash and self.read(self._pc - 2, 2) == _YIELD
+
+    def _take_fault(self, cause: FaultCause) -> None:
+        if self._in_fault_handler:
+            raise DeviceHung(
+                f"the emulated chip locked up at {self._pc:#010x}, "
+                f"in its fault handler: {cause.describe(self._bad_address)}"
+            )
+        self._in_fault_handler = True
+        frame = struct.pack("<8I", *map(self.cpu.reg_read, _STACKED))
+        sp = (self.cpu.reg_read(arm.UC_ARM_REG_SP) - len(frame)) & 0xFFFF_FFF8
+        if 0 <= sp - RAM_BASE <= self.board.ram_kib * 1024 - len(frame):
+            self.cpu.mem_write(sp, frame)
+        else:
+            cause |= FaultCause.STKERR
+        self.system.write(SystemControl.CFSR, cause)
+        self.system.write(SystemControl.BFAR, self._bad_address)
+        self.cpu.reg_write(arm.UC_ARM_REG_SP, sp)
+        self._jump(self._vector(_HARD_FAULT_VECTOR), link=_EXCEPTION_RETURN)
+
+    def _jump(self, address: int, link: int) -> None:
+        self.cpu.reg_write(arm.UC_ARM_REG_XPSR, _THUMB_STATE)  # also leaves any IT block
+        self.cpu.reg_write(arm.UC_ARM_REG_LR, link)
+        self.cpu.reg_write(arm.UC_ARM_REG_PC, address)
+
+    @property
+    def _pc(self) -> int:
+        return int(self.cpu.reg_read(arm.UC_ARM_REG_PC))
+
+    def _flash(self) -> bytes:
+        return self.read(FLASH_BASE, self.board.flash_kib * 1024)
+
+    def _vector(self, number: int) -> int:
+        return int.from_bytes(self.read(FLASH_BASE + 4 * number, 4), "little")
+
+
+def _fault_cause(errno: int) -> FaultCause:
+    if errno in (unicorn.UC_ERR_FETCH_UNMAPPED, unicorn.UC_ERR_FETCH_PROT):
+        return FaultCause.IBUSERR
+    if errno in (unicorn.UC_ERR_INSN_INVALID, unicorn.UC_ERR_EXCEPTION):
+        return FaultCause.UNDEFINSTR
+    return FaultCause.PRECISERR | FaultCause.BFARVALID

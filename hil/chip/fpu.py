@@ -1,0 +1,45 @@
+"""Makes FPU instructions fault while CPACR forbids them; Unicorn would run them."""
+
+import re
+from typing import Any
+
+from unicorn import UC_HOOK_CODE
+
+# A 32-bit Thumb instruction for coprocessor 10 or 11, as little-endian bytes.
+_FPU_INSTRUCTION = re.compile(
+    rb"(?=.[\xec-\xee].[%s])"
+    % re.escape(bytes(high << 4 | coprocessor for high in range(16) for coprocessor in (10, 11))),
+    re.DOTALL,
+)
+
+
+class FpuDisabled(Exception):
+    """An FPU instruction was about to run."""
+
+
+class FpuGuard:
+    """Hooks each place in flash that looks like an FPU instruction, and so slows no other code.
+
+    Data that only looks like one is never executed, so its hook never fires.
+    """
+
+    def __init__(self, cpu: Any) -> None:
+        self._cpu = cpu
+        self._hooks: list[int] = []
+
+    def forbid(self, base: int, flash: bytes) -> None:
+        self.allow()
+        offsets = (match.start() for match in _FPU_INSTRUCTION.finditer(flash))
+        self._hooks = [
+            self._cpu.hook_add(UC_HOOK_CODE, _refuse, begin=base + offset, end=base + offset)
+            for offset in offsets
+            if offset % 2 == 0
+        ]
+
+    def allow(self) -> None:
+        while self._hooks:
+            self._cpu.hook_del(self._hooks.pop())
+
+
+def _refuse(*_: object) -> None:
+    raise FpuDisabled
