@@ -1,1 +1,9 @@
-"""Builds a generated tree, runs it on a host, an emulator or a board, and judges it."""
+"""Builds a generated tree, runs it on a host, an emulator or a board, and judges it.
+
+Only the names in `__all__` are public; the modules of this package are private.
+"""
+
+from opaquegen.hil.api import Device, open_device
+from opaquegen.hil.device import Result
+
+__all__ = ["Device", "Result", "open_device"]

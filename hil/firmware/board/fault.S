@@ -1,0 +1,20 @@
+/* The fault may have been the stack's, so it is reported from a fresh one. */
+    .syntax unified
+    .thumb
+    .section .text.fault_handler, "ax", %progbits
+
+    .global fault_handler
+    .type fault_handler, %function
+    .balign 4
+fault_handler:
+    mov     r0, sp
+    ldr     r1, =fault_stack_top
+    mov     sp, r1
+    b       report_fault
+    .ltorg
+    .size fault_handler, . - fault_handler
+
+    .section .bss.fault_stack, "aw", %nobits
+    .balign 8
+    .space 512
+fault_stack_top:

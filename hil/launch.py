@@ -1,0 +1,112 @@
+"""Builds a tree for a board, starts it there, and connects to it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+
+from opaquegen.errors import UsageError
+from opaquegen.hil.boards.catalog import find_board
+from opaquegen.hil.boards.connect import check_attached, connect, link_kind
+from opaquegen.hil.boards.description import Board
+from opaquegen.hil.chip import Chip, ChipLink
+from opaquegen.hil.device import Connection
+from opaquegen.hil.firmware import hosted
+from opaquegen.hil.firmware.build import Firmware, build_firmware
+from opaquegen.hil.firmware.harness import Harness
+from opaquegen.hil.image import Image
+from opaquegen.hil.link import Link
+from opaquegen.hil.wire.session import Session
+
+HOSTED = ("host", "powerpc")
+"""Not boards, but run like them: the portable tree under an operating system."""
+
+_BITS_PER_BYTE = 10
+_SLOWEST_EMULATED_LINK = 5000  # bytes a second
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Where a tree is to run, and how to get it there."""
+
+    name: str = "emulator"
+    port: str | None = None
+    probe: str | None = None
+    flash: bool = True
+    compiler: str | None = None
+    level: str | None = None
+    model_cycles: bool = False
+
+    @cached_property
+    def board(self) -> Board:
+        if self.name in HOSTED:
+            raise UsageError(f"{self.name} has no firmware. Name a board with --board.")
+        return find_board(self.name)
+
+    @property
+    def cycle_source(self) -> str | None:
+        """Where cycle counts would come from: "measured", "modelled", or nowhere."""
+        if self.name in HOSTED:
+            return None
+        emulated = "modelled" if self.model_cycles else None
+        return {"pyocd": "measured", "emulator": emulated}.get(self.board.loader)
+
+    def check(self) -> None:
+        """Refuse, before anything is built, a run that could not start."""
+        if self.name not in HOSTED:
+            check_attached(self.board, self.port, self.probe, self.flash)
+        elif self != Setup(self.name):
+            raise UsageError(
+                f"the options for probes, ports, compilers and cycles do not apply to {self.name}."
+            )
+
+    def build(self, tree: Path, folder: Path) -> Firmware:
+        link = link_kind(self.board, self.port)
+        return build_firmware(tree, self.board, folder, link, self.compiler, self.level)
+
+    @contextmanager
+    def start(self, firmware: Firmware) -> Iterator[Connection]:
+        if self.board.loader == "emulator":
+            yield greet(emulate(firmware, self.board, self.model_cycles), firmware, self.board)
+            return
+        with connect(
+            self.board, firmware, port=self.port, probe=self.probe, flash=self.flash
+        ) as link:
+            yield greet(link, firmware, self.board)
+
+    @contextmanager
+    def open(self, tree: Path, folder: Path) -> Iterator[Connection]:
+        """Build in `folder` and start, on a board or under an operating system."""
+        if self.name == "host":
+            harness = Harness.around(tree)
+            library = hosted.build_host_library(harness, folder)
+            yield Connection(Session(hosted.LibraryLink(library)), harness)
+        elif self.name == "powerpc":
+            harness = Harness.around(tree)
+            with hosted.run_program(hosted.build_powerpc_program(harness, folder)) as link:
+                yield Connection(Session(link), harness)
+        else:
+            with self.start(self.build(tree, folder)) as connection:
+                yield connection
+
+
+def emulate(firmware: Firmware, board: Board, count_cycles: bool = False) -> ChipLink:
+    """Boot the firmware on a new emulated chip."""
+    chip = Chip(board, count_cycles)
+    chip.program(firmware.binary.read_bytes())
+    chip.reset()
+    chip.run()
+    return ChipLink(chip)
+
+
+def greet(link: Link, firmware: Firmware, board: Board) -> Connection:
+    speed = min(board.baud / _BITS_PER_BYTE, _SLOWEST_EMULATED_LINK)
+    return Connection(Session(link, speed, partial(_locate, firmware.elf)), firmware.harness)
+
+
+def _locate(elf: Path, address: int) -> str:
+    image = Image(elf)
+    function, offset = image.function_at(address)
+    inside = offset < image.sizes.get(function, 0)
+    return f"{address:#010x} ({function}+{offset:#x})" if inside else f"{address:#010x}"

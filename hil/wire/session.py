@@ -1,0 +1,108 @@
+"""One request and its reply over a link that cannot be trusted.
+
+A device keeps nothing between requests, so sending one again is always safe.
+"""
+
+import secrets
+import struct
+import time
+from collections.abc import Callable
+from enum import Enum
+
+from opaquegen.hil.faults import FaultCause
+from opaquegen.hil.link import DeviceFailure, DeviceHung, Link, LinkError
+from opaquegen.hil.wire.frames import Frame, FrameReader, Kind
+
+ATTEMPTS = 10
+_FIRST_WAIT = 1 / 16  # of the patience; it doubles after each silence
+_FIRST_PAUSE = 0.05  # seconds for the line to settle after trouble; it doubles with each attempt
+_BEFORE_ANY_REQUEST = 0
+_FAULT = struct.Struct("<4I")
+
+
+class _Trouble(Enum):
+    SILENCE = "silence"
+    DAMAGE = "damage"
+    RESET = "reset"
+
+
+class Session:
+    def __init__(
+        self,
+        link: Link,
+        bytes_per_second: float = 5000,
+        locate: Callable[[int], str] = "{:#010x}".format,
+    ) -> None:
+        """`locate` names a code address for a fault's report."""
+        self._link, self._bytes_per_second, self._locate = link, bytes_per_second, locate
+        self._reader = FrameReader()
+        # Unpredictable, so that replies left over from an earlier run match nothing.
+        self._sequence = 1 + secrets.randbelow(2**31)
+        self.retries = 0
+
+    def exchange(self, kind: Kind, payload: bytes, patience: float) -> Frame:
+        """The reply, within `patience` seconds beyond the time that the bytes need."""
+        self._sequence = self._sequence % (2**32 - 1) + 1
+        request = bytes(Frame(kind, self._sequence, payload))
+        sending = len(request) / self._bytes_per_second
+        deadline, wait = time.monotonic() + patience, patience * _FIRST_WAIT
+        trouble = _Trouble.SILENCE
+        for attempt in range(ATTEMPTS):
+            deadline += sending
+            self._link.write(request)
+            until = min(time.monotonic() + sending + wait, deadline)
+            outcome = self._await_reply(until, pause=sending + _FIRST_PAUSE * 2**attempt)
+            if isinstance(outcome, Frame):
+                self.retries += attempt
+                return outcome
+            trouble = outcome
+            if time.monotonic() >= deadline:
+                break
+            if trouble is _Trouble.SILENCE:
+                wait *= 2
+        raise _giving_up(trouble, kind)
+
+    def _await_reply(self, until: float, pause: float) -> Frame | _Trouble:
+        trouble = _Trouble.SILENCE
+        while (remaining := until - time.monotonic()) > 0 and (data := self._link.read(remaining)):
+            for frame in self._reader.feed(data):
+                outcome = self._interpret(frame)
+                if isinstance(outcome, Frame):
+                    return outcome
+                if outcome:
+                    # A device that is still sending would miss the start of an immediate retry.
+                    trouble, until = outcome, min(until, time.monotonic() + pause)
+        return trouble
+
+    def _interpret(self, frame: Frame | None) -> Frame | _Trouble | None:
+        """The awaited reply, or trouble, or None for a frame that is none of our concern."""
+        if frame is None or frame.kind == Kind.DAMAGED:
+            return _Trouble.DAMAGE
+        if frame.kind == Kind.STARTED:
+            return _Trouble.RESET
+        if frame.kind == Kind.FAULT and frame.sequence in (self._sequence, _BEFORE_ANY_REQUEST):
+            raise DeviceFailure(self._describe_fault(frame.payload))
+        is_reply = frame.kind in (Kind.IDENTITY, Kind.RESULT, Kind.REFUSED)
+        return frame if is_reply and frame.sequence == self._sequence else None
+
+    def _describe_fault(self, payload: bytes) -> str:
+        pc, lr, cause, address = _FAULT.unpack(payload)
+        where = f" at {self._locate(pc)}, with lr {self._locate(lr & ~1)}" if pc or lr else ""
+        return f"hard fault{where}: {FaultCause(cause).describe(address)}"
+
+
+def _giving_up(trouble: _Trouble, kind: Kind) -> Exception:
+    if trouble is _Trouble.DAMAGE:
+        return LinkError(
+            "frames keep arriving damaged.\n"
+            "  Check the baud rate, the ground wire, and that nothing else uses the port."
+        )
+    if trouble is _Trouble.RESET:
+        return DeviceFailure("the device resets again and again; check its power and watchdog")
+    if kind is Kind.HELLO:
+        return LinkError(
+            "the device does not answer.\n"
+            "  Check that it runs opaquegen's firmware, that the port is the right one, and that\n"
+            "  TX and RX are crossed."
+        )
+    return DeviceHung("the device fell silent: its code is stuck, or a wire came loose")
