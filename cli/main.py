@@ -5,11 +5,13 @@ import sys
 import typer
 
 from opaquegen.commands.generate import generate
+from opaquegen.commands.hil import hil
 from opaquegen.display import err, print_json
 from opaquegen.errors import OpaquegenError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(generate)
+app.command()(hil)
 
 
 @app.callback()

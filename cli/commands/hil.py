@@ -1,0 +1,211 @@
+"""`opaquegen hil`."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich import box
+from rich.progress import Progress
+from rich.table import Table
+
+from opaquegen.display import JsonFlag, err, hil_extra, out, print_json
+
+if TYPE_CHECKING:
+    from opaquegen.hil.run import job
+    from opaquegen.hil.run.report import Failure
+
+
+def hil(
+    tree: Annotated[
+        Path | None, typer.Argument(help="A generated tree.", show_default="a fresh default one")
+    ] = None,
+    board: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="emulator, qemu, host, powerpc, a board's name, or a TOML file."
+        ),
+    ] = "emulator",
+    port: Annotated[
+        str | None, typer.Option(metavar="URL", help="The board's serial port; else RTT is used.")
+    ] = None,
+    probe: Annotated[
+        str | None, typer.Option(metavar="ID", help="Which of several probes to use.")
+    ] = None,
+    no_flash: Annotated[
+        bool, typer.Option("--no-flash", help="Talk to firmware that is already there.")
+    ] = False,
+    vectors: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The CFRG's OPAQUE or OPRF JSON, or saved failures."),
+    ] = None,
+    count: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="Random cases of each kind.", show_default="8"),
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Repeats a run.", show_default="random")
+    ] = None,
+    soak: Annotated[
+        int | None, typer.Option(min=1, metavar="ROUNDS", help="Run the soak test.")
+    ] = None,
+    cycles: Annotated[
+        bool, typer.Option("--cycles", help="Model cycles on the emulator, which is slower.")
+    ] = False,
+    compiler: Annotated[
+        str | None, typer.Option(metavar="gcc|clang|zig", show_default="gcc if present, else zig")
+    ] = None,
+    level: Annotated[
+        str | None,
+        typer.Option("-O", "--level", metavar="0|1|2|3|s|g", show_default="2, or s for small"),
+    ] = None,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML.")] = None,
+    save_failures: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where failures are saved for --vectors.")
+    ] = Path(),
+    save_firmware: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep firmware.elf and firmware.bin.")
+    ] = None,
+    build_only: Annotated[
+        bool, typer.Option("--build-only", help="Stop once the firmware is saved.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run a tree as firmware, and compare every result with the oracle."""
+    with hil_extra():
+        from opaquegen.hil.launch import Setup
+        from opaquegen.hil.run.job import Job
+
+    setup = Setup(board, port, probe, not no_flash, compiler, level, cycles)
+    run = Job(setup, tree, vectors, count, seed, soak, junit, save_firmware, save_failures)
+    if build_only:
+        with _progress() as progress:
+            saved = run.build_only(progress)
+        if as_json:
+            print_json({"ok": True, "firmware": [str(path) for path in saved]})
+        else:
+            _say_saved(saved)
+        return
+    with _progress() as progress:
+        outcome = run.run(progress)
+    if outcome.warning:
+        err.print(f"warning: {outcome.warning}", soft_wrap=True)
+    if as_json:
+        print_json(_document(board, outcome))
+    else:
+        _show(board, outcome)
+    if not outcome.report.ok:
+        raise typer.Exit(1)
+
+
+@contextmanager
+def _progress() -> Iterator[job.Progress]:
+    with Progress(console=err, transient=True, disable=not err.is_terminal) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda text, done, total: bar.update(
+            task, description=text, completed=done, total=total
+        )
+
+
+def _document(board: str, outcome: job.Outcome) -> dict[str, object]:
+    report = outcome.report
+    return {
+        "ok": report.ok,
+        "board": board,
+        "compiler": outcome.compiler,
+        "seed": report.seed,
+        "passed": report.passed,
+        "failed": report.failed,
+        "skipped": dict(report.skipped),
+        "retries": outcome.retries,
+        "cycle_source": outcome.cycle_source,
+        "counter_problem": outcome.counter_problem,
+        "operations": {
+            name: {
+                "passed": dict(tally.passed),
+                "failed": tally.failed,
+                "cycles": tally.cycles,
+                "stack": tally.stack,
+            }
+            for name, tally in report.tallies.items()
+        },
+        "soak_digest": report.soak_digest.hex() if report.soak_digest else None,
+        "failures": [_failure_document(failure) for failure in report.failures],
+        "failure_file": outcome.failure_file and str(outcome.failure_file),
+        "firmware": [str(path) for path in outcome.firmware_files],
+    }
+
+
+def _failure_document(failure: Failure) -> dict[str, object]:
+    return {
+        "operation": failure.operation,
+        "case": failure.case,
+        "reason": failure.reason,
+        "inputs": failure.inputs,
+        "differences": [asdict(difference) for difference in failure.differences],
+    }
+
+
+def _show(board: str, outcome: job.Outcome) -> None:
+    report = outcome.report
+    if report.tallies:
+        out.print(_table(outcome))
+    _say_saved(outcome.firmware_files)
+    for reason, number in report.skipped.items():
+        _say(f"Skipped {number}: {reason}.")
+    if outcome.counter_problem:
+        _say(f"No cycles are shown: {outcome.counter_problem}.")
+    if outcome.retries:
+        _say(f"Requests that had to be sent again: {outcome.retries}.")
+    if report.soak_digest:
+        _say(f"Soak digest: {report.soak_digest.hex()}")
+    if report.failures:
+        _say(f"\n{report.failures[0].describe()}\n")
+    if outcome.failure_file:
+        _say(f"To replay, add: --vectors {shlex.quote(str(outcome.failure_file))}")
+    where = f"{board} ({outcome.compiler})" if outcome.compiler else board
+    if report.tallies:
+        verdict = "PASSED" if report.ok else "FAILED"
+        counts = f"{report.passed:,} calls right and {report.failed:,} wrong"
+        _say(f"{verdict} on {where}: {counts}, in {outcome.seconds:.0f} s. Seed {report.seed}.")
+    else:
+        _say("FAILED: nothing was checked. Only ristretto255-SHA512 entries are run.")
+
+
+def _table(outcome: job.Outcome) -> Table:
+    from opaquegen.hil.run.case import Origin
+
+    tallies = outcome.report.tallies.values()
+    columns: dict[str, list[int | None]] = {
+        **{origin.title(): [tally.passed[origin] for tally in tallies] for origin in Origin},
+        "Failed": [tally.failed for tally in tallies],
+        f"Cycles,\n{outcome.cycle_source}": [tally.cycles for tally in tallies],
+        "Stack": [tally.stack for tally in tallies],
+    }
+    columns = {title: cells for title, cells in columns.items() if any(cells)}
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column("Operation", overflow="fold")
+    for title in columns:
+        table.add_column(title, justify="right", no_wrap=True)
+    table.add_column("")
+    for (name, tally), *cells in zip(
+        outcome.report.tallies.items(), *columns.values(), strict=True
+    ):
+        figures = [f"{cell:,}" if cell else "" for cell in cells]
+        verdict = "FAIL" if tally.failed else "ok"
+        table.add_row(name, *figures, verdict, style="bold red" if tally.failed else None)
+    return table
+
+
+def _say_saved(paths: list[Path]) -> None:
+    if paths:
+        _say(f"Saved {' and '.join(map(str, paths))}.")
+
+
+def _say(text: str) -> None:
+    out.print(text, soft_wrap=True)

@@ -1,0 +1,1 @@
+"""Runs cases on a device and on the oracle, and reports where they differ. Private."""
