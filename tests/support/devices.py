@@ -1,0 +1,55 @@
+"""Fixtures that run a tree behind the wire protocol. `conftest.py` loads them."""
+
+import hashlib
+
+import pytest
+
+from opaquegen.hil.boards.description import EMULATOR
+from opaquegen.hil.device import Connection
+from opaquegen.hil.firmware import hosted
+from opaquegen.hil.firmware.build import Firmware, link_firmware
+from opaquegen.hil.firmware.harness import Harness
+from opaquegen.hil.host import library_path
+from opaquegen.hil.launch import emulate, greet
+from opaquegen.hil.wire.session import Session
+
+
+@pytest.fixture(scope="session")
+def firmware(arm_build, built_once):
+    """`firmware(..., board=, link=)` is `arm_build(...)` inside the test firmware."""
+
+    def provide(*arguments, board=EMULATOR, link="uart", **settings):
+        build = arm_build(*arguments, **settings)
+        harness = Harness.around(build.tree)
+        key = hashlib.sha256(repr((build.elf, board, link)).encode()).hexdigest()[:8]
+        folder = built_once(
+            f"firmware-{key}",
+            lambda to: link_firmware(harness, build.objects, build.toolchain, board, to, link),
+        )
+        return Firmware(folder / "firmware.elf", folder / "firmware.bin", harness, build.toolchain)
+
+    return provide
+
+
+@pytest.fixture(scope="session")
+def device(firmware):
+    """`device(..., cycles=)` is a new emulated chip that runs `firmware(...)`."""
+
+    def provide(*arguments, board=EMULATOR, cycles=False, **settings):
+        built = firmware(*arguments, board=board, **settings)
+        return greet(emulate(built, board, cycles), built, board)
+
+    return provide
+
+
+@pytest.fixture(scope="session")
+def host_device(tree, built_once):
+    """`host_device(profile, **options)` runs the portable tree on this machine."""
+
+    def provide(profile="fast", **choices):
+        harness = Harness.around(tree("portable", profile, **choices))
+        name = f"host-device-{harness.tree.name}"
+        folder = built_once(name, lambda to: hosted.build_host_library(harness, to))
+        return Connection(Session(hosted.LibraryLink(library_path(folder))), harness)
+
+    return provide
