@@ -5,9 +5,13 @@ from collections.abc import Callable
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.parts import (
     argon2id,
+    aucpace,
     common,
+    cpace,
+    exchange,
     field,
     group,
+    opaque,
     sha512,
     words,
     x25519,
@@ -21,4 +25,8 @@ PARTS: tuple[Callable[[Options], dict[str, str]], ...] = (
     field.build,
     group.build,
     x25519.build,
+    exchange.build,
+    opaque.build,
+    cpace.build,
+    aucpace.build,
 )
