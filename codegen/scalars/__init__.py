@@ -1,0 +1,1 @@
+"""Word programs for arithmetic modulo the group order, l."""
