@@ -8,7 +8,7 @@ from typing import Any
 from opaquegen.errors import UsageError
 from opaquegen.hil.firmware.harness import Harness
 from opaquegen.hil.link import DeviceFailure
-from opaquegen.hil.operations import OPERATIONS, Operation, find_operation
+from opaquegen.hil.operations import Operation, find_operation
 from opaquegen.hil.wire.fields import FenceBroken, FieldReader, FieldWriter
 from opaquegen.hil.wire.frames import LOOP_TURNS, Kind
 from opaquegen.hil.wire.session import Session
@@ -45,6 +45,7 @@ class Connection:
 
     def __init__(self, session: Session, harness: Harness) -> None:
         self.session, self._identity = session, harness.identity
+        self._operations = harness.operations
         reply = session.exchange(Kind.HELLO, b"", HELLO_PATIENCE).payload
         if len(reply) != _IDENTITY.size or not reply.endswith(self._identity):
             raise UsageError(
@@ -73,7 +74,7 @@ class Connection:
 
         Every byte buffer starts `misalign` (0 to 3) bytes past a word boundary.
         """
-        chosen, shift = find_operation(operation), misalign % 4
+        chosen, shift = find_operation(operation, self._operations), misalign % 4
         request = self._request(chosen, arguments, shift)
         reply = self.session.exchange(Kind.CALL, request, CALL_PATIENCE)
         if reply.kind != Kind.RESULT:
@@ -86,7 +87,7 @@ class Connection:
     def _request(self, operation: Operation, arguments: Mapping[str, Any], shift: int) -> bytes:
         writer = FieldWriter(shift)
         writer.number(int.from_bytes(self._identity[:4], "little"))
-        writer.number(list(OPERATIONS).index(operation.name))
+        writer.number(list(self._operations).index(operation.name))
         writer.number(shift)
         operation.send(arguments, writer)
         if len(writer.payload) > self.capacity:

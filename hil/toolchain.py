@@ -2,7 +2,6 @@
 
 import importlib.util
 import os
-import re
 import shutil
 import subprocess
 from collections.abc import Iterable, Sequence
@@ -11,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from opaquegen.codegen.prototypes import read_prototypes
 from opaquegen.errors import UsageError
 
 COMPILERS = ("gcc", "clang", "zig")
@@ -166,8 +166,8 @@ def tree_sources(tree: Path) -> list[Path]:
 def public_functions(tree: Path) -> list[str]:
     """The functions that a tree's public headers declare."""
     headers = sorted((tree / "include").rglob("*.h"))
-    text = "".join(header.read_text(encoding="utf-8", errors="replace") for header in headers)
-    return re.findall(r"^(?!typedef|static)\w[\w *]*\b(og_\w+)\(", text, re.MULTILINE)
+    texts = [header.read_text(encoding="utf-8", errors="replace") for header in headers]
+    return [prototype.name for prototype in read_prototypes(texts)]
 
 
 def run_tool(command: Sequence[str | Path], purpose: str) -> str:

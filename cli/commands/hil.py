@@ -14,6 +14,7 @@ from rich import box
 from rich.progress import Progress
 from rich.table import Table
 
+from opaquegen.commands.board_options import Compiler, Level, NoFlash, Port, Probe, Tree
 from opaquegen.display import JsonFlag, err, hil_extra, out, print_json
 
 if TYPE_CHECKING:
@@ -22,24 +23,16 @@ if TYPE_CHECKING:
 
 
 def hil(
-    tree: Annotated[
-        Path | None, typer.Argument(help="A generated tree.", show_default="a fresh default one")
-    ] = None,
+    tree: Tree = None,
     board: Annotated[
         str,
         typer.Option(
             metavar="NAME", help="emulator, qemu, host, powerpc, a board's name, or a TOML file."
         ),
     ] = "emulator",
-    port: Annotated[
-        str | None, typer.Option(metavar="URL", help="The board's serial port; else RTT is used.")
-    ] = None,
-    probe: Annotated[
-        str | None, typer.Option(metavar="ID", help="Which of several probes to use.")
-    ] = None,
-    no_flash: Annotated[
-        bool, typer.Option("--no-flash", help="Talk to firmware that is already there.")
-    ] = False,
+    port: Port = None,
+    probe: Probe = None,
+    no_flash: NoFlash = False,
     vectors: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="The CFRG's OPAQUE or OPRF JSON, or saved failures."),
@@ -57,13 +50,8 @@ def hil(
     cycles: Annotated[
         bool, typer.Option("--cycles", help="Model cycles on the emulator, which is slower.")
     ] = False,
-    compiler: Annotated[
-        str | None, typer.Option(metavar="gcc|clang|zig", show_default="gcc if present, else zig")
-    ] = None,
-    level: Annotated[
-        str | None,
-        typer.Option("-O", "--level", metavar="0|1|2|3|s|g", show_default="2, or s for small"),
-    ] = None,
+    compiler: Compiler = None,
+    level: Level = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML.")] = None,
     save_failures: Annotated[
         Path, typer.Option(metavar="DIR", help="Where failures are saved for --vectors.")

@@ -53,15 +53,19 @@ def link_firmware(
     board: Board,
     folder: Path,
     link: LinkKind = "uart",
+    keep: Sequence[str] = (),
 ) -> Firmware:
-    """Compile the harness, and link it with the tree that `toolchain` has compiled."""
+    """Compile the harness, and link it with the tree that `toolchain` has compiled.
+
+    The symbols in `keep` stay even if nothing calls them.
+    """
     sources = harness.write_portable_sources(folder)
     sources += [harness.sources / name for name in (*_COMMON, *_LINKS[link])]
     harness.write(folder / "board.h", board=board)
     script = harness.write(folder / "firmware.ld", board=board, stack_size=STACK_SIZE)
     includes = [*harness.includes(folder), harness.sources / "stm32"]
     objects = [*toolchain.compile(sources, folder, includes), *tree_objects]
-    elf = toolchain.link(objects, folder / "firmware.elf", script, keep=["reset_handler"])
+    elf = toolchain.link(objects, folder / "firmware.elf", script, keep=["reset_handler", *keep])
     binary = folder / "firmware.bin"
     binary.write_bytes(flash_image(elf))
     return Firmware(elf, binary, harness, toolchain)

@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from opaquegen.codegen.manifest import digest, read_manifest
 from opaquegen.codegen.options import Options
-from opaquegen.hil.operations import OPERATIONS
+from opaquegen.hil.operations import OPERATIONS, Operation
 from opaquegen.hil.toolchain import tree_sources
 from opaquegen.hil.wire import fields, frames
 
@@ -30,6 +30,10 @@ class Harness:
     @classmethod
     def around(cls, tree: Path, sources: Path = SOURCES) -> "Harness":
         return cls(tree, read_manifest(tree).options, sources)
+
+    @property
+    def operations(self) -> dict[str, Operation]:
+        return OPERATIONS
 
     @property
     def identity(self) -> bytes:
@@ -68,7 +72,7 @@ class Harness:
         return path
 
     def _dispatcher(self) -> str:
-        return self._render("operations.c", operations=list(OPERATIONS.values()))
+        return self._render("operations.c", operations=list(self.operations.values()))
 
     def _render(self, name: str, **context: object) -> str:
         environment = Environment(

@@ -3,6 +3,8 @@
 To add one, describe its C function in the module for its layer.
 """
 
+from collections.abc import Mapping
+
 from opaquegen.errors import UsageError
 from opaquegen.hil.operations.arithmetic import FIELD, GROUP, SCALARS, X25519
 from opaquegen.hil.operations.aucpace import AUCPACE
@@ -21,7 +23,7 @@ OPERATIONS = {
 }
 
 
-def find_operation(name: str) -> Operation:
-    if name not in OPERATIONS:
-        raise UsageError(f"there is no operation {name!r}. Choose from: {', '.join(OPERATIONS)}.")
-    return OPERATIONS[name]
+def find_operation(name: str, among: Mapping[str, Operation] = OPERATIONS) -> Operation:
+    if name not in among:
+        raise UsageError(f"there is no operation {name!r}. Choose from: {', '.join(among)}.")
+    return among[name]

@@ -13,9 +13,9 @@ from support.builds import toolchain_or_skip
 HEADER = """\
 #include <stdint.h>
 typedef int (*og_callback)(void);
-uint32_t og_sum(uint32_t count);
-uint32_t og_unused(uint32_t a,
-                   uint32_t b);
+int og_sum(uint32_t count);
+int og_unused(uint32_t a,
+              uint32_t b);
 """
 # The initialiser and the assignment make a compiler call memset and memcpy.
 SOURCE = """\
@@ -25,7 +25,7 @@ __attribute__((noinline)) void fill(table *t, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) t->word[i] += i;
 }
-uint32_t og_sum(uint32_t count)
+int og_sum(uint32_t count)
 {
     table first = {{0}}, second;
     fill(&first, count);
@@ -33,7 +33,7 @@ uint32_t og_sum(uint32_t count)
     fill(&second, count);
     return first.word[count - 1] + second.word[count - 1] + second.word[99];
 }
-uint32_t og_unused(uint32_t a, uint32_t b) { return a * b; }
+int og_unused(uint32_t a, uint32_t b) { return a * b; }
 """
 
 

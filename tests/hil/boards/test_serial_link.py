@@ -18,7 +18,7 @@ def line():
     """The far end of a pseudo-terminal, and the path of its near end."""
     far, near = os.openpty()
     tty.setraw(near)
-    with open(far, "r+b", buffering=0) as far_end:
+    with os.fdopen(far, "r+b", buffering=0) as far_end:
         yield far_end, os.ttyname(near)
     os.close(near)
 
