@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from opaquegen.commands.bench import bench
 from opaquegen.commands.generate import generate
 from opaquegen.commands.hil import hil
 from opaquegen.display import err, print_json
@@ -12,6 +13,7 @@ from opaquegen.errors import OpaquegenError
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(generate)
 app.command()(hil)
+app.command()(bench)
 
 
 @app.callback()

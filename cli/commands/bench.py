@@ -1,0 +1,109 @@
+"""`opaquegen bench`."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from itertools import groupby, islice
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich import box
+from rich.table import Table
+
+from opaquegen.commands.board_options import Compiler, Level, NoFlash, Port, Probe, Tree
+from opaquegen.display import JsonFlag, err, hil_extra, out, print_json
+from opaquegen.errors import UsageError
+
+if TYPE_CHECKING:
+    from opaquegen.hil.bench.report import Figure, Report
+
+_FUNCTIONS_SHOWN = 25
+
+
+def bench(
+    tree: Tree = None,
+    board: Annotated[
+        str, typer.Option(metavar="NAME", help="emulator, qemu, a board's name, or a TOML file.")
+    ] = "emulator",
+    port: Port = None,
+    probe: Probe = None,
+    no_flash: NoFlash = False,
+    compiler: Compiler = None,
+    level: Level = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SECTION",
+            help="field, hash, scalar, group, opaque, x25519, cpace, aucpace or argon2id. "
+            "May be repeated.",
+        ),
+    ] = None,
+    breakdown: Annotated[
+        str | None,
+        typer.Option(metavar="ROW", help="List the functions that a row's cycles go to."),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Report the cycles, stack and flash of each routine and protocol step."""
+    with hil_extra():
+        from opaquegen.hil.bench.report import bench_tree
+        from opaquegen.hil.launch import Setup
+
+    setup = Setup(board, port, probe, not no_flash, compiler, level)
+    if breakdown and setup.board.loader != "emulator":
+        raise UsageError("--breakdown needs the cycle model. Leave out --board.")
+    with err.status("Starting") as status:
+        report = bench_tree(tree, setup, only or (), status.update)
+    if as_json:
+        print_json({"ok": True, **asdict(report)})
+        return
+    _show(report)
+    if breakdown:
+        out.print(_breakdown(report, breakdown))
+
+
+def _show(report: Report) -> None:
+    first = report.rows[0]
+    columns = {"Cycles": first.cycles, "Stack": first.stack, "Flash": first.flash}
+    table = _table(*(f"{title},\n{figure.basis}" for title, figure in columns.items() if figure))
+    for _, section in groupby(report.rows, lambda row: row.section):
+        for row in section:
+            table.add_row(row.name, *_cells(row.cycles, row.stack, row.flash))
+        table.add_section()
+    out.print(table)
+    options = report.options
+    lines = [
+        f"{options.target} {options.profile} on {report.board} ({report.toolchain}).",
+        "Stack and flash are in bytes. Flash is that of a program that does only what its row says.",
+        f"Static RAM: {report.static_ram.value:,} bytes.",
+    ]
+    if report.why_no_cycles:
+        lines.append(f"No cycles are shown: {report.why_no_cycles}.")
+    elif first.stack.basis == "modelled":
+        lines.append("Cycles are modelled at zero wait states, not measured on hardware.")
+    if not options.wipe:
+        lines.append("This tree does not wipe secrets. Do not ship it.")
+    out.print("\n".join(lines), soft_wrap=True)
+
+
+def _breakdown(report: Report, name: str) -> Table:
+    rows = {row.name: row for row in report.rows}
+    if name not in rows:
+        raise UsageError(f"there is no row {name!r}. Give --breakdown a name from the table.")
+    spent = rows[name].cycles_by_function
+    table = _table("Cycles,\nmodelled", "Share")
+    for function, cycles in islice(spent.items(), _FUNCTIONS_SHOWN):
+        table.add_row(function, f"{cycles:,}", f"{cycles / sum(spent.values()):.1%}")
+    return table
+
+
+def _table(*titles: str) -> Table:
+    table = Table(box=box.HORIZONTALS, pad_edge=False)
+    table.add_column("", overflow="fold")
+    for title in titles:
+        table.add_column(title, justify="right", no_wrap=True)
+    return table
+
+
+def _cells(*figures: Figure | None) -> list[str]:
+    return [f"{figure.value:,}" for figure in figures if figure]

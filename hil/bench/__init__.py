@@ -1,0 +1,1 @@
+"""Cycles, stack and flash of a tree's routines and protocol steps. Private."""

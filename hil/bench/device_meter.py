@@ -1,0 +1,105 @@
+"""Times calls with the DWT, through the usual firmware with one operation of its own."""
+
+import hashlib
+import struct
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from opaquegen.hil.bench.arguments import MEMORY_LIMIT, WORK_AREA_SIZE
+from opaquegen.hil.bench.library import BENCH_SOURCES, Library
+from opaquegen.hil.bench.meter import Basis, Reading
+from opaquegen.hil.boards.description import Board, LinkKind
+from opaquegen.hil.device import Connection
+from opaquegen.hil.firmware.build import Firmware, link_firmware
+from opaquegen.hil.firmware.harness import SOURCES, Harness
+from opaquegen.hil.image import Image
+from opaquegen.hil.operations.operation import Operation
+from opaquegen.hil.operations.parameters import Fixed, Number, Output, String
+
+_REGISTERS, _STACKED = 10, 8  # as trampoline.S loads them
+_WORDS, _OUTCOME = struct.Struct(f"<{_REGISTERS + _STACKED}I"), struct.Struct("<II")
+_NOTHING, _CYCLES_OF_NOTHING = "timed_call_nothing", 3  # a lone `bx lr`
+
+_TIMED_CALL = Operation(
+    "timed_call",
+    "timed_call.h",
+    (
+        Number("routine"),
+        Fixed("words", _WORDS.size),
+        String("before", limit=MEMORY_LIMIT),
+        Number("size", limit=MEMORY_LIMIT),
+        Output("after", "size"),
+        Output("outcome", _OUTCOME.size),
+    ),
+    oracle=dict,
+    returns_status=False,
+    adapter=True,
+)
+
+
+@dataclass(frozen=True)
+class _BenchHarness(Harness):
+    """Requests hold addresses, so firmware is stale as soon as it was built in another way."""
+
+    settings: str
+
+    @property
+    def operations(self) -> dict[str, Operation]:
+        return {_TIMED_CALL.name: _TIMED_CALL}
+
+    @property
+    def identity(self) -> bytes:
+        return hashlib.sha256(super().identity + self.settings.encode()).digest()
+
+    def includes(self, folder: Path) -> list[Path]:
+        return [*super().includes(folder), BENCH_SOURCES]
+
+
+def build_bench_firmware(library: Library, board: Board, folder: Path, link: LinkKind) -> Firmware:
+    toolchain = library.toolchain
+    settings = f"{toolchain.description} {board.usart} {board.tx} {board.rx} {board.baud}"
+    harness = _BenchHarness(library.tree, library.options, SOURCES, settings)
+    sizes = [f"-DTIMED_CALL_MEMORY={MEMORY_LIMIT + WORK_AREA_SIZE}"]
+    sizes += [f"-DTIMED_CALL_WORDS={_REGISTERS + _STACKED}"]
+    sources = [BENCH_SOURCES / "timed_call.c", BENCH_SOURCES / "trampoline.S"]
+    objects = toolchain.compile(sources, folder, harness.includes(folder), sizes)
+    keep = [*library.entry_points, _NOTHING]
+    return link_firmware(
+        harness, [*objects, *library.objects], toolchain, board, folder, link, keep=keep
+    )
+
+
+class DeviceMeter:
+    def __init__(self, connection: Connection, firmware: Firmware, basis: Basis) -> None:
+        self.basis = basis
+        self.symbols: Mapping[str, int] = Image(firmware.elf).symbols
+        self.memory_address = self.symbols["timed_call_memory"]
+        self._connection = connection
+        self._overhead = self._run_with_overhead(_NOTHING, [], [], b"")
+
+    def run(
+        self, function: str, registers: Sequence[int], stacked: Sequence[int], memory: bytes
+    ) -> Reading:
+        gross, cycles = self._run_with_overhead(function, registers, stacked, memory), None
+        if gross.cycles and self._overhead.cycles:
+            cycles = gross.cycles - self._overhead.cycles + _CYCLES_OF_NOTHING
+        return Reading(gross.r0, gross.memory, cycles, gross.stack - self._overhead.stack)
+
+    def _run_with_overhead(
+        self, function: str, registers: Sequence[int], stacked: Sequence[int], memory: bytes
+    ) -> Reading:
+        result = self._connection.call(
+            _TIMED_CALL.name,
+            routine=self.symbols[function],
+            words=_WORDS.pack(*_padded(registers, _REGISTERS), *_padded(stacked, _STACKED)),
+            before=memory,
+            size=len(memory),
+        )
+        r0, cycles = _OUTCOME.unpack(result["outcome"])
+        trusted = self._connection.counts_cycles
+        return Reading(r0, result["after"], cycles if trusted else None, result.stack or 0)
+
+
+def _padded(words: Sequence[int], count: int) -> list[int]:
+    return [*words, *[0] * (count - len(words))]

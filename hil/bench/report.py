@@ -1,0 +1,113 @@
+"""Runs the benchmarks on a board and labels each figure with where it came from."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from opaquegen.codegen import Options, generate
+from opaquegen.codegen.manifest import read_manifest
+from opaquegen.hil.bench.device_meter import DeviceMeter, build_bench_firmware
+from opaquegen.hil.bench.library import Library
+from opaquegen.hil.bench.meter import Basis, Meter, ModelMeter
+from opaquegen.hil.bench.recorder import Row
+from opaquegen.hil.bench.sections import choose_sections, run_section
+from opaquegen.hil.boards.connect import check_attached, link_kind
+from opaquegen.hil.firmware.build import usual_toolchain
+from opaquegen.hil.launch import Setup
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: int
+    basis: Basis
+
+
+@dataclass(frozen=True)
+class Line:
+    section: str
+    name: str
+    cycles: Figure | None
+    stack: Figure
+    flash: Figure
+    """Of a program that does only this. It is read off a linked image, on every board."""
+    cycles_by_function: Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class Report:
+    """`dataclasses.asdict` gives what `--json` prints."""
+
+    board: str
+    options: Options
+    toolchain: str
+    static_ram: Figure
+    why_no_cycles: str | None
+    rows: list[Line]
+
+
+def bench_tree(
+    tree: Path | None, setup: Setup, only: Sequence[str], progress: Callable[[str], object]
+) -> Report:
+    """Build `tree`, or a fresh default one, and run the sections in `only`, or all."""
+    sections = choose_sections(only)
+    check_attached(setup.board, setup.port, setup.probe, setup.flash)
+    options = read_manifest(tree).options if tree else Options()
+    toolchain = usual_toolchain(options, setup.compiler, setup.level)
+    with TemporaryDirectory(prefix="opaquegen-") as scratch:
+        if tree is None:
+            progress("Generating and proving")
+            tree = Path(scratch, "tree")
+            generate(tree, options)
+        progress("Building")
+        folder = Path(scratch, "build")
+        library = Library(tree, toolchain, toolchain.compile_tree(tree, folder / "tree"), folder)
+        return bench_library(library, setup, sections, folder, progress)
+
+
+def bench_library(
+    library: Library,
+    setup: Setup,
+    sections: Sequence[str],
+    folder: Path,
+    progress: Callable[[str], object] = str,
+) -> Report:
+    with _open_meter(library, setup, folder) as (meter, why_no_cycles):
+        rows = [(name, row) for name in sections for row in run_section(name, meter, progress)]
+    progress("Linking each row alone")
+    functions = [function for _, row in rows for function in row.functions]
+    return Report(
+        board=setup.board.name,
+        options=library.options,
+        toolchain=library.toolchain.description,
+        static_ram=Figure(library.footprint(functions).static_ram, "measured"),
+        why_no_cycles=why_no_cycles,
+        rows=[_line(section, row, meter.basis, library) for section, row in rows],
+    )
+
+
+@contextmanager
+def _open_meter(library: Library, setup: Setup, folder: Path) -> Iterator[tuple[Meter, str | None]]:
+    """A meter, and the reason if it cannot count cycles."""
+    board = setup.board
+    if board.loader == "emulator":
+        yield ModelMeter(library.elf), None
+        return
+    firmware = build_bench_firmware(library, board, folder, link_kind(board, setup.port))
+    with setup.start(firmware) as connection:
+        if board.loader == "qemu":
+            yield DeviceMeter(connection, firmware, "modelled"), "QEMU has no cycle counter"
+        else:
+            yield DeviceMeter(connection, firmware, "measured"), connection.counter_problem
+
+
+def _line(section: str, row: Row, basis: Basis, library: Library) -> Line:
+    return Line(
+        section=section,
+        name=row.name,
+        cycles=None if row.cycles is None else Figure(row.cycles, basis),
+        stack=Figure(row.stack, basis),
+        flash=Figure(library.footprint(row.functions).flash, "measured"),
+        cycles_by_function=dict(sorted(row.profile.items(), key=lambda item: -item[1])),
+    )
