@@ -1,0 +1,36 @@
+"""The cortex-m4 tree, compiled for a Cortex-M33, passes the known answers on QEMU's."""
+
+from pathlib import Path
+
+from opaquegen.hil.boards.qemu import run_qemu
+from opaquegen.hil.cases import builtin_cases
+from opaquegen.hil.device import Connection
+from opaquegen.hil.firmware.harness import Harness
+from opaquegen.hil.run.case import Origin
+from opaquegen.hil.run.judge import run_cases
+from opaquegen.hil.run.report import Report
+from opaquegen.hil.wire.session import Session
+from support.builds import toolchain_or_skip
+from support.tools import needs
+
+BOARD = Path(__file__).with_name("an505")
+
+
+def build_firmware(harness, folder):
+    toolchain = toolchain_or_skip(cpu="cortex-m33")
+    sources = harness.write_portable_sources(folder)
+    sources += [BOARD / "main.c", harness.sources / "hosted/meter.c"]
+    objects = toolchain.compile(sources, folder, harness.includes(folder))
+    objects += toolchain.compile_tree(harness.tree, folder / "tree")
+    return toolchain.link(objects, folder / "an505.elf", BOARD / "memory.ld", ["reset_handler"])
+
+
+def test_the_known_answers(tree, tmp_path):
+    needs("qemu-system-arm")
+    harness = Harness.around(tree("cortex-m4"))
+    cases = [case for case in builtin_cases(seed=0, count=0) if case.origin is Origin.KNOWN]
+    with run_qemu(build_firmware(harness, tmp_path), "mps2-an505", uart_index=0) as link:
+        report = run_cases(Connection(Session(link), harness), cases, Report(seed=0))
+    assert [failure.describe() for failure in report.failures] == []
+    assert not report.skipped
+    assert {"ristretto255_mul", "opaque_client_login_finish", "argon2id"} <= set(report.tallies)
