@@ -7,6 +7,7 @@ import typer
 from opaquegen.commands.bench import bench
 from opaquegen.commands.generate import generate
 from opaquegen.commands.hil import hil
+from opaquegen.commands.verify import verify
 from opaquegen.display import err, print_json
 from opaquegen.errors import OpaquegenError
 
@@ -14,6 +15,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(generate)
 app.command()(hil)
 app.command()(bench)
+app.command()(verify)
 
 
 @app.callback()

@@ -1,0 +1,98 @@
+"""One run of `opaquegen verify`: proofs, then tests against the oracle, then secrets."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from opaquegen import codegen
+from opaquegen.codegen.manifest import read_manifest
+from opaquegen.errors import UsageError
+from opaquegen.hil.cases import builtin_cases
+from opaquegen.hil.launch import Setup
+from opaquegen.hil.run import report as comparison
+from opaquegen.hil.run.judge import run_cases
+from opaquegen.hil.toolchain import find_toolchain
+from opaquegen.hil.verify import proofs, secrets
+
+_SEED = 0  # fixed, so that a verdict can be repeated
+_RANDOM_CASES = 2  # of each kind
+
+
+@dataclass
+class Verdict:
+    """A stage that did not run leaves None. None runs after a failed proof."""
+
+    compiler: str | None = None
+    options: codegen.Options | None = None
+    proved: list[proofs.Proof] = field(default_factory=list)
+    tested: comparison.Report | None = None
+    secrecy: secrets.Report | None = None
+
+    @property
+    def unproved(self) -> list[proofs.Proof]:
+        return [proof for proof in self.proved if proof.failure is not None]
+
+    @property
+    def ok(self) -> bool:
+        reports = (report for report in (self.tested, self.secrecy) if report is not None)
+        return not self.unproved and all(report.ok for report in reports)
+
+
+@dataclass(frozen=True)
+class Job:
+    """With `elf`, secrets are followed through that image, and not through the tree's build."""
+
+    tree: Path | None = None
+    elf: Path | None = None
+    compiler: str | None = None
+    level: str | None = None
+    proofs_only: bool = False
+
+    def run(self, progress: Callable[[str], None]) -> Verdict:
+        self._check_usage()
+        verdict = Verdict()
+        if self.elf:
+            verdict.secrecy = _follow_secrets(self.elf, progress)
+        if self.tree or not self.elf:
+            with TemporaryDirectory(prefix="opaquegen-") as scratch:
+                self._verify_tree(Path(scratch), verdict, progress)
+        return verdict
+
+    def _check_usage(self) -> None:
+        if self.elf and self.proofs_only:
+            raise UsageError("--proofs-only leaves out the checks that --elf asks for. Drop one.")
+        if self.elf and not self.tree and (self.compiler or self.level):
+            raise UsageError("--compiler and -O say how to build a tree. Name one, or drop them.")
+
+    def _verify_tree(self, folder: Path, verdict: Verdict, progress: Callable[[str], None]) -> None:
+        tree = self.tree or folder / "tree"
+        verdict.options = options = read_manifest(tree).options if self.tree else codegen.Options()
+        if self.proofs_only and not options.assembly:
+            raise UsageError(f"{tree} has no assembly to prove. Drop --proofs-only to test its C.")
+        level = self.level or ("s" if options.small else "2")
+        toolchain = find_toolchain(self.compiler, level, options.fpu)
+        verdict.compiler = toolchain.description
+        if not self.tree:
+            progress("Generating")
+            codegen.generate(tree, options)
+
+        progress("Building")
+        elf = proofs.build(tree, toolchain, folder / "library")
+        for obligation in proofs.obligations(options, elf):
+            progress(f"Proving {obligation.symbol}")
+            proof = proofs.Proof(obligation.symbol, obligation.claim, obligation.failure())
+            verdict.proved.append(proof)
+        if self.proofs_only or verdict.unproved:
+            return
+
+        progress("Testing against the oracle")
+        setup = Setup(compiler=toolchain.compiler, level=level)
+        with setup.open(tree, folder / "firmware") as device:
+            cases = builtin_cases(_SEED, _RANDOM_CASES)
+            verdict.tested = run_cases(device, cases, comparison.Report(_SEED))
+        verdict.secrecy = verdict.secrecy or _follow_secrets(elf, progress)
+
+
+def _follow_secrets(elf: Path, progress: Callable[[str], None]) -> secrets.Report:
+    return secrets.check_image(elf, lambda name: progress(f"Following secrets through {name}"))
