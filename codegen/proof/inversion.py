@@ -103,6 +103,7 @@ def _check_steps() -> None:
     steps = divsteps.BATCHES * divsteps.BATCH_STEPS
     _require(steps >= divsteps.STEP_BOUND, f"{steps} steps are fewer than the assumed bound")
     _require(ORDER % 2 == 1 and ORDER < 1 << 256, "the assumed bound does not cover this order")
+    _require(divsteps.FIRST_ZETA == -1, "the assumed bound is for a start at delta = 1/2")
     _require(divsteps.BATCH_STEPS % STEPS_PER_CALL == 0, "a batch is not a whole number of calls")
     _require(divsteps.BATCH_STEPS <= WORD_BITS, "a batch outlasts the low words of f and g")
     reach = abs(divsteps.FIRST_ZETA) + 2 * steps

@@ -40,7 +40,9 @@ def product(rows: int) -> Routine:
         build.block(f"w {'+=' if row else '='} a * b[{row}], from word {row} up")
         total[row:] = add_row(build, "w", total[row:], word, build.operand("a"), row)
     build.block(f"x = w + t * 2^{bits}")
-    return build.finish(total[:rows] + build.add_words("high", total[rows:], build.operand("t"))[0])
+    return build.finish(
+        total[:rows] + build.add_words("upper", total[rows:], build.operand("t"))[0]
+    )
 
 
 def quotient(rows: int) -> Routine:

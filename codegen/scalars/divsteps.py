@@ -39,7 +39,7 @@ from opaquegen.reference.scalar import ORDER
 # example590 in coq/hddivsteps/hddivsteps590.v of https://github.com/sipa/safegcd-bounds.
 STEP_BOUND = 590
 
-STEPS_PER_CALL = 3  # the proof doubles with each, and calls are a small part of the cost
+STEPS_PER_CALL = 3  # each one more would double the cases of the proof, and save little
 BATCH_STEPS = 30  # the most for which a matrix fits signed words
 BATCHES = -(-STEP_BOUND // BATCH_STEPS)
 DROPPED_WORDS = 2  # with only one, d and e would grow with each batch
@@ -84,14 +84,15 @@ def _state_after_steps(state: int) -> int:
 
 def steps() -> Routine:
     """Instead of halving g, each step doubles f and the matrix row that goes with it."""
-    layout = Bound(f"({', '.join(STATE)}), with f odd and zeta {ZETA.name}", 1 << 32 * len(STATE))
+    limit = 1 << WORD_BITS * len(STATE)
+    layout = Bound(f"holds ({', '.join(STATE)}), with f odd and zeta {ZETA.name}", limit)
     contract = Contract(
         "sc_divsteps",
         f"take {STEPS_PER_CALL} divsteps on low words",
         f"state with zeta advanced, the steps' matrix applied to (f, g), (u, q) and (v, r) "
         f"modulo 2^{WORD_BITS}, and then f and g shifted right by {STEPS_PER_CALL}",
         (Operand("state", len(STATE), layout),),
-        Operand("next", len(STATE), Bound("in the same order", layout.limit)),
+        Operand("next", len(STATE), Bound("in the same order", limit)),
         _state_after_steps,
         Relation.EQUAL,
     )
@@ -141,7 +142,7 @@ class _SignedProduct:
         build, names = self._build, f"sum{index}, {self._name}_carry"
         if index == len(self._x):
             extension = _sign_mask(build, "extension", self._word)
-            top = build.multiply_low("top", self._size, extension, self._carry)
+            top = build.multiply_low(f"{self._name}_top", self._size, extension, self._carry)
             return build.add(f"sum{index}", top, addend)[0] if addend else top
         self._word = build.xor(f"{self._name}_word", self._x[index], self._sign)
         word, self._carry = build.multiply(names, self._size, self._word, addend, self._carry)
@@ -197,7 +198,7 @@ def shrinking() -> Routine:
     build.block("w = x, read as unsigned")
     negative = _sign_mask(build, "negative", build.operand("x")[-1])
     total: Sequence[Word] = [*build.operand("x"), 0]
-    for _ in range(DROPPED_WORDS):
-        total = drop_low_word(build, total)
-    build.block(f"r = w, plus l - 2^{excess} if x is negative")
-    return build.finish(add_if(build, negative, total, ORDER - (1 << excess)))
+    for column in range(DROPPED_WORDS):
+        total = drop_low_word(build, total, column)
+    build.block(f"r = w / 2^{bits}, plus l - 2^{excess} if x is negative")
+    return build.finish(add_if(build, negative, total, ORDER - (1 << excess), DROPPED_WORDS))

@@ -20,18 +20,21 @@ from opaquegen.reference.scalar import ORDER
 _NEGATED_INVERSE = pow(-ORDER, -1, 1 << WORD_BITS)
 
 
-def drop_low_word(build: Builder, total: Sequence[Word]) -> list[Word]:
-    """total / 2^32 modulo l, in one word fewer. The top word must have room for 2^32 * l."""
-    build.block(f"w = (w + m * l) / 2^{WORD_BITS}, where m = -w / l (mod 2^{WORD_BITS})")
+def drop_low_word(build: Builder, total: Sequence[Word], column: int) -> list[Word]:
+    """total / 2^32 modulo l, in one word fewer. The top word must have room for 2^32 * l.
+
+    `column` is the number in the name of the low word.
+    """
+    build.block(f"from word {column} up, w += m * l, with the m that makes w{column} zero")
     m = build.multiply_low("m", total[0], _NEGATED_INVERSE)
     split = len(TAIL_WORDS)
-    *result, tail_carry = add_row(build, "w", total[:split], m, TAIL_WORDS)
+    *result, tail_carry = add_row(build, "w", total[:split], m, TAIL_WORDS, column, "high")
     addends = padded([tail_carry], WORDS - 1 - split)
     addends.append(build.shift_left("m_low", m, TOP_SHIFT))
     addends.append(build.shift_right("m_high", m, WORD_BITS - TOP_SHIFT))
     carry: Word = 0
     for index, addend in enumerate(padded(addends, len(total) - split), split):
-        word, carry = build.add(f"w{index}", total[index], addend, carry)
+        word, carry = build.add(f"w{column + index}", total[index], addend, carry)
         result.append(word)
     return result[1:]
 
@@ -51,6 +54,6 @@ def multiplication(rows: int) -> Routine:
     build = Builder(contract)
     total: Sequence[Word] = build.operand("t")
     for row, word in enumerate(build.operand("b")):
-        build.block(f"w = {'w' if row else 't'} + a * b[{row}]")
-        total = drop_low_word(build, add_row(build, "w", total, word, build.operand("a")))
+        build.block(f"from word {row} up, w += a * b[{row}]" if row else "w = t + a * b[0]")
+        total = drop_low_word(build, add_row(build, "w", total, word, build.operand("a"), row), row)
     return build.finish(total)

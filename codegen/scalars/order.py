@@ -42,24 +42,37 @@ def padded(words: Sequence[Word], count: int = WORDS) -> list[Word]:
 
 
 def add_row(
-    build: Builder, name: str, total: Sequence[Word], k: Word, xs: Sequence[Word], column: int = 0
+    build: Builder,
+    name: str,
+    total: Sequence[Word],
+    k: Word,
+    xs: Sequence[Word],
+    column: int = 0,
+    top: str = "",
 ) -> list[Word]:
-    """The words of total + k * xs, one more than xs has. They are numbered from `column`."""
+    """The words of total + k * xs, one more than xs has.
+
+    They are called `name` and numbered from `column`, but `top` may name the last.
+    """
     row: list[Word] = []
     carry: Word = 0
+    end = column + len(xs)
     for index, (addend, x) in enumerate(zip(padded(total, len(xs)), xs, strict=True), column):
-        word, carry = build.multiply(f"{name}{index}, carry", x, k, addend, carry)
+        high = "high" if index + 1 < end else top or f"{name}{end}"
+        word, carry = build.multiply(f"{name}{index}, {high}", x, k, addend, carry)
         row.append(word)
     return [*row, carry]
 
 
-def add_if(build: Builder, mask: Word, total: Sequence[Word], constant: int) -> list[Word]:
+def add_if(
+    build: Builder, mask: Word, total: Sequence[Word], constant: int, column: int = 0
+) -> list[Word]:
     """The words of total + constant if the mask is set, and otherwise of total."""
     result: list[Word] = []
     carry: Word = 0
     for index, (word, part) in enumerate(zip(total, to_words(constant, len(total)), strict=True)):
         addend = build.and_("addend", mask, part) if part else 0
-        word, carry = build.add(f"w{index}", word, addend, carry)
+        word, carry = build.add(f"w{column + index}", word, addend, carry)
         result.append(word)
     return result
 
