@@ -6,8 +6,9 @@ unaligned addresses at once. `SECRET` is wholly secret; other negatives keep the
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
-from opaquegen.hil.image import Image
+from opaquegen.hil.image import Segment
 
 SECRET = -1
 NOISE = 0xDEAD_BEEF  # what was never written; not zero, which would flatter the code
@@ -21,12 +22,13 @@ class Stuck(Exception):
     """The code did something that cannot be followed any further."""
 
 
-def split(word: int) -> list[int]:
+@lru_cache(maxsize=1 << 12)
+def split(word: int) -> tuple[int, ...]:
     """The four bytes of a word, lowest first, each a value or `SECRET`."""
     if word >= 0:
-        return list(word.to_bytes(4, "little"))
+        return tuple(word.to_bytes(4, "little"))
     known = ~word >> 2
-    return [known >> 8 * i & 0xFF if known >> 32 + i & 1 else SECRET for i in range(4)]
+    return tuple(known >> 8 * i & 0xFF if known >> 32 + i & 1 else SECRET for i in range(4))
 
 
 def join(parts: Sequence[int]) -> int:
@@ -37,12 +39,19 @@ def join(parts: Sequence[int]) -> int:
     return ~(known << 2)
 
 
+@lru_cache(maxsize=1 << 12)
+def _with_byte(word: int, index: int, byte: int) -> int:
+    parts = list(split(word))
+    parts[index] = byte
+    return join(parts)
+
+
 class Memory(dict[int, int]):
     """Words by aligned address. Those not yet touched come from the image."""
 
-    def __init__(self, image: Image) -> None:
+    def __init__(self, segments: list[Segment]) -> None:
         super().__init__()
-        self._segments = image.segments
+        self.segments = segments
 
     def __missing__(self, address: int) -> int:
         if address in STACK or address in ARGUMENTS:
@@ -53,7 +62,7 @@ class Memory(dict[int, int]):
 
     def initial_bytes(self, address: int, size: int) -> bytes:
         """Up to `size` bytes of the image."""
-        for segment in self._segments:
+        for segment in self.segments:
             if 0 <= (offset := address - segment.address) < len(segment.data):
                 return segment.data[offset : offset + size]
         raise Stuck(f"it reads {address:#x}, which is outside the image")
@@ -61,16 +70,13 @@ class Memory(dict[int, int]):
     def load(self, address: int, size: int) -> int:
         """A zero-extended value of any alignment."""
         if size == 1:
-            word = self[address & ~3]
-            return word if word == SECRET else split(word)[address & 3]
+            return split(self[address & ~3])[address & 3]
         parts = [self.load(address + i, 1) for i in range(size)]
         return join(parts + [0] * (4 - size))
 
     def store(self, address: int, size: int, value: int) -> None:
         for at, byte in enumerate(split(value)[:size], address):
-            parts = split(self[at & ~3])
-            parts[at & 3] = byte
-            self[at & ~3] = join(parts)
+            self[at & ~3] = _with_byte(self[at & ~3], at & 3, byte)
 
     def fill_with_secrets(self, address: int, size: int) -> None:
         for at in range(address, address + size):

@@ -90,6 +90,7 @@ def _transfer_words(
     refusal = " = ".join([*targets, f"bad_address({instruction.address}, at)"])
     out.lines += [f"if at & 3: {refusal}", f"else: {'; '.join(moves)}"]
     out.written += targets
+    out.read += [] if loads else words
 
 
 def _transfer_one(
@@ -102,7 +103,9 @@ def _transfer_one(
         out.copy(word, f"{load} if at & 3 else memory[at]" if size == 4 else load)
         if width.startswith("s"):
             out.compute(word, f"signed({word}, {8 * size}) & 0xFFFFFFFF")
-    elif size == 4:
+        return
+    out.read.append(word)
+    if size == 4:
         out.lines += [f"if at & 3: store({arguments}, {word})", f"else: memory[at] = {word}"]
     else:
         out.lines.append(f"store({arguments}, {word})")

@@ -3,13 +3,13 @@
 Since it never knows a secret's value, whatever it finds holds for every value.
 """
 
-from collections.abc import Callable, Container
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
 from opaquegen.hil.image import Image
 from opaquegen.hil.verify.secrets.arithmetic import HELPERS
-from opaquegen.hil.verify.secrets.blocks import block_source
+from opaquegen.hil.verify.secrets.blocks import Block, compile_block
 from opaquegen.hil.verify.secrets.decoding import instructions_from
 from opaquegen.hil.verify.secrets.memory import NOISE, SECRET, STACK, Memory, Stuck
 from opaquegen.hil.verify.secrets.statements import CORE_REGISTERS, FLAGS, FPU_REGISTERS
@@ -31,12 +31,12 @@ class Snapshot:
 
 class Processor:
     def __init__(self, image: Image) -> None:
-        self.memory = Memory(image)
+        self.memory = Memory(image.segments)
         self.leaks: dict[int, str] = {}  # instruction's address -> what depended on a secret there
         self.last_block = 0
         self.entry_sp = STACK.stop
         self._guesses: dict[int, bool] = {}
-        self._blocks: dict[int, Callable[[], int]] = {}
+        self._blocks: dict[int, Block] = {}
         # The globals of the translated code: the registers, and what that code calls.
         self.registers: dict[str, Any] = {helper.__name__: helper for helper in HELPERS}
         self.registers.update(
@@ -70,7 +70,8 @@ class Processor:
             if block is None:
                 if address in stops:
                     return address
-                block = self._translate(address)
+                block = compile_block(instructions_from(self.memory, address), self.registers)
+                blocks[address] = block
             self.last_block = address
             address = block()
         raise Stuck(f"it is still running after {MAX_BLOCKS:,} branches")
@@ -100,19 +101,22 @@ class Processor:
                 registers.update(body_lowest=registers["lowest"], lowest=registers["sp"])
         return target
 
-    def _translate(self, address: int) -> Callable[[], int]:
-        exec(block_source(instructions_from(self.memory, address)), self.registers)
-        self._blocks[address] = self.registers.pop("block")
-        return self._blocks[address]
+    @property
+    def _visible_memory(self) -> Memory:
+        """What the translated code sees: a recorder, while a summary is being made."""
+        memory: Memory = self.registers["memory"]
+        return memory
 
     def _load(self, here: int, address: int, size: int) -> int:
-        return self._bad_address(here, address) if address < 0 else self.memory.load(address, size)
+        if address < 0:
+            return self._bad_address(here, address)
+        return self._visible_memory.load(address, size)
 
     def _store(self, here: int, address: int, size: int, value: int) -> None:
         if address < 0:
             self._bad_address(here, address)
         else:
-            self.memory.store(address, size, value)
+            self._visible_memory.store(address, size, value)
 
     def _bad_address(self, here: int, address: int) -> int:
         if address >= 0:

@@ -1,6 +1,7 @@
 """The Python statements into which instructions are translated. Registers are global variables."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from opaquegen.hil.verify.secrets.decoding import Instruction
@@ -24,16 +25,19 @@ class Statements:
 
     lines: list[str] = field(default_factory=list)
     written: list[str] = field(default_factory=list)
+    read: list[str] = field(default_factory=list)
 
     def copy(self, target: str, source: str) -> None:
         """An assignment whose source keeps its own secrecy."""
         self.lines.append(f"{target} = {source}")
         self.written.append(target)
+        self.read += names_in(source)
 
     def compute(self, targets: str, expression: str) -> None:
         """An assignment that is secret if anything in the expression is."""
         names = targets.split(", ")
         self.written += names
+        self.read += names_in(expression)
         if test := is_secret(expression):
             self.lines.append(f"if {test}: {' = '.join(names)} = {SECRET}")
             self.lines.append(f"else: {targets} = {expression}")
@@ -41,11 +45,15 @@ class Statements:
             self.lines.append(f"{targets} = {expression}")
 
 
+def names_in(expression: str) -> list[str]:
+    """The registers and flags that an expression reads."""
+    return list(dict.fromkeys(_REGISTER_OR_FLAG.findall(expression)))
+
+
 def is_secret(expression: str) -> str:
     """A test for whether the expression reads a secret; empty if it cannot."""
-    names = dict.fromkeys(_REGISTER_OR_FLAG.findall(expression))
-    names.pop("sp", None)  # a secret stack pointer stops the run where it is written
-    return " or ".join(f"{name} < 0" for name in names)
+    # A secret stack pointer stops the run where it is written.
+    return " or ".join(f"{name} < 0" for name in names_in(expression) if name != "sp")
 
 
 def value_of(operand: str, instruction: Instruction) -> str:
@@ -64,7 +72,7 @@ def aligned_pc(instruction: Instruction) -> int:
     return instruction.address + 4 & ~3
 
 
-def words_of(registers: tuple[str, ...] | list[str]) -> list[str]:
+def words_of(registers: Iterable[str]) -> list[str]:
     """The 32-bit registers in a list that may hold double-precision ones."""
     words = []
     for name in registers:

@@ -58,6 +58,9 @@ SNIPPETS = [
     ON_STACK % "strd r3, r2, [r12], #8; ldrd r2, r3, [r12, #-4]!",
     ON_STACK % "stmia r12!, {r2, r3}; ldmdb r12, {r2, r3}; stmdb r12!, {r0, r3}",
 ]
+# Again, each in a stretch that is long enough to be summarised and replayed.
+SNIPPETS += [f"{'nop; ' * 12}{code}" for code in SNIPPETS if "sp" not in code]
+SNIPPETS += [code.replace("sp; ", "sp; " + "nop; " * 12) for code in SNIPPETS if "r12, sp;" in code]
 INPUTS = ["r0", "r1", "r2", "r3", "r12"]
 FLAG_FIELDS = {"n": (31, 1), "z": (30, 1), "c": (29, 1), "v": (28, 1), "q": (27, 1), "ge": (16, 15)}
 EDGES = [0, 1, 31, 32, 33, 0x100, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FFFF]
@@ -119,7 +122,7 @@ def test_whatever_is_called_public_has_the_value_that_unicorn_gives(elf):
     rng, machine = random.Random(1), Machine(elf)
     processor = Processor(machine.image)
     for code in SNIPPETS:
-        for hidden in [None] * 8 + [*INPUTS, *FLAG_FIELDS]:
+        for hidden in [None] * 4 + [*INPUTS, *FLAG_FIELDS]:
             state = random_state(rng)
             expected = emulate(machine, code, state)
             known = state | {hidden: SECRET} if hidden else state
@@ -153,7 +156,7 @@ def test_code_that_cannot_be_followed_is_never_passed(elf, code):
 
 
 def test_a_word_keeps_its_public_bytes():
-    parts = [0x12, SECRET, 0, 0xFF]
+    parts = (0x12, SECRET, 0, 0xFF)
     assert split(join(parts)) == parts
     assert join(parts) < 0
     assert join(parts) & 3
