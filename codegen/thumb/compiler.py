@@ -45,25 +45,24 @@ def compile_routine(routine: Routine, convention: Convention, fpu: bool = False)
     costly = [LR, *convention.preserved]
     free = [register for register in REGISTERS if register not in costly]
 
-    def attempt(borrowed: int, parks: bool) -> Compiled:
+    def attempt(borrowed: int, parks: bool) -> tuple[Compiled, bool]:
+        """The code that may use so many of the costly registers, and whether it spills."""
         count = len(free) + borrowed
         scheduled = schedule(spill(code, count, fpu=parks), count)
         placed, moves = allocate(scheduled, free, costly[:borrowed])
         instructions, stack, fpu_registers = emit(placed, moves, convention.preserved, fpu=parks)
-        return Compiled(routine, convention, tuple(instructions), stack, fpu_registers)
+        compiled = Compiled(routine, convention, tuple(instructions), stack, fpu_registers)
+        return compiled, any(operation.spilled for operation in scheduled.operations)
 
-    parks = fpu
-    best = attempt(len(costly), parks)
+    best, spills = attempt(len(costly), fpu)
     if best.fpu_registers > SCRATCH_FPU_REGISTERS:
-        parks = False
-        best = attempt(len(costly), parks)
-    # Saving a register may cost more than having it gains.
-    fewest = max(_FEWEST_REGISTERS, len(code.entry), len(code.exit)) - len(free)
-    for borrowed in reversed(range(max(fewest, 0), len(costly))):
-        if not best.stack and not best.fpu_registers:
+        return attempt(len(costly), parks=False)[0]
+    # With registers to spare, saving one may cost more than having it gains.
+    fewest = max(_FEWEST_REGISTERS, len(code.entry), len(code.exit), len(free)) - len(free)
+    for borrowed in reversed(range(fewest, len(costly))):
+        if spills or not (best.stack or best.fpu_registers):
             break
-        leaner = attempt(borrowed, parks)
-        if leaner.cycles > best.cycles or leaner.fpu_registers > SCRATCH_FPU_REGISTERS:
-            break
-        best = leaner
+        leaner, spills = attempt(borrowed, fpu)
+        if not spills and leaner.cycles <= best.cycles:
+            best = leaner
     return best

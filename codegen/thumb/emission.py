@@ -76,7 +76,7 @@ def _instructions(
         elif operation.base:
             instruction = isa.transfer(operation.kind, moved, item.inputs[-1], operation.offset)
             yield _described(instruction, name)
-        else:
+        elif operation.mnemonic != "mov" or item.inputs != item.outputs:
             inputs, step = item.inputs[operation.tied :], operation.step
             instruction = isa.data(operation.mnemonic, item.outputs, inputs, operation.suffix)
             yield _described(instruction, explain(step), step.block) if step else instruction

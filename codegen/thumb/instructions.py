@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from opaquegen.codegen.thumb.convention import LR, PC, SP
-from opaquegen.codegen.thumb.operations import Kind
+from opaquegen.codegen.thumb.operations import Kind, immediate
+from opaquegen.codegen.words.contract import WORD_MASK
 
 _SPECIAL_NAMES = {SP: "sp", LR: "lr", PC: "pc"}
+_OPPOSITES = {"add": "sub", "sub": "add"}
 _FIRST_HIGH_REGISTER = 8  # most 16-bit encodings reach only the registers below
 
 
@@ -61,6 +63,8 @@ def data(
     mnemonic: str, outputs: Sequence[int], inputs: Sequence[int], suffix: str = ""
 ) -> Instruction:
     """An instruction that computes. `inputs` leaves out those that the outputs overwrite."""
+    if mnemonic[:3] in _OPPOSITES and suffix == immediate(WORD_MASK):
+        mnemonic, suffix = _OPPOSITES[mnemonic[:3]] + mnemonic[3:], "#1"  # as Clang would make it
     commutes = mnemonic in ("add", "adcs") and not suffix
     if commutes and inputs[1] == outputs[0]:
         inputs = inputs[::-1]  # assemblers disagree on whether the other order has a short form

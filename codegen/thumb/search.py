@@ -26,7 +26,6 @@ from opaquegen.codegen.words.products import Term, turns
 
 _HOTTEST, _COLDEST = 0.4, 0.12  # in cycles: a step that loses so many is taken 1 time in e
 _LONGEST_RUN, _FURTHEST_MOVE = 4, 10
-_FINALISTS = 100
 
 
 @dataclass(frozen=True)
@@ -62,22 +61,34 @@ class Problem:
 
 def search(problem: Problem, seed: int, steps: int) -> list[Term]:
     chooser = random.Random(seed)
-    order = min(problem.strips(), key=problem.estimate)
-    energy = problem.estimate(order)
-    visited = [(energy, order)]
+    start = min(problem.strips(), key=problem.estimate)
+    return _polish(problem, _anneal(problem, start, steps, chooser), steps // 10, chooser)
+
+
+def _anneal(problem: Problem, order: list[Term], steps: int, chooser: random.Random) -> list[Term]:
+    """The order with the lowest estimate that was met on the way."""
+    best = order
+    lowest = energy = problem.estimate(order)
     for step in range(steps):
         temperature = _HOTTEST * (_COLDEST / _HOTTEST) ** (step / steps)
         candidate = problem.as_run(_neighbour(order, chooser))
-        if candidate == order:
-            continue
-        candidate_energy = problem.estimate(candidate)
+        candidate_energy = energy if candidate == order else problem.estimate(candidate)
         if candidate_energy - energy <= temperature * chooser.expovariate(1):
             order, energy = candidate, candidate_energy
-            visited.append((energy, order))
-    # Registers and the frame add a few cycles to some orders, so many of the best are compiled.
-    lowest = min(energy for energy, _ in visited)
-    finalists = [order for energy, order in visited if energy == lowest]
-    return min(finalists[:: len(finalists) // _FINALISTS + 1], key=problem.cost)
+        if energy <= lowest:
+            best, lowest = order, energy
+    return best
+
+
+def _polish(problem: Problem, order: list[Term], steps: int, chooser: random.Random) -> list[Term]:
+    """Among orders of that estimate, wander to one whose registers and frame add nothing."""
+    energy, cost = problem.estimate(order), problem.cost(order)
+    for _ in range(steps):
+        candidate = problem.as_run(_neighbour(order, chooser))
+        promising = candidate != order and problem.estimate(candidate) <= energy
+        if promising and (candidate_cost := problem.cost(candidate)) <= cost:
+            order, cost = candidate, candidate_cost
+    return order
 
 
 def _neighbour(order: list[Term], chooser: random.Random) -> list[Term]:

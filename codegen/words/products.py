@@ -53,7 +53,7 @@ def square(build: Builder, modulus: Modulus, a: Words, order: Sequence[Term]) ->
     It is the sum over j of a[j] * (a[j] + twice the words below j). Twice those words is the low
     j words of d = 2a and, above them, the top bit of a[j - 1].
     """
-    columns = _Columns(build, "a^2, as a[j] * (a[j] + twice the words below j) with d = 2a", len(a))
+    columns = _Columns(build, "a^2, taking the cross products from d = 2a", len(a))
     doubled = _doubler(build, a)
     for term, pooled in turns(order, squaring=True):
         i, j = term
@@ -66,7 +66,7 @@ def square(build: Builder, modulus: Modulus, a: Words, order: Sequence[Term]) ->
 
 
 def turns(order: Sequence[Term], *, squaring: bool) -> Iterator[tuple[Term, int]]:
-    """The terms as they get their turn, each with the number of words that it takes from its pool."""
+    """The terms as they get their turn, each with how many words it takes from its pool."""
     capacity = {term: 2 - (squaring and _needs_correction(term)) for term in order}
     pooled = [0] * (max(map(sum, order)) + 2)
     # How many of each column's addends must stay empty, if it is to end as one word.
@@ -121,7 +121,7 @@ class _Columns:
     def __init__(self, build: Builder, equation: str, words: int) -> None:
         self._build = build
         self._pools: list[list[Word]] = [[] for _ in range(2 * words)]
-        build.block(f"t = {equation}. Column n is summed in tn, un, ...")
+        build.block(f"t = {equation}. Column 5 is summed in t5, u5 and so on.")
 
     def add(self, term: Term, x: Word, y: Word, pooled: int, *extra: Word) -> None:
         column = term.i + term.j
