@@ -37,4 +37,4 @@ def _best_orders(words: int, fpu: bool) -> Orders:
         for entry in search_results()
         if (entry["words"], entry["fpu"]) == (words, fpu)
     }
-    return Orders.by_rows(words)._replace(**found)
+    return Orders.regular(words)._replace(**found)

@@ -22,7 +22,7 @@ from opaquegen.codegen.thumb.scheduling import schedule
 from opaquegen.codegen.thumb.spilling import spill
 from opaquegen.codegen.words.field import Orders, product_routine
 from opaquegen.codegen.words.modulus import P25519, Modulus
-from opaquegen.codegen.words.products import Term, turns
+from opaquegen.codegen.words.products import Term, in_strips, turns
 
 _HOTTEST, _COLDEST = 0.4, 0.12  # in cycles: a step that loses so many is taken 1 time in e
 _LONGEST_RUN, _FURTHEST_MOVE = 4, 10
@@ -53,9 +53,9 @@ class Problem:
     def strips(self) -> Iterator[list[Term]]:
         """Orders that hold a few words of one factor at a time and run through the other."""
         words = self.modulus.words
-        terms = getattr(Orders.by_rows(words), self.routine)
+        terms = getattr(Orders.regular(words), self.routine)
         for cuts in (cuts for count in range(3) for cuts in combinations(range(1, words), count)):
-            yield sorted(terms, key=lambda term: (bisect(cuts, term.i), term.j, term.i))
+            yield in_strips(terms, cuts)
             yield sorted(terms, key=lambda term: (bisect(cuts, term.j), term.i, term.j))
 
 

@@ -1,9 +1,9 @@
 """Print a word program as a portable C99 function. Its file must include "words.h"."""
 
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-from opaquegen.codegen.words.contract import WORD_BITS, Contract, Operand
+from opaquegen.codegen.words.contract import Contract, Operand
 from opaquegen.codegen.words.program import Op, Routine, Step, Value, Word
 
 # The struct, with a member `word[]`, that holds an operand: one for all, or one for each by
@@ -12,7 +12,12 @@ Types = str | Mapping[str, str]
 
 _INDENT = "    "
 _WIDTH = 100
-_OPERATORS = {Op.SHIFT_LEFT: "<<", Op.SHIFT_RIGHT: ">>", Op.AND: "&", Op.OR: "|", Op.XOR: "^"}
+_LOGIC = {Op.AND: "{} & {}", Op.OR: "{} | {}", Op.XOR: "{} ^ {}", Op.MASK: "og_mask({})"}
+_SHIFTS = {
+    Op.SHIFT_LEFT: "{} << {}",
+    Op.SHIFT_RIGHT: "{} >> {}",
+    Op.SHIFT_RIGHT_SIGNED: "og_shift_signed({}, {})",
+}
 
 
 def c_prototype(contract: Contract, types: Types) -> str:
@@ -98,7 +103,7 @@ class _Body:
             for operand in contract.operands
             for index, value in enumerate(routine.operands[operand.name])
         }
-        self._reserved = {"wide", "choice", *(operand.name for operand in contract.operands)}
+        self._reserved = {"choice", *(operand.name for operand in contract.operands)}
         if contract.result.words > 1:
             self._reserved.add(contract.result.name)
         self._last_use: dict[Word, int] = {
@@ -106,15 +111,13 @@ class _Body:
         } | dict.fromkeys(routine.result, len(routine.steps))
         self._busy_until: dict[str, int] = {}
         self._masked_bit: Word | None = None
-        self._uses_wide = False
         self._position = 0
 
     def declarations(self) -> list[str]:
         """The variables that `statements` used."""
         names = sorted(self._busy_until, key=lambda name: (name.rstrip("0123456789"), len(name)))
         groups = textwrap.wrap(", ".join(names), _WIDTH - len(f"{_INDENT}uint32_t ;"))
-        lines = [f"uint32_t {group.rstrip(',')};" for group in groups]
-        return lines + ["uint64_t wide;"] * self._uses_wide
+        return [f"uint32_t {group.rstrip(',')};" for group in groups]
 
     def statements(self) -> list[str]:
         lines: list[str] = []
@@ -153,63 +156,37 @@ class _Body:
         self._busy_until[variable] = until
         return variable
 
-    def _assign(self, value: Value, expression: str) -> str:
-        self._spelling[value] = self._variable(value.name, self._last_use[value])
-        return f"{self._spelling[value]} = {expression};"
+    def _define(self, value: Value) -> str:
+        if value in self._last_use:
+            self._spelling[value] = self._variable(value.name, self._last_use[value])
+        else:
+            self._spelling[value] = self._variable("unused", self._position)
+        return self._spelling[value]
 
-    def _terms(self, sign: str, words: Iterable[Word]) -> str:
-        return "".join(f" {sign} {self._read(word)}" for word in words if word != 0)
+    def _assign(self, value: Value, expression: str) -> str:
+        return f"{self._define(value)} = {expression};"
 
     def _step(self, step: Step) -> list[str]:
         if step.op is Op.SELECT:
             return self._select(step)
-        if len(step.outputs) == 1:
-            return [self._assign(step.outputs[0], self._narrow(step))]
-        low, high = step.outputs
-        if high not in self._last_use and step.op in (Op.ADD, Op.SUBTRACT):
-            return [self._assign(low, self._sum(step))]
-        self._uses_wide = True
-        parts = [f"wide = {self._wide(step)};"]
-        if low in self._last_use:
-            parts.append(self._assign(low, "OG_LOW(wide)"))
-        if high in self._last_use:
-            macro = "OG_BORROW" if step.op is Op.SUBTRACT else "OG_HIGH"
-            parts.append(self._assign(high, f"{macro}(wide)"))
-        line = " ".join(parts)
-        return [line] if len(_INDENT + line) <= _WIDTH else [parts[0], " ".join(parts[1:])]
+        first, *others = step.outputs
+        wraps = step.op in (Op.ADD, Op.SUBTRACT) and others[0] not in self._last_use
+        if wraps or not others:
+            return [self._assign(first, self._expression(step))]
+        inputs = [self._read(word) for word in step.inputs]
+        outputs = [f"&{self._define(value)}" for value in step.outputs]
+        return [f"og_{step.op.name.lower()}({', '.join(outputs + inputs)});"]
 
-    def _sum(self, step: Step) -> str:
-        first, *others = step.inputs
-        return self._read(first) + self._terms("+" if step.op is Op.ADD else "-", others)
-
-    def _wide(self, step: Step) -> str:
+    def _expression(self, step: Step) -> str:
+        x, *others = map(self._read, step.inputs)
+        nonzero = [word for word in others if word != _constant(0)]
         if step.op in (Op.ADD, Op.SUBTRACT):
-            return f"(uint64_t){self._sum(step)}"
-        x, y, z, w = step.inputs
-        if step.op is Op.ACCUMULATE_SIGNED:
-            product = f"OG_SIGNED_PRODUCT({self._read(x)}, {self._read(y)})"
-        else:
-            product = f"(uint64_t){self._product(x, y)}"
-        if step.op is Op.MULTIPLY or w == 0:
-            return product + self._terms("+", (z, w))
-        return f"{product} + OG_JOIN({self._read(z)}, {self._read(w)})"
-
-    def _product(self, x: Word, y: Word) -> str:
-        return " * ".join(self._read(word) for word in (x, y) if word != 1) or "1u"
-
-    def _narrow(self, step: Step) -> str:
-        x, *others = step.inputs
-        if step.op is Op.MASK:
-            return f"og_mask({self._read(x)})"
-        y = others[0]
+            return (" + " if step.op is Op.ADD else " - ").join([x, *nonzero])
         if step.op is Op.MULTIPLY_LOW:
-            return self._product(x, y) + self._terms("+", others[1:])
-        if step.op is Op.SHIFT_RIGHT_SIGNED:
-            if y == WORD_BITS - 1:
-                return f"og_mask({self._read(x)} >> {y})"
-            return f"OG_SHIFT_SIGNED({self._read(x)}, {y})"
-        is_shift = step.op in (Op.SHIFT_LEFT, Op.SHIFT_RIGHT)
-        return f"{self._read(x)} {_OPERATORS[step.op]} {y if is_shift else self._read(y)}"
+            return f"{x} * {others[0]}" + ("" if step.inputs[2] == 0 else f" + {others[1]}")
+        if step.op in _SHIFTS:
+            return _SHIFTS[step.op].format(x, step.inputs[1])
+        return _LOGIC[step.op].format(x, *others)
 
     def _select(self, step: Step) -> list[str]:
         bit, if_one, if_zero = step.inputs
@@ -218,5 +195,5 @@ class _Body:
             self._masked_bit = bit
             self._busy_until["choice"] = len(self._routine.steps)
             lines.append(f"choice = og_mask({self._read(bit)});")
-        chosen = f"OG_SELECT(choice, {self._read(if_one)}, {self._read(if_zero)})"
+        chosen = f"og_select(choice, {self._read(if_one)}, {self._read(if_zero)})"
         return [*lines, self._assign(step.outputs[0], chosen)]

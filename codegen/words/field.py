@@ -26,15 +26,17 @@ class Orders(NamedTuple):
     sqr: tuple[Term, ...]
 
     @classmethod
-    def by_rows(cls, words: int) -> "Orders":
-        terms = tuple(products.product_terms(words))
-        return cls(terms, terms, tuple(products.square_terms(words)))
+    def regular(cls, words: int) -> "Orders":
+        """Strips so narrow that a C compiler can keep one in a Cortex-M's registers."""
+        cuts = range(3, words, 3)
+        terms = tuple(products.in_strips(products.product_terms(words), cuts))
+        return cls(terms, terms, tuple(products.in_strips(products.square_terms(words), cuts)))
 
 
 @cache
 def field_routines(modulus: Modulus, orders: Orders | None = None) -> Mapping[str, Routine]:
     """Every routine that suits this modulus, by its name without "fe_"."""
-    orders = orders or Orders.by_rows(modulus.words)
+    orders = orders or Orders.regular(modulus.words)
     routines = [
         *(product_routine(modulus, name, order) for name, order in orders._asdict().items()),
         *_linear(modulus),

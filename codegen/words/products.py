@@ -6,7 +6,8 @@ next pool. It waits its turn if running now would leave the column with more tha
 end. So every order gives a correct program with no separate additions, and a search may pick any.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from opaquegen.codegen.words.builder import Builder
@@ -37,6 +38,11 @@ def square_terms(words: int) -> list[Term]:
     return [
         term for term in product_terms(words) if term.i <= term.j or not _is_in_doubled_row(term)
     ]
+
+
+def in_strips(terms: Iterable[Term], cuts: Sequence[int]) -> list[Term]:
+    """Cut the first factor at these words, and run through the second once for each piece."""
+    return sorted(terms, key=lambda term: (bisect(cuts, term.i), term.j, term.i))
 
 
 def product(build: Builder, modulus: Modulus, a: Words, b: Words, order: Sequence[Term]) -> Words:

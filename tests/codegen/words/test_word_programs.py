@@ -74,7 +74,7 @@ def test_the_interpreter_refuses_a_bit_above_one():
 @settings(max_examples=30)
 @given(data=st.data())
 def test_any_order_of_products_gives_the_same_result_at_the_same_length(name, data):
-    order = data.draw(st.permutations(getattr(Orders.by_rows(8), name)))
+    order = data.draw(st.permutations(getattr(Orders.regular(8), name)))
     routine = product_routine(P25519, name, order)
     arguments = data.draw(strategies.arguments(routine.contract))
     assert run(routine, **arguments) == run(ROUTINES[name], **arguments)
