@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from opaquegen.commands.analyze import analyze
 from opaquegen.commands.bench import bench
 from opaquegen.commands.generate import generate
 from opaquegen.commands.hil import hil
@@ -16,6 +17,7 @@ app.command()(generate)
 app.command()(hil)
 app.command()(bench)
 app.command()(verify)
+app.command()(analyze)
 
 
 @app.callback()

@@ -3,10 +3,16 @@
 Only the names in `__all__` are public; the modules of this package are private.
 """
 
+from opaquegen.codegen.analysis.report import Analysis, analyze, analyze_library
+from opaquegen.codegen.formulas.tracer import force
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.tree import generate
 
 __all__ = [
+    "Analysis",
     "Options",
+    "analyze",
+    "analyze_library",
+    "force",
     "generate",
 ]

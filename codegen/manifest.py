@@ -14,6 +14,7 @@ from opaquegen.errors import UsageError
 
 MANIFEST = "manifest.json"
 FORMAT = 1
+TREE, FORMULA = "tree", "formula"  # what a folder holds: a library, or one emitted formula
 
 # No component starts with a dot, so a listed path cannot leave the tree.
 _TREE_PATH = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.ASCII)
@@ -28,24 +29,28 @@ def digest(content: bytes) -> str:
 class Manifest:
     options: Options
     files: Mapping[str, str]  # the digest of each file as it was written, by path
+    contents: str = TREE
 
     def to_json(self) -> str:
         document = {
             "generator": "opaquegen",
             "format": FORMAT,
+            "contents": self.contents,
             "options": asdict(self.options),
             "files": dict(sorted(self.files.items())),
         }
         return json.dumps(document, indent=2) + "\n"
 
 
-def _parse(content: bytes) -> Manifest:
+def _parse(content: bytes, contents: str) -> Manifest:
     document = json.loads(content)
     if not isinstance(document, dict) or document.get("generator") != "opaquegen":
         raise ValueError("opaquegen did not write it")
     if document.get("format") != FORMAT:
         found = document.get("format")
         raise ValueError(f"its format is {found!r} and this release reads {FORMAT}")
+    if document.get("contents") != contents:
+        raise ValueError(f"it describes a {document.get('contents')}, not a {contents}")
     options, files = document.get("options"), document.get("files")
     expected = {name: type(value) for name, value in asdict(Options()).items()}
     if not isinstance(options, dict) or {k: type(v) for k, v in options.items()} != expected:
@@ -55,14 +60,16 @@ def _parse(content: bytes) -> Manifest:
     for path in files:
         if not _TREE_PATH.fullmatch(path):
             raise ValueError(f"{path!r} is not a path inside the tree")
-    return Manifest(Options(**options), {path: str(files[path]).lower() for path in files})
+    return Manifest(
+        Options(**options), {path: str(files[path]).lower() for path in files}, contents
+    )
 
 
-def load_manifest(tree: Path) -> Manifest:
+def load_manifest(tree: Path, contents: str = TREE) -> Manifest:
     """The manifest of `tree`, whether or not the files that it lists are there."""
     path = tree / MANIFEST
     try:
-        return _parse(path.read_bytes())
+        return _parse(path.read_bytes(), contents)
     except OSError as error:
         raise UsageError(
             f"{tree} is not a generated tree: cannot read {path} ({error.strerror}).\n"
@@ -70,8 +77,7 @@ def load_manifest(tree: Path) -> Manifest:
         ) from error
     except (ValueError, RecursionError, UsageError) as error:
         raise UsageError(
-            f"cannot use {path}: {error}\n"
-            "  Restore the file, or run `opaquegen generate` with --out naming a new folder."
+            f"cannot use {path}: {error}\n  Restore the file, or generate into a new folder."
         ) from error
 
 

@@ -6,17 +6,17 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
-from opaquegen.codegen.manifest import MANIFEST, Manifest, digest, load_manifest
+from opaquegen.codegen.manifest import MANIFEST, TREE, Manifest, digest, load_manifest
 from opaquegen.codegen.options import Options
 from opaquegen.errors import UsageError
 
 
-def write_tree(folder: Path, options: Options, files: Mapping[str, str]) -> None:
+def write_tree(folder: Path, options: Options, files: Mapping[str, str], kind: str = TREE) -> None:
     """Write `files` and their manifest, replacing the tree that `folder` may already hold."""
     contents = {path: text.encode() for path, text in files.items()}
-    manifest = Manifest(options, {path: digest(data) for path, data in contents.items()})
+    manifest = Manifest(options, {path: digest(data) for path, data in contents.items()}, kind)
     try:
-        previous = _previous_files(folder)
+        previous = _previous_files(folder, kind)
         _check_ownership(folder, previous, manifest.files)
         contents[MANIFEST] = manifest.to_json().encode()
         _replace(folder, contents, obsolete=sorted(previous.keys() - contents.keys()))
@@ -27,7 +27,7 @@ def write_tree(folder: Path, options: Options, files: Mapping[str, str]) -> None
         ) from error
 
 
-def _previous_files(folder: Path) -> Mapping[str, str]:
+def _previous_files(folder: Path, kind: str) -> Mapping[str, str]:
     if not folder.exists() or not any(folder.iterdir()):
         return {}
     if not (folder / MANIFEST).exists():
@@ -35,7 +35,7 @@ def _previous_files(folder: Path) -> Mapping[str, str]:
             f"{folder} holds files that opaquegen did not write.\n"
             "  Choose a new or empty folder. No files were written."
         )
-    return load_manifest(folder).files
+    return load_manifest(folder, kind).files
 
 
 def _check_ownership(folder: Path, previous: Mapping[str, str], new: Mapping[str, str]) -> None:

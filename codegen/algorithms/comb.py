@@ -2,7 +2,7 @@
 
 The scalar is written with every digit +1 or -1 (Hamburg, "Fast and compact elliptic-curve
 cryptography"). The *teeth* are P, 2^s P, 2^2s P, ... for a spacing s. Column j takes digits j,
-j + s, j + 2s, ..., so it stands for a signed sum of the teeth: an entry of a table, or its negative.
+j + s, j + 2s, ..., so it stands for a signed sum of the teeth: a table's entry, or minus that.
 
 Building the table takes most of the doublings, so a second scalar for the same base is cheap.
 The running sum is negated instead of the entry, which takes one field operation and not three.

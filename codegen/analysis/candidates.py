@@ -1,7 +1,7 @@
 """Inputs worth trying as witnesses. Each is one that the formula may really be given."""
 
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 from random import Random
 
@@ -12,6 +12,7 @@ from opaquegen.codegen.formulas.interpreter import Inputs
 from opaquegen.codegen.formulas.library import build_program
 from opaquegen.codegen.formulas.program import Kind, Program, Value
 from opaquegen.codegen.formulas.trace import Formula
+from opaquegen.codegen.words.contract import WORD_BITS
 from opaquegen.codegen.words.modulus import P25519
 from opaquegen.reference import edwards
 from opaquegen.reference.edwards import CompletedPoint, Point
@@ -20,7 +21,8 @@ from opaquegen.reference.ristretto255 import GENERATOR, decode
 from opaquegen.reference.scalar import ORDER
 
 _RANDOM_SAMPLES = 8
-_STEERING_ROUNDS = 12
+_STEERING_ROUNDS = 40
+_TINY = 1 << 16
 
 
 def _sample(program: Program, pick: Callable[[Value], int]) -> Inputs:
@@ -32,12 +34,18 @@ def _sample(program: Program, pick: Callable[[Value], int]) -> Inputs:
     return {value.name: draw(value) for value in program.inputs}
 
 
-def _steered(program: Program, target: Value, rng: Random) -> Iterator[Inputs]:
-    """Each round guesses the bits afresh. The first aims at zero, the others at tiny residues."""
+def _steered(
+    program: Program, targets: Sequence[Value], limit: int, rng: Random
+) -> Iterator[Inputs]:
+    """Each round guesses the bits afresh, and aims at a tiny residue and at some below `limit`."""
     for round_number in range(_STEERING_ROUNDS):
         sample = _sample(program, lambda value: rng.randrange(value.bound.limit))
-        residues = range(4 * round_number, 4 * round_number + 4)
-        yield from steer(program, target, residues, sample)
+        residues = [round_number, *(rng.randrange(limit) for _ in range(3))]
+        yield from steer(program, targets, residues, sample)
+
+
+def _wrapped(number: int, value: Value) -> int:
+    return number % value.bound.limit
 
 
 def _any_inputs(program: Program, target: Value, rng: Random) -> Iterator[Inputs]:
@@ -45,20 +53,23 @@ def _any_inputs(program: Program, target: Value, rng: Random) -> Iterator[Inputs
     for _ in range(_RANDOM_SAMPLES):
         yield _sample(program, lambda value: rng.randrange(value.bound.limit))
     for edge in (0, 1, p - 1, p, p + 1, 2 * p):
-        yield _sample(program, lambda value, edge=edge: edge % value.bound.limit)  # type: ignore[misc]
-    yield from _steered(program, target, rng)
+        yield _sample(program, partial(_wrapped, edge))
+    if target.operation == "sub":
+        # Equal operands differ as numbers only near where a routine folds its top word.
+        near_fold = program.modulus.fold << program.modulus.width - WORD_BITS
+        yield from _steered(program, target.inputs, near_fold, rng)
+    yield from _steered(program, [target], _TINY, rng)
 
 
-@cache
 def _rare_points() -> list[Point[Residue]]:
-    """Valid points whose s, x or xy is tiny, three of each, from solving decoding's equations."""
+    """Valid points whose s, x or xy is tiny, five of each, from solving decoding's equations."""
     program = build_program(Formula(encoding.decode, takes={"s": P25519.canonical}), CHEAPEST)
     signed = [step.inputs[0] for step in program.steps if step.operation == "parity"]
-    points = []
+    points: list[Point[Residue]] = []
     for target in signed:
-        encodings = (inputs["s"] for inputs in _steered(program, target, Random(0)))
+        encodings = (inputs["s"] for inputs in _steered(program, [target], _TINY, Random(0)))
         decoded = (decode(Residue(s)) for s in encodings if isinstance(s, int) and s)
-        points += islice((point for valid, point in decoded if valid), 3)
+        points += islice((point for valid, point in decoded if valid), 5)
     return points
 
 
@@ -66,21 +77,23 @@ def _points(rng: Random) -> Iterator[Point[Residue]]:
     yield edwards.IDENTITY
     for _ in range(_RANDOM_SAMPLES // 2):
         yield (rng.randrange(ORDER) * GENERATOR).point
-    for point in _rare_points():
-        yield point
-        yield edwards.negate(point)
+    yield from _rare_points()
 
 
-def _doubling_results(rng: Random) -> Iterator[CompletedPoint[Residue]]:
+@cache
+def _doubling_results() -> list[CompletedPoint[Residue]]:
     """Each point's group element as the doubling formula would give it, in random coordinates."""
+    rng, results = Random(0), []
     for point in _points(rng):
         half, scale = edwards.multiply((ORDER + 1) // 2, point), rng.randrange(1, P)
-        yield comb.double(CompletedPoint(half.x * scale, half.z, half.z * scale, half.y))
+        for x in (half.x, -half.x):
+            results.append(comb.double(CompletedPoint(x * scale, half.z, half.z * scale, half.y)))
+    return results
 
 
 def _valid_points(program: Program, rng: Random) -> Iterator[Inputs]:
     """Inputs for the encoders. The batch is of one point, after another that gave `before`."""
-    for point in _doubling_results(rng):
+    for point in _doubling_results():
         before = Residue(rng.randrange(1, P))
         elements = {f"p.{name}": element for name, element in vars(point).items()}
         elements |= {"before": before, "inverse": invert(encoding.join_batch(point, before))}

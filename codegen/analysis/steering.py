@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from opaquegen.codegen.analysis.rational import Rational, TooComplex
 from opaquegen.codegen.formulas.interpreter import Inputs, execute
@@ -27,7 +28,7 @@ class _Functions:
     """A program's values as functions of one input, worked out on demand."""
 
     def __init__(self, program: Program, sample: Inputs, unknown: Value) -> None:
-        self.p, self.sampled = program.modulus.p, execute(program, sample)
+        self.p, self.sampled = program.modulus.p, execute(program, sample, quick=True)
         self.zero = Rational.constant(0, self.p)
         self.w_squared = self.zero
         self.known = {unknown: _Algebraic(Rational.unknown(self.p), self.zero)}
@@ -92,13 +93,13 @@ class _Functions:
 
 
 def steer(
-    program: Program, target: Value, residues: Sequence[int], sample: Inputs
+    program: Program, targets: Sequence[Value], residues: Sequence[int], sample: Inputs
 ) -> Iterator[Inputs]:
-    """Inputs that may give `target` one of the residues. Each differs from `sample` in one place."""
+    """Inputs that may give a target one of the residues. Each is `sample` with one change."""
     for unknown in (value for value in program.inputs if value.kind is Kind.ELEMENT):
         functions = _Functions(program, sample, unknown)
         try:
-            for residue in residues:
+            for target, residue in product(targets, residues):
                 difference = functions.add(functions[target], functions.constant(-residue))
                 for root in functions.norm(difference).roots():
                     yield {**sample, unknown.name: root}

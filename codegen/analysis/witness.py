@@ -28,7 +28,7 @@ def _difference(
     if formula.function is encoding.decode and not right[RETURNED]:
         return None  # nobody reads the point of a rejected encoding
     for name in right:
-        exact = name.partition(".")[0] in formula.encoded
+        exact = formula.encodes(name.partition(".")[0])
         if right[name] != wrong[name] if exact else (right[name] - wrong[name]) % modulus:
             return name
     return None
@@ -38,8 +38,13 @@ def find_witness(
     formula: Formula, program: Program, reduction: Value, weakened: Program
 ) -> Witness | None:
     """`weakened` is `program` without `reduction`. Both are run on each candidate."""
+
+    def trial(inputs: Inputs, *, quick: bool) -> Witness | None:
+        right, wrong = (results(p, inputs, quick=quick) for p in (program, weakened))
+        name = _difference(formula, program.modulus.p, right, wrong)
+        return None if name is None else Witness(inputs, name, right[name], wrong[name])
+
     for inputs in candidates(formula, program, reduction.inputs[0]):
-        right, wrong = results(program, inputs), results(weakened, inputs)
-        if name := _difference(formula, program.modulus.p, right, wrong):
-            return Witness(inputs, name, right[name], wrong[name])
+        if trial(inputs, quick=True) and (confirmed := trial(inputs, quick=False)):
+            return confirmed
     return None

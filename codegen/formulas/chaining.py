@@ -1,4 +1,4 @@
-"""Plans how a field program runs on the accumulator, r0-r7, where every routine leaves its result."""
+"""Plans how a field program runs on the accumulator, r0-r7, where routines leave their results."""
 
 from dataclasses import dataclass
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from opaquegen.codegen.formulas.chaining import Move, plan
+from opaquegen.codegen.formulas.library import SHARED_EXPONENT
 from opaquegen.codegen.formulas.program import Program, Value
 from opaquegen.codegen.thumb.field import compiled_field_routines
 from opaquegen.codegen.words.interpreter import run
@@ -38,17 +39,23 @@ def _apply(modulus: Modulus, move: Move, operands: list[Any]) -> int:
     return result
 
 
-def execute(program: Program, inputs: Inputs) -> dict[Value, Any]:
-    """The number that each value holds."""
+def execute(program: Program, inputs: Inputs, *, quick: bool = False) -> dict[Value, Any]:
+    """The number that each value holds.
+
+    `quick` takes the shared power to be canonical, as it nearly always is, and skips its 260 steps.
+    """
     known: dict[Value, Any] = {value: inputs[value.name] for value in program.inputs}
     for move in plan(program).moves:
         operands = [known.get(value, value.number) for value in move.operands]
-        known[move.step] = _apply(program.modulus, move, operands)
+        if quick and move.step.callee:
+            known[move.step] = pow(operands[0], SHARED_EXPONENT, program.modulus.p)
+        else:
+            known[move.step] = _apply(program.modulus, move, operands)
     return known
 
 
-def results(program: Program, inputs: Inputs) -> dict[str, int]:
+def results(program: Program, inputs: Inputs, *, quick: bool = False) -> dict[str, int]:
     """The outputs by name, and the bit that is returned, if any."""
-    known = execute(program, inputs)
+    known = execute(program, inputs, quick=quick)
     named = {str(member): known[value] for member, value in program.outputs.items()}
     return named | ({RETURNED: known[program.returned]} if program.returned else {})

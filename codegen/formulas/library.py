@@ -91,7 +91,8 @@ def build_program(
     if modulus == P25519 and formula is not SHARED_POWER:
         powers[SHARED_EXPONENT] = build_program(SHARED_POWER, variants, eager=eager)
     traced = trace(formula, modulus, powers, scaling="scale_add" in variants)
-    return place_reductions(traced, formula.encoded, variants, eager=eager, omit=omit)
+    encoded = [p.name for p in traced.parameters if formula.encodes(p.name)]
+    return place_reductions(traced, encoded, variants, eager=eager, omit=omit)
 
 
 def formulas(options: Options) -> dict[str, list[Formula]]:

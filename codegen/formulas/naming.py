@@ -9,7 +9,7 @@ from pathlib import Path
 from types import FrameType
 
 from opaquegen.codegen.formulas.expression import expression
-from opaquegen.codegen.formulas.program import Kind, Source, Value
+from opaquegen.codegen.formulas.program import NOWHERE, Kind, Source, Value
 from opaquegen.reference import field
 
 _HERE = Path(__file__)
@@ -90,7 +90,7 @@ class Namer:
                         value.name = self.unique(name)
         self._frames = running
         if not running:
-            return Source("", 0)
+            return NOWHERE
         return Source(running[0].f_code.co_filename, running[0].f_lineno)
 
     def name_the_rest(self, steps: Sequence[Value], outputs: Collection[Value]) -> None:

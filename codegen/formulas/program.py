@@ -28,6 +28,10 @@ class Source:
         return f"{Path(self.file).name}:{self.line}"
 
 
+NOWHERE = Source("", 0)
+_UNKNOWN = Bound("unknown", 0)
+
+
 @dataclass(frozen=True)
 class Member:
     """What a parameter points to, or one field of that. A word is passed by value."""
@@ -70,9 +74,9 @@ class Value:
     member: Member | None = None  # where an input is
     callee: Program | None = None  # the function of one element that a `call` runs
     name: str = ""  # the author's, where there is one
-    source: Source = Source("", 0)
+    source: Source = NOWHERE
     variant: str = ""  # the field routine; set before bounds analysis only if the author forces it
-    bound: Bound = Bound("unknown", 0)
+    bound: Bound = _UNKNOWN
     reason: str = ""  # why this variant is safe, or why this reduction is here
 
 

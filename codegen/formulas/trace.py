@@ -21,7 +21,6 @@ from opaquegen.codegen.formulas.program import (
 from opaquegen.codegen.formulas.tracer import (
     FormulaError,
     Recording,
-    Traced,
     TracedElement,
     TracedTable,
     TracedWord,
@@ -50,12 +49,21 @@ class Formula:
     takes: Mapping[str, Bound] = field(default_factory=dict)  # by parameter; loose by default
     outputs: Sequence[str] = ()  # names for what is returned, bits aside
     encoded: Sequence[str] = ()  # the outputs that must be canonical
+    all_encoded: bool = False
     entries: int = 1  # in each table
+
+    def encodes(self, output: str) -> bool:
+        return self.all_encoded or output in self.encoded
 
 
 def _type_name(structure: type) -> str:
     words = re.sub("(?<=[a-z0-9])(?=[A-Z])", "_", structure.__name__).lower()
     return f"og_{c_identifier(words)}"
+
+
+def _is_structure(declared: Any) -> bool:
+    is_class = isinstance(declared, type) and not issubclass(declared, (FieldElement, Bit))
+    return is_class and is_dataclass(declared)
 
 
 def _element(name: str, is_output: bool = False) -> Parameter:
@@ -97,20 +105,20 @@ class _Tracing:
             return self._input(
                 member, Bound(f"below {entries}", entries) if declared is Index else BIT
             )
-        if is_dataclass(declared) and not issubclass(declared, FieldElement):
+        if _is_structure(declared):
             self.parameters.append(_structure(name, declared, entries))
             return declared(*(self._input(member, bound) for member in self.parameters[-1].members))
         self.parameters.append(_element(name))
         return self._input(self.parameters[-1].members[0], bound)
 
-    def take_results(self, results: object) -> None:
+    def take_results(self, results: Any) -> None:
         names, outputs = iter(self.formula.outputs), []
         for result in results if isinstance(results, tuple) else (results,):
             if isinstance(result, TracedWord) and self.returned is None:
                 self.returned = result.traced_value
                 continue
             name = self.recording.namer.unique(next(names, "out"))
-            if is_dataclass(result) and not isinstance(result, Traced):
+            if _is_structure(type(result)):
                 outputs.append(_structure(name, type(result), 1, is_output=True))
                 elements = [getattr(result, member.name) for member in fields(result)]
             else:
@@ -148,7 +156,10 @@ def trace(
     tracing = _Tracing(formula, recording)
     try:
         hints = get_type_hints(function)
-        names = inspect.signature(function).parameters
+        signature = inspect.signature(function).parameters.values()
+        names = [parameter.name for parameter in signature if parameter.default is parameter.empty]
+        if not names:
+            raise FormulaError("a formula needs at least one field element as a parameter.")
         results = function(*(tracing.argument(name, hints.get(name)) for name in names))
         recording.namer.observe()
         tracing.take_results(results)

@@ -155,8 +155,8 @@ class TracedElement(Traced, FieldElement):
         for shared, callee in self.recording.shared_powers.items():
             shift = exponent.bit_length() - shared.bit_length()
             if shift >= 0 and exponent >> shift == shared:
-                head = self._wrap(self.recording.record("call", self.traced_value, callee=callee))
-                return head._square_times(shift) * self._power(exponent % (1 << shift))
+                call = self._wrap(self.recording.record("call", self.traced_value, callee=callee))
+                return call._square_times(shift) * self._power(exponent % (1 << shift))
         # Peel the last run of zeros or ones; a run of n ones takes about log2(n) products.
         zeros = (exponent & -exponent).bit_length() - 1
         if zeros:

@@ -1,0 +1,61 @@
+"""Reads what a user names on the command line: a formula in a file, and a modulus."""
+
+import inspect
+import re
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from opaquegen.errors import UsageError
+
+
+def _run_file(path: Path) -> ModuleType:
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}. Check the path.") from error
+    module = ModuleType("opaquegen_user_formula")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # dataclasses look their annotations up here
+    sys.path.append(str(path.parent))
+    try:
+        exec(compile(source, str(path), "exec"), vars(module))
+    except SyntaxError as error:
+        raise UsageError(f"{path.name}:{error.lineno or 1}: {error.msg}") from error
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        line = next((f.lineno for f in reversed(frames) if f.filename == str(path)), 1)
+        raise UsageError(f"{path.name}:{line}: {type(error).__name__}: {error}") from error
+    return module
+
+
+def load_formula(reference: str) -> Callable[..., Any]:
+    """The function that "FILE.py:FUNCTION" names. The file is run, as an import would run it."""
+    file, _, name = reference.rpartition(":")
+    if not file or not name.isidentifier():
+        raise UsageError(f"{reference!r} names no formula. Write FILE.py:FUNCTION.")
+    module = _run_file(Path(file))
+    function = getattr(module, name, None)
+    if not inspect.isfunction(function):
+        own = [
+            key
+            for key, value in vars(module).items()
+            if inspect.isfunction(value) and value.__module__ == module.__name__
+        ]
+        raise UsageError(f"{file} has no function {name}. It defines: {', '.join(own) or 'none'}.")
+    return function
+
+
+def parse_modulus(text: str) -> int:
+    """ "2^127-1", "2**127 - 1", or a number in decimal or hexadecimal."""
+    if power := re.fullmatch(r"2(?:\^|\*\*)(\d{1,4})([+-]\d{1,99})", "".join(text.split())):
+        return (1 << int(power[1])) + int(power[2])
+    try:
+        return int(text, 0)
+    except ValueError:
+        raise UsageError(
+            f"cannot read the modulus {text!r}. Write a number, or 2^n-c as in 2^127-1."
+        ) from None

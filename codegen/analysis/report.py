@@ -1,0 +1,206 @@
+"""The analysis of one formula, as users and the command line see it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from sympy import isprime
+
+from opaquegen.codegen.analysis import tables
+from opaquegen.codegen.analysis.emit import emit
+from opaquegen.codegen.analysis.witness import Witness, find_witness
+from opaquegen.codegen.formulas import c_printer, thumb_printer
+from opaquegen.codegen.formulas.bounds import CHEAPEST, MODULO_2P, bound_name
+from opaquegen.codegen.formulas.chaining import plan
+from opaquegen.codegen.formulas.expression import expression, label, operand
+from opaquegen.codegen.formulas.interpreter import results
+from opaquegen.codegen.formulas.library import build_program, formulas
+from opaquegen.codegen.formulas.order import authors_order
+from opaquegen.codegen.formulas.program import Kind, Program, Value
+from opaquegen.codegen.formulas.storage import allocate
+from opaquegen.codegen.formulas.trace import Formula
+from opaquegen.codegen.options import Options
+from opaquegen.codegen.thumb.field import compiled_field_routines
+from opaquegen.codegen.words.modulus import P25519, Modulus
+from opaquegen.errors import UsageError
+
+PLACEMENTS = {"cheapest": CHEAPEST, "2p": MODULO_2P}
+
+
+@dataclass(frozen=True)
+class Row:
+    """An input or a step. `operands` and `last_use` are positions in `Analysis.values`."""
+
+    name: str
+    expression: str
+    routine: str
+    bound: str  # "canonical", "tight" or "loose"; a word's range
+    limit: int  # the value is below this
+    reason: str
+    source: str
+    operands: tuple[int, ...]
+    slot: int | None  # in the C function's stack frame
+    last_use: int
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """A full reduction. Without a witness, the search found none: it may still be needed."""
+
+    value: str
+    reason: str
+    source: str
+    witness: Witness | None
+
+
+def _routine_cycles(program: Program, *, eager: bool) -> int:
+    compiled = compiled_field_routines(program.modulus, False)
+    reduce = compiled.get("reduce_tight", compiled["reduce"])
+    total = 0
+    for move in plan(program).moves:
+        if move.step.callee:
+            total += _routine_cycles(move.step.callee, eager=eager)
+        elif move.routine:
+            repeats = move.step.number if move.step.operation == "square_times" else 1
+            total += repeats * compiled[move.routine].cycles + eager * (repeats - 1) * reduce.cycles
+    return total
+
+
+class Analysis:
+    """Where a formula's reductions go, and why. Get one from `analyze` or `analyze_library`."""
+
+    def __init__(self, formula: Formula, modulus: Modulus, placement: str) -> None:
+        if placement not in PLACEMENTS:
+            known = ", ".join(PLACEMENTS)
+            raise UsageError(f"unknown placement {placement!r}. Choose one of: {known}.")
+        if placement == "2p" and modulus.spare_bits != 1:
+            raise UsageError(
+                f"the 2p placement needs a modulus one bit short of whole words, unlike {modulus}."
+            )
+        self._formula, self._modulus, self._variants = formula, modulus, PLACEMENTS[placement]
+        self._program = self._build()
+        self.name: str = self._program.name
+        self.origin: str = self._program.origin
+
+    def _build(self, *, eager: bool = False, omit: int | None = None) -> Program:
+        return build_program(self._formula, self._variants, self._modulus, eager=eager, omit=omit)
+
+    @cached_property
+    def values(self) -> tuple[Row, ...]:
+        """The inputs, then the steps in the order of the C function."""
+        program = self._program
+        steps = authors_order(program)
+        slots = allocate(program, steps).slots
+        position = {value: index for index, value in enumerate([*program.inputs, *steps])}
+
+        def row(value: Value) -> Row:
+            users = [position[step] for step in steps if value in step.inputs]
+            is_word = value.kind is Kind.WORD
+            return Row(
+                name=label(program, value),
+                expression=expression(value) if value.inputs else "input",
+                routine=value.callee.name.removeprefix("og_fe_") if value.callee else value.variant,
+                bound=value.bound.name if is_word else bound_name(value.bound, self._modulus),
+                limit=value.bound.limit,
+                reason=value.reason,
+                source=str(value.source) if value.source.line else "",
+                operands=tuple(position[v] for v in value.inputs if v in position),
+                slot=slots.get(value),
+                last_use=len(position)
+                if value in program.results
+                else max(users, default=position[value]),
+            )
+
+        return tuple(map(row, position))
+
+    @cached_property
+    def reductions(self) -> tuple[Reduction, ...]:
+        """Every full reduction. The first use searches for witnesses, which can take seconds."""
+        return tuple(
+            Reduction(
+                operand(step.inputs[0]),
+                step.reason,
+                str(step.source if step.source.line else self.origin),
+                find_witness(self._formula, self._program, step, self._build(omit=number)),
+            )
+            for number, step in enumerate(self._reduction_steps)
+        )
+
+    @property
+    def _reduction_steps(self) -> list[Value]:
+        return [step for step in self._program.steps if step.operation == "reduce"]
+
+    @cached_property
+    def cycles(self) -> int:
+        """Modelled Cortex-M4 cycles inside field routines, without the loads and stores between."""
+        return _routine_cycles(self._program, eager=False)
+
+    @cached_property
+    def cycles_saved(self) -> int:
+        """How many more it would take to reduce fully after every operation."""
+        return _routine_cycles(self._build(eager=True), eager=True) - self.cycles
+
+    def run(
+        self, inputs: Mapping[str, int | Sequence[int]], *, without: int | None = None
+    ) -> dict[str, int]:
+        """Run the Cortex-M4 word programs, leaving out the reduction numbered `without`.
+
+        Inputs and results go by name, such as "p.x". A bit that is returned is called "returned".
+        """
+        if without is not None and without not in range(len(self._reduction_steps)):
+            raise UsageError(f"{self.origin} has no reduction numbered {without}.")
+        for value in self._program.inputs:
+            given = inputs.get(value.name, -1)
+            if not all(n in value.bound for n in ([given] if isinstance(given, int) else given)):
+                raise UsageError(f"give the input {value.name} a value that is {value.bound.name}.")
+        return results(self._build(omit=without), inputs)
+
+    def c_source(self) -> str:
+        return c_printer.definition(self._program)
+
+    def assembly(self) -> str:
+        return thumb_printer.definition(self._program)
+
+    def emit(self, folder: str | PathLike[str]) -> list[str]:
+        """Prove the formula and write it, with the routines it needs, as C and as assembly."""
+        return emit(self._program, Path(folder))
+
+    def __repr__(self) -> str:
+        return f"<Analysis of {self.origin}>"
+
+    def _repr_html_(self) -> str:
+        return tables.as_html(self)
+
+
+def _prime_modulus(number: int) -> Modulus:
+    modulus = Modulus.of(number)
+    if not isprime(number):
+        raise UsageError(f"{modulus} is not prime, so it gives no field. Choose a prime modulus.")
+    return modulus
+
+
+def analyze(
+    formula: Callable[..., Any],
+    *,
+    placement: str = "cheapest",
+    canonical: bool = False,
+    modulus: int = P25519.p,
+) -> Analysis:
+    """Analyse a function of field elements. Raises `UsageError` if it cannot become code.
+
+    `placement` is "cheapest", or "2p" to fold only modulo 2p. `canonical` reduces the results
+    fully, as for encoding. `modulus` is experimental.
+    """
+    return Analysis(Formula(formula, all_encoded=canonical), _prime_modulus(modulus), placement)
+
+
+def analyze_library(*, placement: str = "cheapest") -> dict[str, Analysis]:
+    """The analysis of every formula of the `fast` profile, by its name in C."""
+    groups = formulas(Options()).values()
+    analyses = (Analysis(formula, P25519, placement) for group in groups for formula in group)
+    return {analysis.name: analysis for analysis in analyses}

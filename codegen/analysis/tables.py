@@ -1,0 +1,81 @@
+"""An analysis as plain tables, for the terminal and for Jupyter."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from html import escape
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from opaquegen.codegen.analysis.report import Analysis, Reduction
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+
+
+def values(analysis: Analysis) -> Table:
+    rows = [
+        (
+            f"{row.name} = {row.expression}" if row.name else row.expression,
+            row.routine,
+            row.bound,
+            row.reason,
+        )
+        for row in analysis.values
+    ]
+    return Table(("Value", "Routine", "Bound", "Why"), list(rows))
+
+
+def _number(value: object) -> str:
+    return f"{value:#x}" if isinstance(value, int) and value > 9 else str(value)
+
+
+def evidence(reduction: Reduction) -> list[str]:
+    """What shows that a reduction is needed, a line at a time."""
+    witness = reduction.witness
+    if witness is None:
+        return ["No witness was found. The reduction stays, since its bound does not rule one out."]
+    return [
+        "Witness, confirmed by running it:",
+        *(f"  {name} = {_number(value)}" for name, value in witness.inputs.items()),
+        f"  with the reduction, {witness.output} = {_number(witness.right)}",
+        f"  without it,         {witness.output} = {_number(witness.wrong)}",
+    ]
+
+
+def summary(analysis: Analysis) -> str:
+    return (
+        f"Full reductions: {len(analysis.reductions)}. Modelled cycles in field routines: "
+        f"{analysis.cycles:,}, which is {analysis.cycles_saved:,} fewer than with a reduction "
+        "after every operation."
+    )
+
+
+def _html_table(table: Table) -> str:
+    def row(tag: str, cells: tuple[str, ...]) -> str:
+        style = "text-align:left;white-space:pre-wrap"
+        return (
+            "<tr>" + "".join(f'<{tag} style="{style}">{escape(c)}</{tag}>' for c in cells) + "</tr>"
+        )
+
+    return "\n".join(
+        ["<table>", row("th", table.headings), *(row("td", r) for r in table.rows), "</table>"]
+    )
+
+
+def as_html(analysis: Analysis) -> str:
+    reductions = Table(
+        ("Reduced", "At", "Because", "Evidence"),
+        [(r.value, r.source, r.reason, "\n".join(evidence(r))) for r in analysis.reductions],
+    )
+    return "\n".join(
+        [
+            f"<p><b>{escape(analysis.name)}</b>, from {escape(analysis.origin)}</p>",
+            _html_table(values(analysis)),
+            _html_table(reductions) if reductions.rows else "",
+            f"<p>{escape(summary(analysis))}</p>",
+        ]
+    )
