@@ -107,10 +107,11 @@ class Toolchain:
 
     def _target_flags(self) -> list[str]:
         if self.compiler == "zig":
-            # Zig ignores -mfpu, and its defaults add a sanitizer and a frame pointer.
+            # Zig ignores -mfpu. By default it adds a sanitizer and a frame pointer, and at
+            # -Os it strips the symbols.
             target = "thumb-freestanding-eabihf" if self.fpu else "thumb-freestanding-eabi"
             cpu = self.cpu.replace("-", "_") + ("+vfp4d16sp" if self.fpu else "")
-            defaults = ["-fno-sanitize=undefined", "-fomit-frame-pointer"]
+            defaults = ["-fno-sanitize=undefined", "-fomit-frame-pointer", "-g"]
             return ["cc", "-target", target, f"-mcpu={cpu}", *defaults]
         abi = ["-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"] if self.fpu else ["-mfloat-abi=soft"]
         flags = [f"-mcpu={self.cpu}", "-mthumb", *abi]

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from opaquegen import codegen
 
-pytest_plugins = ["support.builds", "support.devices", "support.node"]
+pytest_plugins = ["support.builds", "support.command_line", "support.devices", "support.node"]
 
 IN_CI = bool(os.environ.get("CI"))
 

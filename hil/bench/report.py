@@ -63,10 +63,10 @@ def bench_tree(
         progress("Building")
         folder = Path(scratch, "build")
         library = Library(tree, toolchain, toolchain.compile_tree(tree, folder / "tree"), folder)
-        return bench_library(library, setup, sections, folder, progress)
+        return run_benchmarks(library, setup, sections, folder, progress)
 
 
-def bench_library(
+def run_benchmarks(
     library: Library,
     setup: Setup,
     sections: Sequence[str],

@@ -79,8 +79,10 @@ def program(session: Any, board: Board, binary: bytes) -> None:
         if not session.target.memory_map.get_region_for_address(_FLASH_START).is_flash:
             raise exceptions.TargetSupportError(f"{board.pyocd_target} has no STM32 flash")
         programmer = FileProgrammer(session, chip_erase="sector")
-        programmer.program(io.BytesIO(binary), "bin", base_address=_FLASH_START)
-        session.target.reset_and_halt()
+        try:
+            programmer.program(io.BytesIO(binary), "bin", base_address=_FLASH_START)
+        finally:
+            session.target.reset_and_halt()  # or the core would resume inside the flash algorithm
         if bytes(session.target.read_memory_block8(_FLASH_START, len(binary))) != binary:
             raise exceptions.FlashProgramFailure("what was read back differs")
 

@@ -60,7 +60,7 @@ def hide(monkeypatch, *programs):
         ("gcc", {"lto": True}),
         ("clang", {"level": "s"}),
         ("clang", {"lto": True}),
-        ("zig", {}),
+        ("zig", {"level": "s"}),
     ],
 )
 def test_each_compiler_builds_a_tree_whatever_its_path(compiler, settings, small_tree):

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from opaquegen.errors import UsageError
+from opaquegen.hil.bench.library import Library
 from opaquegen.hil.host import build_tree_library, library_path
 from opaquegen.hil.machine import Machine
 from opaquegen.hil.toolchain import Toolchain, find_toolchain
@@ -70,5 +71,16 @@ def host_library(tree, built_once):
         source = tree("portable", profile, **choices)
         folder = built_once(f"host-{source.name}", lambda to: build_tree_library(source, to))
         return ctypes.CDLL(str(library_path(folder)))
+
+    return provide
+
+
+@pytest.fixture(scope="session")
+def bench_library(arm_build, tmp_path_factory):
+    """`bench_library(...)` is `arm_build(...)`, ready for benchmarks."""
+
+    def provide(*arguments, **settings):
+        build = arm_build(*arguments, **settings)
+        return Library(build.tree, build.toolchain, build.objects, tmp_path_factory.mktemp("bench"))
 
     return provide
