@@ -7,6 +7,7 @@ import secrets
 
 import pytest
 
+from opaquegen.hil.operations.steps import tape
 from opaquegen.reference import aucpace, aucpace25519, cpace, errors, hashing, opaque, oprf, scalar
 from opaquegen.reference.exchange import State
 from opaquegen.reference.known_answers import aucpace as aucpace_answers
@@ -16,7 +17,6 @@ from opaquegen.reference.known_answers import opaque as opaque_answers
 from opaquegen.reference.known_answers import oprf as oprf_answers
 from opaquegen.reference.ristretto255 import GENERATOR, IDENTITY, Element
 from opaquegen.reference.x25519 import x25519
-from support.tapes import tape
 
 CONFIG = opaque.Config(random=secrets.token_bytes, stretch=opaque.stretch_identity)
 

@@ -4,13 +4,13 @@ import hashlib
 
 import pytest
 
+from opaquegen.hil.operations.steps import tape
 from opaquegen.reference import aucpace25519, cpace, envelope, opaque, oprf, scalar, triple_dh
 from opaquegen.reference.errors import MessageError
 from opaquegen.reference.field import Residue, from_255_bits
 from opaquegen.reference.hashing import expand_message_xmd, sha512
 from opaquegen.reference.ristretto255 import GENERATOR, Element, sqrt_ratio_m1
 from opaquegen.reference.x25519 import x25519
-from support.tapes import tape
 from support.tools import shared_vectors
 
 
