@@ -65,7 +65,7 @@ def test_every_global_symbol_is_ours_and_nothing_else_is_needed(arm_build, targe
             names |= {s.name for s in symbols if s["st_info"]["bind"] != "STB_LOCAL"}
     assert "og_opaque_client_login_start" in names
     # Clang gives each function an entry for unwinding, which names a routine that it never calls.
-    assert {name for name in names if not name.startswith("og_")} <= {"__aeabi_unwind_cpp_pr0"}
+    assert [name for name in names if not name.startswith(("og_", "__aeabi_unwind_"))] == []
 
 
 @each_tree
