@@ -95,9 +95,7 @@ class _Function:
         self._load_argument(register, member.parameter)
         if offset := self._reachable(member.offset * self.element_bytes):
             narrow = register < 8 and offset < 256
-            operands = (
-                f"r{register}, #{offset}" if narrow else f"r{register}, r{register}, #{offset}"
-            )
+            operands = f"r{register}, r{register}, #{offset}"
             self._emit("adds" if narrow else "add", operands, f"  .{member.name}", narrow)
 
     def _slot_offset(self, value: Value) -> int | None:
