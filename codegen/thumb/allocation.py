@@ -67,6 +67,8 @@ def _first_fit(
             if last_user[value] is operation:
                 held.pop(value, None)
         vacant = [register for register in (*free, *costly) if register not in held.values()]
+        if operation.base:  # its pointer's register comes last, so that a run may become an LDM
+            vacant.sort(key=lambda register: (register in costly, register == inputs[-1]))
         outputs = inputs[: operation.tied] or vacant[: len(operation.outputs)]
         in_play.update(outputs)
         if operation.tied:

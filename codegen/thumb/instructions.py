@@ -37,6 +37,15 @@ class Instruction:
     def words_moved(self) -> int:
         return len(self.outputs if self.kind is Kind.LOAD else self.inputs)
 
+    def described(self, comment: str, block: str = "") -> "Instruction":
+        return replace(self, comment=comment, block=block)
+
+    def setting_flags(self) -> "Instruction":
+        """This data instruction with an S. Only one that comes out narrow is sure to exist."""
+        suffix = ", ".join(self.operands[len(self.outputs) + len(self.inputs) :])
+        variant = data(f"{self.mnemonic}s", self.outputs, self.inputs, suffix)
+        return variant.described(self.comment, self.block)
+
     def widened(self) -> "Instruction":
         return replace(self, mnemonic=f"{self.mnemonic}.w", narrow=False)
 
@@ -65,7 +74,7 @@ def data(
     """An instruction that computes. `inputs` leaves out those that the outputs overwrite."""
     if mnemonic[:3] in _OPPOSITES and suffix == immediate(WORD_MASK):
         mnemonic, suffix = _OPPOSITES[mnemonic[:3]] + mnemonic[3:], "#1"  # as Clang would make it
-    commutes = mnemonic in ("add", "adcs") and not suffix
+    commutes = mnemonic in ("add", "adcs", "ands", "orrs", "eors") and not suffix
     if commutes and inputs[1] == outputs[0]:
         inputs = inputs[::-1]  # assemblers disagree on whether the other order has a short form
     operands = [*map(register_name, [*outputs, *inputs]), *([suffix] if suffix else [])]
@@ -74,25 +83,20 @@ def data(
 
 
 def _has_short_form(mnemonic: str, output: int, inputs: Sequence[int], suffix: str) -> bool:
-    if not inputs:
-        return False
-    in_place, low = output == inputs[0], _all_low(output, *inputs)
+    in_place, low = output in inputs[:1], _all_low(output, *inputs)
     if not suffix:
-        return {
-            "mov": True,
-            "add": in_place,
-            "adds": low,
-            "subs": low,
-            "adcs": low and in_place,
-            "sbcs": low and in_place,
-        }.get(mnemonic, False)
-    if mnemonic not in ("add", "sub", "adds", "subs", "rsbs") or not suffix.startswith("#"):
-        return False
-    constant = int(suffix[1:], 0)
+        if mnemonic in ("adcs", "sbcs", "ands", "orrs", "eors"):
+            return low and in_place
+        return {"mov": True, "add": in_place, "adds": low, "subs": low}.get(mnemonic, False)
     if output == SP:
-        return constant < 512
-    limit = 1 if mnemonic == "rsbs" else 256 if in_place else 8
-    return low and mnemonic.endswith("s") and constant < limit
+        limit = 512
+    elif not low or not suffix.startswith("#"):
+        return False
+    elif mnemonic in ("adds", "subs"):
+        limit = 256 if in_place else 8
+    else:
+        limit = {"movs": 256, "lsls": 32, "lsrs": 32, "asrs": 32, "rsbs": 1}.get(mnemonic, 0)
+    return limit > 0 and int(suffix[1:], 0) < limit
 
 
 def fpu_move(register: int, fpu_register: int, *, to_fpu: bool) -> Instruction:
@@ -118,6 +122,12 @@ def transfer(kind: Kind, registers: Sequence[int], base: int, offset: int) -> In
     narrow = len(registers) == 1 and _all_low(*registers) and offset < reach
     operands = [*map(register_name, registers), address]
     return replace(_access(kind, mnemonic, operands, registers, base), narrow=narrow, offset=offset)
+
+
+def load_multiple(registers: Sequence[int], base: int, *, advances: bool) -> Instruction:
+    operands = [register_name(base) + "!" * advances, f"{{{register_ranges(registers)}}}"]
+    narrow = _all_low(base, *registers) and (advances or base in registers)
+    return replace(_access(Kind.LOAD, "ldm", operands, registers, base), narrow=narrow)
 
 
 def push(registers: Sequence[int]) -> Instruction:

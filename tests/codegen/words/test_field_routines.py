@@ -40,7 +40,7 @@ def check_meaning(modulus, routine, arguments, result):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    """`built(modulus)` is its routines on the host, and in the emulator without and with the FPU."""
+    """`built(modulus)` is its routines on the host, and emulated without and with the FPU."""
     cache = {}
 
     def provide(modulus):
