@@ -1,0 +1,33 @@
+# make             firmware for a real part: make PART=429 for another
+# make qemu        firmware for QEMU, whose "random" bytes are predictable
+# make run-qemu    run that, with its serial line on 127.0.0.1:$(PORT)
+TREE ?= ../../out/cortex-m4
+STM32 ?= ../../hil/firmware/stm32
+BUILD ?= build
+PART ?= 407
+PORT ?= 4444
+
+CC = arm-none-eabi-gcc
+CFLAGS ?= -O2 -Wall -Wextra -pedantic
+FLAGS = -std=c99 -mcpu=cortex-m4 -mthumb -ffunction-sections -fdata-sections $(CFLAGS) \
+	-I. -I$(STM32) -I$(TREE)/include
+LINK = --specs=nano.specs -nostartfiles -Wl,--gc-sections -L$(STM32) -T memory.ld
+
+SHARED = main.c server.c lines.c store.c $(STM32)/startup.c $(STM32)/usart.c \
+	$(wildcard $(TREE)/src/* $(TREE)/include/opaquegen/* $(STM32)/*.h *.h) memory.ld
+QEMU_IMAGE = $(BUILD)/INSECURE-qemu-only.elf
+
+$(BUILD)/server-f$(PART).elf: button.c rng.c $(SHARED)
+	mkdir -p $(@D)
+	$(CC) $(FLAGS) -DSTM32_PART=$(PART) $(filter %.c %.S,$^) $(LINK) -o $@
+
+$(QEMU_IMAGE): insecure_qemu.c $(SHARED)
+	mkdir -p $(@D)
+	$(CC) $(FLAGS) -DINSECURE_QEMU_BUILD $(filter %.c %.S,$^) $(LINK) -o $@
+
+.PHONY: qemu run-qemu
+qemu: $(QEMU_IMAGE)
+
+run-qemu: $(QEMU_IMAGE)
+	qemu-system-arm -M netduinoplus2 -display none -monitor none -nic none -serial null \
+		-serial tcp:127.0.0.1:$(PORT),server=on,wait=off,nodelay=on -kernel $<

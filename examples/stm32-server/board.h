@@ -1,0 +1,17 @@
+/* An STM32F4DISCOVERY on its internal oscillator. Port 0 is GPIOA. */
+#ifndef BOARD_H
+#define BOARD_H
+
+#define BOARD_CLOCK_HZ 16000000u
+#define BOARD_BAUD 115200u
+#define BOARD_USART 2
+#define BOARD_TX_PORT 0u
+#define BOARD_TX_PIN 2u
+#define BOARD_RX_PORT 0u
+#define BOARD_RX_PIN 3u
+
+/* The blue button, which pulls its pin high. */
+#define BOARD_BUTTON_PORT 0u
+#define BOARD_BUTTON_PIN 0u
+
+#endif

@@ -1,0 +1,37 @@
+/* Stand-ins for what QEMU's STM32 lacks. ANYONE CAN PREDICT THESE "RANDOM" BYTES, and so every key.
+ * The file compiles only on request, and the result refuses to work on a real chip. */
+#ifndef INSECURE_QEMU_BUILD
+#error "insecure_qemu.c is not for real devices. Leave it out, and build rng.c and button.c."
+#endif
+
+#include "hardware.h"
+#include "opaquegen/common.h"
+#include "stm32f4.h"
+
+#define RCC_CR REGISTER(0x40023800u)
+
+/* A real chip shows here which oscillator it is running on. */
+static bool is_qemu(void)
+{
+    return RCC_CR == 0;
+}
+
+int random_fill(void *user, uint8_t *out, size_t size)
+{
+    static uint32_t state;
+    (void)user;
+    if (!is_qemu()) {
+        og_wipe(out, size);
+        return -1;
+    }
+    for (size_t i = 0; i < size; i++) {
+        state = state * 1664525u + 1013904223u;
+        out[i] = (uint8_t)(state >> 24);
+    }
+    return 0;
+}
+
+bool enrolment_button_is_held(void)
+{
+    return is_qemu();
+}

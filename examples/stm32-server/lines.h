@@ -1,0 +1,18 @@
+/* The serial protocol. A request is a letter, then bytes in hexadecimal, then a newline. A reply is
+ * "+" and bytes, or "-" and a reason. A newline always starts afresh, whatever was lost before. */
+#ifndef LINES_H
+#define LINES_H
+
+#include "opaquegen/opaque.h"
+
+struct request {
+    char kind; /* 0 if the line was malformed or too long */
+    size_t size;
+    uint8_t data[OG_OPAQUE_RECORD_SIZE];
+};
+
+void read_request(struct request *request);
+void reply(const uint8_t *data, size_t size);
+void refuse(const char *reason);
+
+#endif

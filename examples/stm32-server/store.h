@@ -1,0 +1,30 @@
+/* What the device remembers. All of it is secret. */
+#ifndef STORE_H
+#define STORE_H
+
+#include <stdbool.h>
+
+#include "opaquegen/opaque.h"
+
+enum { NAME_SIZE = 32 }; /* shorter names are padded with zeros */
+
+struct account {
+    uint8_t name[NAME_SIZE];
+    uint8_t record[OG_OPAQUE_RECORD_SIZE];
+};
+
+struct store {
+    og_opaque_server_keys keys;
+    uint8_t fake_record[OG_OPAQUE_RECORD_SIZE];
+    struct account account;
+    uint32_t attempts; /* logins begun since the last one that succeeded */
+};
+
+enum store_status { STORE_LOADED, STORE_BLANK, STORE_DAMAGED };
+
+enum store_status store_load(struct store *store);
+
+/* True only once all of it would survive a loss of power. */
+bool store_save(const struct store *store);
+
+#endif
