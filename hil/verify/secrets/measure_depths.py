@@ -15,8 +15,9 @@ from pathlib import Path
 from opaquegen.codegen import Options, generate, wipe_depths
 from opaquegen.codegen.options import PROFILES, SCALAR_REDUCTIONS
 from opaquegen.errors import CheckFailed, UsageError
-from opaquegen.hil.toolchain import Toolchain, find_toolchain
-from opaquegen.hil.verify.secrets import check_tree
+from opaquegen.hil.image import Image
+from opaquegen.hil.toolchain import Toolchain, find_toolchain, public_functions
+from opaquegen.hil.verify.secrets.frames import Frames
 
 _FRAME_POINTER = ("-fno-omit-frame-pointer",)
 _SIZE_OR_SPEED = {"0": "O0", "s": "size"}
@@ -45,11 +46,9 @@ def build_class(toolchain: Toolchain) -> int:
 
 
 def stack_use(tree: Path, toolchain: Toolchain) -> dict[str, int]:
-    report = check_tree(tree, toolchain)
-    for finding in report.findings:
-        if finding.check == "coverage":
-            raise CheckFailed(f"{toolchain.description}: {finding.entry}: {finding.message}")
-    return {function.name: function.stack_used for function in report.functions}
+    with tempfile.TemporaryDirectory() as folder:
+        frames = Frames(Image(toolchain.build_tree(tree, Path(folder))))
+    return {name: frames.depth(name) for name in public_functions(tree) if name != "og_wipe"}
 
 
 def measure(options: Options, folder: Path) -> wipe_depths.Table:
@@ -61,9 +60,8 @@ def measure(options: Options, folder: Path) -> wipe_depths.Table:
     with ProcessPoolExecutor() as pool:
         results = pool.map(stack_use, [trees[choice] for choice in choices], toolchains)
         for toolchain, used in zip(toolchains, results, strict=True):
-            del used["og_wipe"]
-            deepest = max(used, key=used.__getitem__)
-            print(f"  {toolchain.description}: {used[deepest]} bytes in {deepest}", flush=True)
+            client = max(depth for name, depth in used.items() if "opaque_client" in name)
+            print(f"  {toolchain.description}: {client} bytes in the OPAQUE client", flush=True)
             column = build_class(toolchain)
             for function, depth in used.items():
                 row = table.setdefault(function, [0] * len(wipe_depths.BUILD_CLASSES))
