@@ -1,0 +1,80 @@
+"""Installed outside the checkout, from a wheel or a git URL, the commands have all their files."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+
+import pytest
+
+from support.tools import ROOT, needs
+
+PACKAGES = {"cli": "", **{name: name for name in ("codegen", "hil", "reference", "templates")}}
+
+
+def run(*command, **settings):
+    done = subprocess.run([*map(str, command)], capture_output=True, text=True, **settings)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def files_in(folder):
+    paths = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    return {path.relative_to(folder) for path in paths}
+
+
+@pytest.fixture
+def source(tmp_path):
+    folder = tmp_path / "source"
+    for name in PACKAGES:
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, folder)
+    return folder
+
+
+def install(requirement, site):
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, requirement)
+    expected = {
+        site / "opaquegen" / package / path
+        for name, package in PACKAGES.items()
+        for path in files_in(ROOT / name)
+    }
+    assert {site / "opaquegen" / path for path in files_in(site / "opaquegen")} == expected
+
+
+def installed(site, code, cwd):
+    """-S keeps the editable install of this checkout out of sight."""
+    path = os.pathsep.join([str(site), sysconfig.get_path("purelib")])
+    return run(sys.executable, "-S", "-c", code, cwd=cwd, env=os.environ | {"PYTHONPATH": path})
+
+
+def command(*arguments, without=()):
+    return (
+        f"import sys; sys.modules.update(dict.fromkeys({without!r})); "
+        f"sys.argv[1:] = {arguments!r}; from opaquegen.main import main; main()"
+    )
+
+
+def test_from_a_wheel(source, tmp_path):
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
+    site = tmp_path / "site"
+    install(next(tmp_path.glob("*.whl")), site)
+    shutil.rmtree(source)
+
+    hil_extra = ("capstone", "elftools", "pyocd", "serial", "unicorn", "ziglang")
+    installed(site, command("generate", without=hil_extra), tmp_path)
+    assert (
+        "passed"
+        in installed(site, command("hil", "out/cortex-m4", "--count", "0"), tmp_path).stdout
+    )
+
+
+def test_from_a_git_url(source, tmp_path):
+    needs("git")
+    identity = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
+    for arguments in (["init"], ["add", "."], [*identity, "commit", "-m", "Snapshot"]):
+        run("git", *arguments, cwd=source)
+    install(f"git+{source.as_uri()}", tmp_path / "site")
+    assert "generate" in installed(tmp_path / "site", command("--help"), tmp_path).stdout
