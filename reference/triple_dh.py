@@ -40,14 +40,11 @@ def diffie_hellman(k: int, b: Element) -> bytes:
     return bytes(k * b)
 
 
-def custom_label_head(label: bytes, context_size: int) -> bytes:
-    """Section 6.4.2.1: all of a CustomLabel but the bytes of its context."""
-    return i2osp(HASH_SIZE, 2) + with_length(b"OPAQUE-" + label, 1) + i2osp(context_size, 1)
-
-
 def derive_secret(secret: bytes, label: bytes, transcript_hash: bytes) -> bytes:
     """Section 6.4.2.1: Derive-Secret, which is Expand-Label to the size of a hash."""
-    custom_label = custom_label_head(label, len(transcript_hash)) + transcript_hash
+    custom_label = (
+        i2osp(HASH_SIZE, 2) + with_length(b"OPAQUE-" + label, 1) + with_length(transcript_hash, 1)
+    )
     return hkdf_expand(secret, custom_label, HASH_SIZE)
 
 

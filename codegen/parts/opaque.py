@@ -4,16 +4,8 @@ import re
 
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.render import render
-from opaquegen.reference import opaque, oprf, triple_dh
-from opaquegen.reference.hashing import HASH_SIZE, dst_prime
-
-# The macro's name in C, the label, and the size of the context that follows it.
-_DERIVED_SECRETS = (
-    ("HANDSHAKE_SECRET", b"HandshakeSecret", HASH_SIZE),
-    ("SESSION_KEY", b"SessionKey", HASH_SIZE),
-    ("SERVER_MAC", b"ServerMAC", 0),
-    ("CLIENT_MAC", b"ClientMAC", 0),
-)
+from opaquegen.reference import opaque, oprf
+from opaquegen.reference.hashing import dst_prime
 
 
 def build(options: Options) -> dict[str, str]:
@@ -29,10 +21,6 @@ def build(options: Options) -> dict[str, str]:
         opaque=opaque,
         hash_to_group_dst=_c_string(dst_prime(oprf.HASH_TO_GROUP_DST)),
         derive_key_pair_dst=_c_string(dst_prime(oprf.DERIVE_KEY_PAIR_DST)),
-        custom_labels={
-            name: _c_string(triple_dh.custom_label_head(label, context_size))
-            for name, label, context_size in _DERIVED_SECRETS
-        },
     )
 
 

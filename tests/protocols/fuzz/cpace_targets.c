@@ -2,7 +2,7 @@
 #include "opaquegen/cpace.h"
 
 static const og_cpace_config own = {.random = {fill_with_pattern, "a"}, .role = OG_CPACE_SYMMETRIC};
-static const og_cpace_config peer = {.random = {fill_with_pattern, "b"}, .role = OG_CPACE_SYMMETRIC};
+static const og_cpace_config far = {.random = {fill_with_pattern, "b"}, .role = OG_CPACE_SYMMETRIC};
 static const og_bytes no_data = {NULL, 0};
 
 static og_cpace_state on_x25519, on_ristretto255, confirming;
@@ -53,14 +53,15 @@ const target *prepare_cpace(void)
     uint8_t share[OG_CPACE_SHARE_SIZE], tag[OG_CPACE_TAG_SIZE];
 
     expect_ok(og_cpace_ristretto255_start(&on_ristretto255, share, password, &own));
-    expect_ok(og_cpace_ristretto255_start(&state, ristretto255_share, password, &peer));
+    expect_ok(og_cpace_ristretto255_start(&state, ristretto255_share, password, &far));
 
     expect_ok(og_cpace_x25519_start(&on_x25519, share, password, &own));
-    expect_ok(og_cpace_x25519_start(&state, x25519_share, password, &peer));
-    expect_ok(og_cpace_x25519_finish(&state, &result, (og_bytes)BYTES(share), no_data, &peer));
-    expect_ok(og_cpace_confirm_start(&state, peer_tag, &result, no_data, &peer));
+    expect_ok(og_cpace_x25519_start(&state, x25519_share, password, &far));
+    expect_ok(og_cpace_x25519_finish(&state, &result, (og_bytes)BYTES(share), no_data, &far));
+    expect_ok(og_cpace_confirm_start(&state, peer_tag, &result, no_data, &far));
     state = on_x25519;
-    expect_ok(og_cpace_x25519_finish(&state, &result, (og_bytes)BYTES(x25519_share), no_data, &own));
+    expect_ok(
+        og_cpace_x25519_finish(&state, &result, (og_bytes)BYTES(x25519_share), no_data, &own));
     expect_ok(og_cpace_confirm_start(&confirming, tag, &result, no_data, &own));
     return targets;
 }
