@@ -1,13 +1,14 @@
 """Proves the divstep routine, and that the routines of an inversion fit together.
 
 The iteration bound `STEP_BOUND` is assumed. Everything else is checked against the definition
-of a divstep in `scalars/divsteps.py`, and against the routines' contracts.
+of a divstep in `scalars/divsteps.py`, and against the routines' contracts. The induction over the
+batches that joins these checks is given in the docstrings, and is not itself mechanised.
 """
 
 from collections.abc import Sequence
 from functools import partial
 
-from sympy import ZZ, ring
+from sympy import ZZ, isprime, ring
 
 from opaquegen.codegen.proof import bitwise
 from opaquegen.codegen.proof.case import Case, prove
@@ -89,7 +90,13 @@ def _apply(matrix: Matrix, column: Column) -> Column:
 
 
 def prove_inversion(combine: Contract, shrink: Contract) -> None:
-    """The batches that `scalar_inversion.c` runs give the inverse, if g reaches zero."""
+    """The batches that `scalar_inversion.c` runs give the inverse, if g reaches zero.
+
+    Suppose that before a batch f is odd, f and g are at most l in size, and d and e are within
+    the bound of `shrink`. The calls then give the true matrix, as each uses up only its own number
+    of low bits. The combinations are exact, so f and g are the definition's and all this holds
+    again. At the end g is 0, so f is 1 or -1; unless a is 0, when f stays l and the result is 0.
+    """
     _check_steps()
     _check_ranges(combine, shrink)
     _check_cofactors(combine, shrink)
@@ -102,7 +109,8 @@ def _check_steps() -> None:
         _require(a * d - b * c == 2, "a step may change the common divisor of f and g")
     steps = divsteps.BATCHES * divsteps.BATCH_STEPS
     _require(steps >= divsteps.STEP_BOUND, f"{steps} steps are fewer than the assumed bound")
-    _require(ORDER % 2 == 1 and ORDER < 1 << 256, "the assumed bound does not cover this order")
+    _require(ORDER < 1 << 256, "the assumed bound does not cover this order")
+    _require(isprime(ORDER), "a scalar may share a divisor with the order")
     _require(divsteps.FIRST_ZETA == -1, "the assumed bound is for a start at delta = 1/2")
     _require(divsteps.BATCH_STEPS % STEPS_PER_CALL == 0, "a batch is not a whole number of calls")
     _require(divsteps.BATCH_STEPS <= WORD_BITS, "a batch outlasts the low words of f and g")

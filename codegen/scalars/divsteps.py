@@ -107,7 +107,8 @@ def steps() -> Routine:
 
 
 def _step(build: Builder, state: dict[str, Word], step: int) -> None:
-    build.block(f"step {step + 1}: odd = bit {step} of g; swap = odd and zeta < 0")
+    legend = "" if step else f". The words of state are {', '.join(STATE)}"
+    build.block(f"step {step + 1}: odd = bit {step} of g; swap = odd and zeta < 0{legend}")
     odd = _sign_mask(build, "odd", build.shift_left("odd", state["g"], WORD_BITS - 1 - step))
     swapping = build.and_("swapping", odd, _sign_mask(build, "negative", state["zeta"]))
     swap, _ = build.subtract("swap", 0, swapping)

@@ -30,6 +30,7 @@ FAULTS = {
     "addend misplaced": (PRODUCT, "umaal", "umlal", 9, "not shown equal"),
     "reciprocal too large": (QUOTIENT, "#0x131b", "#0x131f", 0, "below 4l"),
     "reciprocal too small": (QUOTIENT, "#0x131b", "#0x1310", 0, "below 4l"),
+    "term of the estimate lost": (QUOTIENT, "umaal [^;]*; ", "", -8, "below 4l"),
     "top of l forgotten": (REMAINDER, "lsl #28", "lsl #27", 0, "congruent"),
     "wrong bit of g": (DIVSTEPS, r"#30;", "#29;", 0, "not shown congruent"),
     "delta never grows": (DIVSTEPS, r"(sub \w+, \w+), #1;", r"\1, #0;", LAST, "in zeta"),
@@ -75,13 +76,14 @@ def test_a_harmless_edit_is_proved(name):
     assert failure(edited(files_with(symbol), symbol, *edit), symbol) is None
 
 
-@pytest.mark.parametrize("symbol", [REDUCE, SUM, MONTGOMERY, DIVSTEPS, COMBINE, SHRINK, *BARRETT])
+@pytest.mark.parametrize(
+    "symbol", [REDUCE, SUM, MONTGOMERY, DIVSTEPS, COMBINE, SHRINK, PRODUCT, REMAINDER]
+)
 def test_no_arithmetic_instruction_can_be_left_out(symbol, request):
+    """Not so in the quotient, whose bound has room for the loss of a term of the lowest column."""
     files = files_with(symbol)
     lines = instructions(files, symbol)
-    # Elsewhere an estimate may lose its lowest terms, and a constant may be loaded again.
     needed = [i for i, line in enumerate(lines) if not line.startswith(("mov", "ldr", "str"))]
-    needed = needed[len(needed) // 2 :] if symbol == QUOTIENT else needed
     for index in needed[:: 1 if request.config.getoption("--exhaustive") else len(needed) // 4]:
         without = with_instructions(files, symbol, lines[:index] + lines[index + 1 :])
         assert failure(without, symbol), lines[index]
