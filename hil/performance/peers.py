@@ -1,0 +1,36 @@
+"""Other implementations, priced by the same cycle rules. docs/performance.md gives the details."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Peer:
+    name: str
+    client_login: int
+    client_registration: int | None
+    server_login: int | None
+    stack: int | None
+    flash: int
+
+
+THESIS = Peer("Zeleňák 2024, assembly", 19_447_000, 7_745_000, None, 3_424, 18_116)
+LIBSODIUM = Peer("RFC 9807 on libsodium", 14_048_000, 6_617_000, 9_528_000, 6_152, 75_092)
+OPAQUE_PEERS = (
+    LIBSODIUM,
+    THESIS,
+    Peer("Zeleňák 2024, assembly, -Os", 23_158_000, 9_319_000, None, None, 14_284),
+    Peer("Zeleňák 2024, C", 67_093_000, 26_261_000, None, None, 17_564),
+)
+
+# By the name of our own row.
+ROUTINE_PEERS = {
+    "og_fe_mul_regs": "174 Lenngren; 152 with the FPU",
+    "og_fe_sqr_regs": "109 Lenngren; 103 with the FPU",
+    "og_fe_mul": "213 Haase and Labrique; 548 fiat-crypto",
+    "og_fe_sqr": "150 Haase and Labrique; 468 fiat-crypto",
+    "og_sha512_compress": "8,937 pqm4; 16,557 Monocypher",
+    "og_scalar_invert": "964,823 libsodium",
+    "og_ristretto255_mul": "1,963,132 libsodium",
+    "og_ristretto255_mul_base": "690,197 libsodium",
+    "og_x25519": "548,415 Lenngren; 474,727 with the FPU; 625,386 Haase and Labrique",
+}

@@ -1,0 +1,72 @@
+"""The trees that are measured, and the record of their figures in docs/performance.json."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypedDict
+
+from opaquegen.codegen.options import SCALAR_REDUCTIONS, Options
+from opaquegen.hil.bench.library import Library
+from opaquegen.hil.bench.meter import ModelMeter
+from opaquegen.hil.bench.sections import SECTIONS, run_section
+
+RECORD = Path("docs/performance.json")
+
+
+class Measurement(TypedDict):
+    """One tree's figures, each by the name of its row in `opaquegen bench`."""
+
+    toolchain: str
+    cycles: dict[str, int]
+    stack: dict[str, int]
+    flash: dict[str, int]
+
+
+Record = dict[str, Measurement]
+
+
+@dataclass(frozen=True)
+class Subject:
+    options: Options
+    sections: tuple[str, ...] = tuple(SECTIONS)
+
+
+FAST, FPU = "cortex-m4 fast", "cortex-m4f fast"
+SMALL, PORTABLE = "cortex-m4 small", "portable fast"
+UNWIPED = "cortex-m4 fast, no wiping"
+[OTHER_REDUCTION] = set(SCALAR_REDUCTIONS) - {Options.scalar_reduction}
+FAST_OTHER, SMALL_OTHER = f"{FAST}, {OTHER_REDUCTION}", f"{SMALL}, {OTHER_REDUCTION}"
+
+SUBJECTS = {
+    FAST: Subject(Options()),
+    FPU: Subject(Options(target="cortex-m4f")),
+    SMALL: Subject(Options(profile="small")),
+    PORTABLE: Subject(Options(target="portable")),
+    FAST_OTHER: Subject(Options(scalar_reduction=OTHER_REDUCTION), ("scalar", "opaque")),
+    SMALL_OTHER: Subject(
+        Options(profile="small", scalar_reduction=OTHER_REDUCTION), ("scalar", "opaque")
+    ),
+    UNWIPED: Subject(Options(wipe=False), ("opaque",)),
+}
+
+
+def measure(library: Library, sections: tuple[str, ...]) -> Measurement:
+    meter = ModelMeter(library.elf)
+    rows = [row for section in sections for row in run_section(section, meter)]
+    # Flash takes a link for each row, so it is recorded for whole protocols only.
+    totals = [row for row in rows if row.name not in row.functions]
+    return Measurement(
+        toolchain=library.toolchain.description,
+        cycles={row.name: row.cycles for row in rows if row.cycles is not None},
+        stack={row.name: row.stack for row in rows},
+        flash={row.name: library.footprint(row.functions).flash for row in totals},
+    )
+
+
+def read_record(root: Path) -> Record:
+    record: Record = json.loads((root / RECORD).read_text(encoding="utf-8"))
+    return record
+
+
+def write_record(root: Path, record: Record) -> None:
+    (root / RECORD).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")

@@ -1,0 +1,115 @@
+"""Holds the trees to their recorded figures and their budgets, and the docs to the record.
+
+After a deliberate change, record again with `python -m opaquegen.hil.performance`.
+"""
+
+import json
+from dataclasses import asdict
+
+import pytest
+
+from opaquegen.hil.performance.plot import PLOT, describe
+from opaquegen.hil.performance.record import (
+    FAST,
+    FPU,
+    PORTABLE,
+    SMALL,
+    SUBJECTS,
+    measure,
+    read_record,
+)
+from opaquegen.hil.performance.tables import CLIENT, LOGIN, pages, with_figures
+from support.tools import ROOT
+
+REGISTRATION, SERVER = "OPAQUE client registration", "OPAQUE server login"
+
+BUDGETS = {
+    FAST: {
+        ("cycles", LOGIN): 3_800_000,
+        ("cycles", REGISTRATION): 1_850_000,
+        ("cycles", SERVER): 2_750_000,
+        ("stack", CLIENT): 4_096,
+        ("flash", CLIENT): 28_672,
+        ("cycles", "og_fe_mul_regs"): 174,
+        ("cycles", "og_fe_sqr_regs"): 109,
+        ("cycles", "og_ristretto255_mul"): 580_000,
+        ("cycles", "og_ristretto255_mul_base"): 215_000,
+        ("cycles", "og_scalar_invert"): 50_000,
+        ("cycles", "og_sha512_compress"): 9_000,
+        ("cycles", "og_x25519"): 548_414,
+        ("cycles", "CPace on x25519, one party"): 1_300_000,
+        ("cycles", "AuCPace server login, partial, plain salt"): 1_350_000,
+        ("stack", "Argon2id per KiB and pass"): 2_048,
+    },
+    FPU: {
+        ("cycles", LOGIN): 3_500_000,
+        ("cycles", REGISTRATION): 1_750_000,
+        ("cycles", SERVER): 2_550_000,
+        ("stack", CLIENT): 4_096,
+        ("flash", CLIENT): 28_672,
+        ("cycles", "og_x25519"): 510_000,
+    },
+    SMALL: {
+        ("cycles", LOGIN): 6_400_000,
+        ("cycles", REGISTRATION): 3_000_000,
+        ("cycles", SERVER): 4_300_000,
+        ("stack", CLIENT): 2_048,
+        ("flash", CLIENT): 12_288,
+    },
+    PORTABLE: {
+        ("cycles", LOGIN): 11_000_000,
+        ("stack", CLIENT): 4_096,
+        ("flash", CLIENT): 28_672,
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def record():
+    return read_record(ROOT)
+
+
+@pytest.fixture(scope="module")
+def measured(bench_library, built_once, record):
+    def provide(name):
+        subject = SUBJECTS[name]
+        library = bench_library(compiler="gcc", **asdict(subject.options))
+        if library.toolchain.description != record[name]["toolchain"]:
+            pytest.skip(f"the figures are those of {record[name]['toolchain']}")
+
+        def save(folder):
+            (folder / "figures.json").write_text(json.dumps(measure(library, subject.sections)))
+
+        return json.loads((built_once(f"figures {name}", save) / "figures.json").read_text())
+
+    return provide
+
+
+def by_kind_and_row(measurement):
+    kinds = ("cycles", "stack", "flash")
+    return {(kind, row): value for kind in kinds for row, value in measurement[kind].items()}
+
+
+def excesses(measurement, limits):
+    now = by_kind_and_row(measurement)
+    return {key: f"{now[key]:,} > {limit:,}" for key, limit in limits.items() if now[key] > limit}
+
+
+@pytest.mark.parametrize("name", SUBJECTS)
+def test_no_figure_is_1_percent_worse_than_recorded(name, measured, record):
+    recorded = by_kind_and_row(record[name])
+    assert by_kind_and_row(measured(name)).keys() == recorded.keys()
+    limits = {key: value * 101 // 100 for key, value in recorded.items()}
+    assert excesses(measured(name), limits) == {}
+
+
+@pytest.mark.parametrize("name", BUDGETS)
+def test_each_tree_keeps_its_budget(name, measured):
+    assert excesses(measured(name), BUDGETS[name]) == {}
+
+
+def test_the_docs_quote_the_record(record):
+    texts = {page.name: page.read_text(encoding="utf-8") for page in pages(ROOT)}
+    assert [name for name, text in texts.items() if with_figures(text, record) != text] == []
+    assert f"{record[FAST]['cycles'][LOGIN]:,}" in texts["performance.md"]
+    assert describe(record) in (ROOT / PLOT).read_text(encoding="utf-8")
