@@ -106,7 +106,7 @@ def _show_tested(report: comparison.Report) -> None:
         _say(report.failures[0].describe())
     _say(
         f"Tested, not proved: the C and any other assembly. On the emulator, {report.passed:,} "
-        f"calls agree with the oracle and {report.failed:,} differ."
+        f"calls agree with the oracle{', and then one does not' if report.failed else ''}."
     )
 
 

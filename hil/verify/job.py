@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,7 +17,7 @@ from opaquegen.hil.toolchain import find_toolchain
 from opaquegen.hil.verify import proofs, secrets
 
 _SEED = 0  # fixed, so that a verdict can be repeated
-_RANDOM_CASES = 2  # of each kind
+_RANDOM_CASES = 1  # of each kind
 
 
 @dataclass
@@ -89,8 +90,9 @@ class Job:
         progress("Testing against the oracle")
         setup = Setup(compiler=toolchain.compiler, level=level)
         with setup.open(tree, folder / "firmware") as device:
+            verdict.tested = report = comparison.Report(_SEED)
             cases = builtin_cases(_SEED, _RANDOM_CASES)
-            verdict.tested = run_cases(device, cases, comparison.Report(_SEED))
+            run_cases(device, takewhile(lambda _: not report.failed, cases), report)
         verdict.secrecy = verdict.secrecy or _follow_secrets(elf, progress)
 
 

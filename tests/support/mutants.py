@@ -1,6 +1,7 @@
 """Edits to one function of a generated tree's assembly."""
 
 import re
+from itertools import pairwise
 
 
 def assembly_files(tree):
@@ -27,6 +28,16 @@ def edited(files, symbol, pattern, replacement, which=0):
     changed = body[: found.start()] + found.expand(replacement) + body[found.end() :]
     assert changed != body
     return with_instructions(files, symbol, changed.split("; "))
+
+
+def with_harmless_swap(files, symbol):
+    """Exchange a multiplication and the next instruction, where they share no register."""
+    lines = instructions(files, symbol)
+    for at, (first, second) in enumerate(pairwise(lines)):
+        ours, theirs = (set(re.findall(r"\b(?:r\d+|lr)\b", line)) for line in (first, second))
+        if first.startswith("umaal") and second.startswith(("ldr", "str")) and not ours & theirs:
+            return with_instructions(files, symbol, [*lines[:at], second, first, *lines[at + 2 :]])
+    raise AssertionError(f"{symbol} has no such pair")
 
 
 def write_files(tree, files):

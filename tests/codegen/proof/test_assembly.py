@@ -5,7 +5,7 @@ import pytest
 from opaquegen.codegen import Options
 from opaquegen.codegen.formulas.linkage import tree_linkage
 from opaquegen.codegen.proof.obligations import field_in_assembly, listing_of
-from support.mutants import assembly_files, edited
+from support.mutants import assembly_files, edited, with_harmless_swap
 
 MUL, SQR, ADD, SUB = (f"og_fe_{name}_regs" for name in ("mul", "sqr", "add", "sub"))
 DECODE, DOUBLE = "og_point_from_field", "og_point_double"
@@ -48,20 +48,37 @@ FORMULA_FAULTS = {
     "half an element": (DOUBLE, r"(adds r2, )#32", r"\1#16", 0, "not one whole field element"),
     "store missing": (DOUBLE, r"stm(\.w)? r8, {r0-r7}; ", "", LAST, "not one whole"),
     "wrong factor": (DOUBLE, "r9, #2;", "r9, #3;", 0, "not what double"),
-    "precondition": (DOUBLE, "bl og_fe_sqr_regs; ", r"\g<0>mov r9, #0; bl og_fe_negate_if_regs; ", 1, "not shown to be tight"),
-    "register kept over a call": (DOUBLE, r"(bl og_fe_sqr_regs; )(add r8[^;]*; )", r"\2\1", 0, "stores outside"),
+    "precondition": (
+        DOUBLE,
+        "bl og_fe_sqr_regs; ",
+        r"\g<0>mov r9, #0; bl og_fe_negate_if_regs; ",
+        1,
+        "not shown to be tight",
+    ),
+    "register kept over a call": (
+        DOUBLE,
+        r"(bl og_fe_sqr_regs; )(add r8[^;]*; )",
+        r"\2\1",
+        0,
+        "stores outside",
+    ),
     "output written early": (DOUBLE, r"push [^;]*; ", r"\g<0>str r2, [r0]; ", 0, "same memory"),
     "r4 lost": (DOUBLE, r"pop {r4-r11, pc}", "pop {r3, r5-r11, pc}", 0, "does not restore r4"),
     "comparison unreduced": (DECODE, r"bl og_fe_reduce\w+; ", "", 0, "not shown to be canonical"),
     "sign unreduced": (DECODE, r"bl og_fe_reduce\w+; (and r9)", r"\1", 0, "not what decode"),
     "wrong logic": (DECODE, "orr r9", "and r9", LAST, "returned bit"),
-    "wrong flash constant": (DECODE, r"16:fe_1; (movt[^;]*):fe_1;", r"16:fe_minus_d; \1:fe_minus_d;", 0, "not what"),
+    "wrong flash constant": (
+        DECODE,
+        r"16:fe_1; (movt[^;]*):fe_1;",
+        r"16:fe_minus_d; \1:fe_minus_d;",
+        0,
+        "not what",
+    ),
     "one squaring fewer": ("og_fe_pow_p58", r"r9, #7;", "r9, #6;", 0, "not what pow_p58"),
     "not canonical": ("og_ladder_finish", r"bl og_fe_reduce\w+; ", "", LAST, "to be canonical"),
     "wrapper redirected": ("og_fe_sub", "og_fe_sub_regs", "og_fe_add_regs", 0, "is not what"),
-}  # fmt: skip
+}
 HARMLESS = {
-    "loads swapped": (SUB, r"(ldr r9, [^;]*; )(ldr r10, [^;]*; )", r"\2\1", 0),
     "factors swapped": (MUL, r"(umaal \w+, \w+), (\w+), (\w+)", r"\1, \3, \2", 9),
     "nothing done": (SQR, START, "nop; push {r0}; mov r0, #1; pop {r0}; ", 0),
     "pointers swapped": (DOUBLE, r"(ldr r1, [^;]*; )(ldr r2, [^;]*; )", r"\2\1", 0),
@@ -90,6 +107,10 @@ def test_a_fault_is_refused(files, name):
 @pytest.mark.parametrize("name", HARMLESS)
 def test_a_harmless_edit_is_proved(files, name):
     assert failure(edited(files, *HARMLESS[name]), HARMLESS[name][0]) is None
+
+
+def test_independent_instructions_may_be_swapped(files):
+    assert failure(with_harmless_swap(files, MUL), MUL) is None
 
 
 def test_a_wrong_word_in_a_constant_is_refused(files):
