@@ -12,7 +12,7 @@ from opaquegen.hil.chip.bus import Bus, BusError, Peripheral
 from opaquegen.hil.chip.fpu import FpuDisabled, FpuGuard
 from opaquegen.hil.chip.peripherals import GPIO_PORTS, Gpio, Rcc, Usart
 from opaquegen.hil.chip.system import Dwt, SystemControl
-from opaquegen.hil.chip.watchdog import watchdog
+from opaquegen.hil.chip.watchdog import deferred_interrupt, watchdog
 from opaquegen.hil.cycles import CycleCounter
 from opaquegen.hil.faults import FaultCause
 from opaquegen.hil.link import DeviceHung
@@ -51,6 +51,7 @@ class Chip:
         self._counter = CycleCounter(self.cpu)
         self._reset_requested = self._in_fault_handler = False
         self._bad_address = 0
+        self._failed_load: BusError | None = None
         self._map_memories()
         self._attach_peripherals()
         if count_cycles:
@@ -122,7 +123,12 @@ class Chip:
         self.attach(Dwt.BASE, Dwt.SIZE, Dwt(self.system, lambda: self._counter.cycles))
 
     def _load(self, _cpu: object, offset: int, size: int, base: int) -> int:
-        return self._bus.read(base + offset, size)
+        try:
+            return self._bus.read(base + offset, size)
+        except BusError as error:  # ctypes would print it, and pass Unicorn no value
+            self._failed_load = error
+            self.cpu.emu_stop()
+            return 0
 
     def _store(self, _cpu: object, offset: int, _size: int, value: int, base: int) -> None:
         self._bus.write(base + offset, value)
@@ -138,8 +144,7 @@ class Chip:
     def _run_to_yield(self) -> bool:
         """False if the core stopped for a fault or a reset instead."""
         try:
-            with watchdog(self.patience, self.cpu.emu_stop) as expired:
-                self.cpu.emu_start(self._pc | 1, _NOWHERE)
+            expired = self._emulate()
         except FpuDisabled:
             self._take_fault(FaultCause.NOCP)
         except BusError as error:
@@ -151,9 +156,19 @@ class Chip:
                 return True
             self._take_fault(_fault_cause(error.errno))
         else:
-            if expired.is_set() or not self._reset_requested:
+            if expired or not self._reset_requested:
                 raise DeviceHung(f"the emulated chip is stuck near {self._pc:#010x}")
         return False
+
+    def _emulate(self) -> bool:
+        """Run until something stops the core, and say whether that was the watchdog."""
+        stop = self.cpu.emu_stop
+        with deferred_interrupt(stop), watchdog(self.patience, stop) as expired:
+            self.cpu.emu_start(self._pc | 1, _NOWHERE)
+        if error := self._failed_load:
+            self._failed_load = None
+            raise error
+        return expired.is_set()
 
     def _follows_yield(self) -> bool:
         in_flash = 2 <= self._pc - FLASH_BASE <= self.board.flash_kib * 1024

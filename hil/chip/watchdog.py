@@ -1,9 +1,10 @@
-"""Stops emulated code that never ends."""
+"""Stops emulated code that never ends, or that the user interrupts."""
 
+import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from threading import Event, Thread
+from threading import Event, Thread, current_thread, main_thread
 
 _SECONDS_BETWEEN_LOOKS = 0.2
 
@@ -28,3 +29,24 @@ def watchdog(seconds: float, stop: Callable[[], None]) -> Iterator[Event]:
         yield expired
     finally:
         finished.set()
+
+
+@contextmanager
+def deferred_interrupt(stop: Callable[[], None]) -> Iterator[None]:
+    """Make Ctrl-C call `stop`, and take effect after the block. In a callback it could be lost."""
+    if current_thread() is not main_thread() or not callable(signal.getsignal(signal.SIGINT)):
+        yield
+        return
+    interrupted = Event()
+
+    def note(*_: object) -> None:
+        interrupted.set()
+        stop()
+
+    usual = signal.signal(signal.SIGINT, note)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if interrupted.is_set():
+            signal.raise_signal(signal.SIGINT)

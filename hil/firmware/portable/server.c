@@ -55,7 +55,8 @@ static void send_frame(uint32_t kind, const uint8_t *payload, size_t size)
     put_byte(WIRE_END);
 }
 
-static uint32_t time_known_loop(uint32_t turns)
+/* One copy of the code, so that two timings differ by the turns alone. */
+__attribute__((noinline)) static uint32_t time_known_loop(uint32_t turns)
 {
     meter_reading reading;
 

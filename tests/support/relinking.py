@@ -1,0 +1,30 @@
+"""Firmware with one source file changed, without compiling the rest again."""
+
+import shutil
+from dataclasses import replace
+
+from opaquegen.hil.firmware.build import flash_image
+from opaquegen.hil.firmware.harness import SOURCES
+
+
+def relinked(firmware, build, folder, name, text):
+    """`firmware`, made of `build`, with `text` in place of the source file called `name`."""
+    folder.mkdir(exist_ok=True)
+    (folder / name).write_text(text)
+    original = firmware.elf.parent
+    includes = [*firmware.harness.includes(original), SOURCES / "stm32", SOURCES / "board"]
+    [changed] = firmware.toolchain.compile([folder / name], folder, includes)
+    objects = [*original.glob("*.o"), *build.objects]
+    kept = [path for path in objects if path.name != changed.name]
+    assert len(kept) == len(objects) - 1
+    script = shutil.copy(original / "firmware.ld", folder / "firmware.ld")
+    elf = firmware.toolchain.link(
+        [changed, *kept], folder / "firmware.elf", script, keep=["reset_handler"]
+    )
+    (folder / "firmware.bin").write_bytes(flash_image(elf))
+    return replace(firmware, elf=elf, binary=folder / "firmware.bin")
+
+
+def replace_once(text, old, new):
+    assert text.count(old) == 1, old
+    return text.replace(old, new)
