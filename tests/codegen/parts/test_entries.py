@@ -10,6 +10,7 @@ from unicorn import arm_const
 
 from opaquegen.hil.host import build_library
 from opaquegen.hil.toolchain import tree_sources
+from support.exchanges import SCRIPTS, honest
 
 SECRETS = [bytes(range(32)), bytes(range(255, 223, -1))]
 STACKED = [
@@ -63,6 +64,15 @@ def test_an_interrupt_at_any_point_of_the_wipe_changes_nothing(machine, target):
         if interrupt.countdown > 0:
             break
     assert moment > 30
+
+
+def test_wiping_costs_under_one_percent_of_a_login(device):
+    def cycles(side, steps):
+        return sum(step.result.cycles for step in steps if f"{side}_login" in step.call.operation)
+
+    wiped, bare = (honest(SCRIPTS["opaque"], device(wipe=w, cycles=True)) for w in (True, False))
+    for side in ("client", "server"):
+        assert 1 < cycles(side, wiped) / cycles(side, bare) < 1.01
 
 
 PROBE = """

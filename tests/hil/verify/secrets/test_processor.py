@@ -1,5 +1,6 @@
 """The tracking processor against Unicorn, one instruction at a time."""
 
+import itertools
 import random
 
 import pytest
@@ -122,9 +123,9 @@ def test_whatever_is_called_public_has_the_value_that_unicorn_gives(elf):
     rng, machine = random.Random(1), Machine(elf)
     processor = Processor(machine.image)
     for code in SNIPPETS:
-        for hidden in [None] * 4 + [*INPUTS, *FLAG_FIELDS]:
-            state = random_state(rng)
-            expected = emulate(machine, code, state)
+        states = [random_state(rng) for _ in range(6)]
+        runs = [(state, emulate(machine, code, state)) for state in states]
+        for hidden, (state, expected) in itertools.product([None, *INPUTS, *FLAG_FIELDS], runs):
             known = state | {hidden: SECRET} if hidden else state
             tracked = track(processor, machine.image, code, known)
             public = {name: value for name, value in tracked.items() if value >= 0 or not hidden}

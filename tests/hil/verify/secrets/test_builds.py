@@ -1,0 +1,91 @@
+"""Every public function keeps its secrets, under each compiler and setting.
+
+`pytest --exhaustive` runs the whole matrix. The sample has each value of each column.
+"""
+
+import itertools
+import re
+
+import pytest
+
+from opaquegen.codegen import wipe_depths
+from opaquegen.errors import UsageError
+from opaquegen.hil.image import Image
+from opaquegen.hil.toolchain import public_functions
+from opaquegen.hil.verify.secrets import check_image
+from opaquegen.hil.verify.secrets.frames import Frames
+from opaquegen.hil.verify.secrets.scenarios import FUNCTIONS
+from support.tools import ROOT
+
+TREES = ["cortex-m4 fast", "cortex-m4 small", "cortex-m4f fast", "cortex-m4f small"]
+EXTRAS = {
+    "plain": {},
+    "frame-pointer": {"flags": ("-fno-omit-frame-pointer",)},
+    "lto": {"lto": True},
+    "hard-float": {"fpu": True},
+}
+SAMPLE = [
+    "cortex-m4 fast gcc 2 plain",
+    "cortex-m4 small gcc s plain",
+    "cortex-m4 fast gcc 3 hard-float",
+    "cortex-m4 fast gcc 0 plain",
+    "cortex-m4f fast clang g frame-pointer",
+    "cortex-m4 small clang 2 lto",
+    "portable fast gcc 2 plain",
+]
+WHOLE = [
+    *map(" ".join, itertools.product(TREES, ["gcc", "clang"], "0gs23", EXTRAS)),
+    *map(" ".join, itertools.product(TREES, ["zig"], "0s2", ["plain"])),
+    *map(
+        " ".join,
+        itertools.product(["portable"], ["fast", "small"], ["gcc", "clang"], "s23", ["plain"]),
+    ),
+]
+
+
+def pytest_generate_tests(metafunc):
+    if "settings" in metafunc.fixturenames:
+        metafunc.parametrize("settings", WHOLE if metafunc.config.option.exhaustive else SAMPLE)
+
+
+def test_no_secret_affects_timing_or_outlives_a_call(arm_build, settings):
+    target, profile, compiler, level, extra = settings.split()
+    build = arm_build(target, profile, compiler=compiler, level=level, **EXTRAS[extra])
+    report = check_image(build.elf)
+    assert report.findings == []
+    assert {function.name for function in report.functions} == set(public_functions(build.tree))
+    frames = Frames(Image(build.elf))
+    assert [f.name for f in report.functions if f.stack_used > frames.depth(f.name)] == []
+    assert {place.what for place in report.declassifications} == {
+        "verdict",
+        "Argon2id block choice",
+    }
+
+
+def test_every_function_has_measured_depths():
+    tables = wipe_depths.read_tables().values()
+    assert [set(table) for table in tables] == [FUNCTIONS - {"og_wipe"}] * 4
+
+
+def test_the_security_page_lists_every_declassification(tree):
+    sources = sorted((tree() / "src").glob("*.c"))
+    marks = [path.name for path in sources for _ in re.findall(r"og_declassify\(", path.read_text())]
+    page = (ROOT / "docs" / "security.md").read_text()
+    assert sorted(re.findall(r"^\| `(\w+\.c)` \|", page, re.M)) == marks
+
+
+def test_files_that_are_no_linked_image_are_refused(arm_build, tmp_path):
+    build = arm_build(compiler="gcc")
+    (tmp_path / "cut.elf").write_bytes(build.elf.read_bytes()[:3000])
+    (tmp_path / "firmware.bin").write_bytes(bytes(100))
+    stripped = build.toolchain.link(build.objects, tmp_path / "stripped.elf", flags=["-s"])
+    for path, advice in {
+        tmp_path / "missing.elf": "cannot read",
+        tmp_path: "cannot read",
+        tmp_path / "cut.elf": "not a whole ELF",
+        tmp_path / "firmware.bin": "not a whole ELF",
+        build.objects[0]: "object file",
+        stripped: "stripped",
+    }.items():
+        with pytest.raises(UsageError, match=advice):
+            check_image(path)
