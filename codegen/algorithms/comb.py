@@ -60,10 +60,14 @@ def add(p: CompletedPoint[F], q: CachedPoint[F]) -> CompletedPoint[F]:
     return edwards.add_cached(edwards.extended(p), q)
 
 
+def negate(q: CachedPoint[F]) -> CachedPoint[F]:
+    """out = -q."""
+    return CachedPoint(q.y_minus_x, q.y_plus_x, q.z2, -q.t2d)
+
+
 def spread(tooth: CompletedPoint[F], q: CachedPoint[F]) -> tuple[CachedPoint[F], CachedPoint[F]]:
     """sum = tooth + q, and difference = tooth - q."""
-    minus_q = CachedPoint(q.y_minus_x, q.y_plus_x, q.z2, -q.t2d)
-    return cache(add(tooth, q)), cache(add(tooth, minus_q))
+    return cache(add(tooth, q)), cache(add(tooth, negate(q)))
 
 
 def _negate_if(flip: Bit, p: CompletedPoint[F]) -> CompletedPoint[F]:

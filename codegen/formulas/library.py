@@ -57,16 +57,17 @@ def _point_formulas(options: Options) -> list[Formula]:
         Formula(comb.double, "point_double"),
         Formula(comb.cache, "point_cache"),
         Formula(comb.add, "point_add"),
-        Formula(comb.spread, "comb_spread", outputs=["sum", "difference"]),
         Formula(comb.add_entry, "comb_add", entries=entries),
     ]
+    for_size = [Formula(comb.negate, "point_negate")]
     for_speed = [
+        Formula(comb.spread, "comb_spread", outputs=["sum", "difference"]),
         Formula(comb.add_affine_entry, "comb_add_affine", entries=entries),
         Formula(comb.double_thrice, "point_double_thrice"),
         Formula(encoding.join_batch, "batch_join"),
         Formula(encoding.leave_batch, "batch_leave", outputs=["s", "rest"], encoded=["s"]),
     ]
-    return formulas if options.small else formulas + for_speed
+    return formulas + (for_size if options.small else for_speed)
 
 
 def _montgomery_formulas() -> list[Formula]:
