@@ -65,10 +65,8 @@ def test_from_a_wheel(source, tmp_path):
 
     hil_extra = ("capstone", "elftools", "pyocd", "serial", "unicorn", "ziglang")
     installed(site, command("generate", without=hil_extra), tmp_path)
-    assert (
-        "passed"
-        in installed(site, command("hil", "out/cortex-m4", "--count", "0"), tmp_path).stdout
-    )
+    checked = installed(site, command("hil", "out/cortex-m4", "--count", "0"), tmp_path)
+    assert "PASSED" in checked.stdout
 
 
 def test_from_a_git_url(source, tmp_path):

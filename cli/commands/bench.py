@@ -74,7 +74,7 @@ def _show(report: Report) -> None:
     options = report.options
     lines = [
         f"{options.target} {options.profile} on {report.board} ({report.toolchain}).",
-        "Stack and flash are in bytes. Flash is that of a program that does only what its row says.",
+        "Stack and flash are in bytes. Flash is for a program that does only what its row says.",
         f"Static RAM: {report.static_ram.value:,} bytes.",
     ]
     if report.why_no_cycles:

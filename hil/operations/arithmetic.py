@@ -15,10 +15,12 @@ def _residue(data: bytes) -> Residue:
     return Residue(int.from_bytes(data, "little"))
 
 
-def _field(name: str, operands: str, formula: Callable[..., Residue]) -> Operation:
+def _field(
+    name: str, operands: str, formula: Callable[..., Residue], header: str = "field.h"
+) -> Operation:
     return Operation(
         f"fe_{name}",
-        "field.h",
+        header,
         (FieldOutput("r"), *map(FieldInput, operands)),
         lambda **given: {"r": bytes(formula(*map(_residue, given.values())))},
         returns_status=False,
@@ -74,7 +76,7 @@ FIELD = (
     _field("add", "ab", lambda a, b: a + b),
     _field("sub", "ab", lambda a, b: a - b),
     _field("reduce", "a", lambda a: a),
-    _field("invert", "a", field.invert),
+    _field("invert", "a", field.invert, "power_formulas.h"),
 )
 SCALARS = (
     _scalar("reduce", lambda wide: wide, wide=64),

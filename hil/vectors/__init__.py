@@ -27,7 +27,8 @@ def read_vectors(path: Path) -> VectorFile:
 
 def _interpret(document: Node) -> VectorFile:
     if document.has("format"):
-        return VectorFile(replay.cases(document), seed=document["seed"].number())
+        seed = document["seed"].number() if document.has("seed") else None
+        return VectorFile(replay.cases(document), seed=seed)
     found = VectorFile()
     for entry in document.entries():
         try:

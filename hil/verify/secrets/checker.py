@@ -12,6 +12,7 @@ from opaquegen.hil.verify.secrets.scenarios import Call, Scenario
 from opaquegen.hil.verify.secrets.statements import CORE_REGISTERS, FLAGS, FPU_REGISTERS
 
 _BODY = "_body"
+_WIPE_STEP = 16  # an entry rounds its depth up to this, so a smaller rise may change nothing
 
 
 class Checker:
@@ -111,6 +112,7 @@ class Checker:
         for summary in self._functions.values():
             name, lacking = summary.name, summary.stack_used - summary.stack_wiped
             if self._judge_wiping and summary.stack_wiped and lacking > 0:
+                lacking += -lacking % _WIPE_STEP
                 message = (
                     f"uses {summary.stack_used} bytes of stack but wipes {summary.stack_wiped}. "
                     f"Raise OG_WIPE_MARGIN (see src/wipe_depths.h) by at least {lacking}"

@@ -16,6 +16,7 @@ from opaquegen.hil.verify.secrets.statements import (
 _COMPARISONS = {"cmp": "subs", "cmn": "adds", "tst": "ands", "teq": "eors"}
 _SHORT_FORMS = {*SUMS, *SHIFTS, "and", "bic", "orr", "orn", "eor", "mul"}  # `op a, b` is a op= b
 _MAY_SET_FLAGS = {*_SHORT_FORMS, "mov", "mvn", "rrx"}
+_OPERATIONS = {*VALUES, *SUMS, *PRODUCTS, *SHIFTS, "rrx", "uadd8", "usub8"}
 _WITHOUT_EFFECT = {"nop", "yield", "dmb", "dsb", "isb", "pld"}
 _APSR_FIELDS = {"n": "{} >> 31", **{f: f"{{}} >> {30 - i} & 1" for i, f in enumerate("zcvq")}}
 _APSR = "n << 31 | z << 30 | c << 29 | v << 28 | q << 27 | ge << 16"
@@ -62,6 +63,8 @@ def _write_flags(out: Statements, fields: str, source: str) -> None:
 def _operate(out: Statements, instruction: Instruction, name: str, operands: list[str]) -> None:
     sets_flags = name.endswith("s") and name[:-1] in _MAY_SET_FLAGS
     name = name[:-1] if sets_flags else name
+    if name not in _OPERATIONS:
+        raise Unsupported(instruction)
     name, values, carry = _canonical(instruction, name, operands)
     target = values[0]
     if name in ("udiv", "sdiv"):
@@ -75,8 +78,6 @@ def _operate(out: Statements, instruction: Instruction, name: str, operands: lis
     elif name in ("uadd8", "usub8"):
         addends = ", ".join(SUMS[name[1:4]]).format(*values)
         out.compute(f"{target}, ge", f"add_bytes_with_ge({addends})")
-    elif name not in VALUES:
-        raise Unsupported(instruction)
     elif sets_flags:
         _logical_with_flags(out, target, VALUES[name].format(*values), carry)
     elif name == "mov" and values[1] in CORE_REGISTERS:

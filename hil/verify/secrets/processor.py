@@ -70,6 +70,7 @@ class Processor:
             if block is None:
                 if address in stops:
                     return address
+                self.last_block = address  # the culprit, should it hold an unknown instruction
                 block = compile_block(instructions_from(self.memory, address), self.registers)
                 blocks[address] = block
             self.last_block = address

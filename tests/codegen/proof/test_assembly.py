@@ -44,8 +44,8 @@ FORMULA_FAULTS = {
     "wrong routine": (DOUBLE, "og_fe_add_regs", "og_fe_sub_regs", 0, "not what double"),
     "operands swapped": (DOUBLE, "sub_tight_regs", "sub_tight_reversed_regs", 0, "not what"),
     "call missing": (DOUBLE, "bl og_fe_sqr_regs; ", "", 0, "not what double"),
-    "wrong member": (DOUBLE, r"(adds r2, )#32", r"\1#64", 0, "not what double"),
-    "half an element": (DOUBLE, r"(adds r2, )#32", r"\1#16", 0, "not one whole field element"),
+    "wrong member": (DOUBLE, r"(adds r2, r2, )#32", r"\1#64", 0, "not what double"),
+    "half an element": (DOUBLE, r"(adds r2, r2, )#32", r"\1#16", 0, "not one whole field element"),
     "store missing": (DOUBLE, r"stm(\.w)? r8, {r0-r7}; ", "", LAST, "not one whole"),
     "wrong factor": (DOUBLE, "r9, #2;", "r9, #3;", 0, "not what double"),
     "precondition": (

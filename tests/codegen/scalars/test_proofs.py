@@ -33,13 +33,13 @@ FAULTS = {
     "term of the estimate lost": (QUOTIENT, "umaal [^;]*; ", "", -8, "below 4l"),
     "top of l forgotten": (REMAINDER, "lsl #28", "lsl #27", 0, "congruent"),
     "wrong bit of g": (DIVSTEPS, r"#30;", "#29;", 0, "not shown congruent"),
-    "delta never grows": (DIVSTEPS, r"(sub \w+, \w+), #1;", r"\1, #0;", LAST, "in zeta"),
+    "delta never grows": (DIVSTEPS, r"(subs? \w+, \w+), #1;", r"\1, #0;", LAST, "in zeta"),
     "wrong for a large zeta alone": (DIVSTEPS, ", asr #31", ", asr #29", 0, "not shown congruent"),
-    "row not doubled": (DIVSTEPS, r"lsl (\w+, \w+), #1;", r"mov \1;", LAST, "in v"),
+    "row not doubled": (DIVSTEPS, r"lsls? (\w+, \w+), #1;", r"mov \1;", LAST, "in v"),
     "g not scaled back": (DIVSTEPS, r"#3;", "#2;", LAST, "g keeps stale"),
     "sign not extended": (COMBINE, "asr", "lsr", LAST, "congruent"),
     "wrong scale": (COMBINE, "#30;", "#31;", 3, "congruent"),
-    "sign ignored": (SHRINK, r"asr (\w+), \w+, #31", r"mov \1, #0", 0, "congruent"),
+    "sign ignored": (SHRINK, r"asrs? (\w+), \w+, #31", r"mov \1, #0", 0, "congruent"),
 }
 HARMLESS = {
     "factors swapped": (QUOTIENT, r"(umaal \w+, \w+), (\w+), (\w+)", r"\1, \3, \2", 9),

@@ -47,7 +47,8 @@ def test_the_fpu_is_used_only_when_asked_and_then_replaces_the_stack():
 def test_the_header_states_the_contract_and_the_convention():
     code = compiled_field_routines(P25519)["sub_tight_reversed"]
     assert assembly(code).splitlines()[:9] == [
-        "@ og_fe_sub_tight_reversed_regs: subtract in GF(p). Private convention: not callable from C.",
+        "@ og_fe_sub_tight_reversed_regs: subtract in GF(p). "
+        "Private convention: not callable from C.",
         "@ In:       r0-r7 = b; r8 -> a (8 aligned words); low word first",
         "@ Requires: b tight; a loose",
         "@ Out:      r0-r7 = r",

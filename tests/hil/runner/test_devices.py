@@ -208,7 +208,8 @@ def test_the_harness_compiles_without_warnings(firmware):
     includes = [*built.harness.includes(built.elf.parent), SOURCES / "stm32"]
     sources = [built.elf.with_name("operations.c"), *SOURCES.rglob("*.c")]
     strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
-    command = ["arm-none-eabi-gcc", *strict, *(f"-I{path}" for path in includes), *sources]
+    sizes = ["-DTIMED_CALL_MEMORY=8", "-DTIMED_CALL_WORDS=4"]  # which bench supplies
+    command = ["arm-none-eabi-gcc", *strict, *sizes, *(f"-I{path}" for path in includes), *sources]
     assert subprocess.run(command, capture_output=True, text=True).stderr == ""
 
 

@@ -69,7 +69,9 @@ def test_every_function_has_measured_depths():
 
 def test_the_security_page_lists_every_declassification(tree):
     sources = sorted((tree() / "src").glob("*.c"))
-    marks = [path.name for path in sources for _ in re.findall(r"og_declassify\(", path.read_text())]
+    marks = [
+        path.name for path in sources for _ in re.findall(r"og_declassify\(", path.read_text())
+    ]
     page = (ROOT / "docs" / "security.md").read_text()
     assert sorted(re.findall(r"^\| `(\w+\.c)` \|", page, re.M)) == marks
 

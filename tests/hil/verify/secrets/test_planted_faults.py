@@ -73,13 +73,16 @@ def test_a_declassified_branch_is_no_leak(findings):
 
 def test_a_comparison_that_exits_early(findings):
     code = """
-        uint32_t REPLACEMENT(const uint8_t *a, const uint8_t *b, size_t size) {
+        #include "secret.h"
+        #define og_equal compare
+        __attribute__((noipa)) uint32_t compare(const uint8_t *a, const uint8_t *b, size_t size) {
             while (size--) if (*a++ != *b++) return 0;
             return 1;
         }
     """
-    found = findings([FINISH, "og_opaque_server_login_start"], "og_equal", code)
-    assert ("timing", "__wrap_og_equal", FINISH) in summary(found)
+    edit = ("exchange.c", '#include "secret.h"', code)
+    found = findings([FINISH, "og_opaque_server_login_start"], edit=edit)
+    assert ("timing", "compare", FINISH) in summary(found)
 
 
 def test_a_wipe_that_is_too_shallow(findings):
