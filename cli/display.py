@@ -28,6 +28,6 @@ def hil_extra() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise UsageError(
-            f"this command needs the hil extra, and {error.name} is not installed.\n"
+            f"this command needs the hil extra, whose module {error.name} is missing.\n"
             '  In a clone of opaquegen, run: pip install ".[hil]"'
         ) from error

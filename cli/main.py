@@ -1,6 +1,7 @@
 """The `opaquegen` command. Private."""
 
 import sys
+from typing import NoReturn
 
 import typer
 
@@ -10,7 +11,9 @@ from opaquegen.commands.generate import generate
 from opaquegen.commands.hil import hil
 from opaquegen.commands.verify import verify
 from opaquegen.display import err, print_json
-from opaquegen.errors import OpaquegenError
+from opaquegen.errors import OpaquegenError, UsageError
+
+_INTERRUPTED = 130  # Typer's exit status after Ctrl-C
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(generate)
@@ -29,7 +32,25 @@ def main() -> None:
     try:
         app(prog_name="opaquegen")
     except OpaquegenError as error:
-        err.print(f"error: {error}", soft_wrap=True)
-        if "--json" in sys.argv[1:]:
-            print_json({"ok": False, "error": str(error)})
-        sys.exit(error.exit_status)
+        _fail(str(error), error.exit_status)
+    except OSError as error:
+        place = f"cannot use {error.filename}: " if error.filename else ""
+        _fail(f"{place}{error.strerror or error}.", UsageError.exit_status)
+    except SystemExit as ending:
+        # Typer has dealt with these two, but owes a JSON reader its document.
+        if ending.code == _INTERRUPTED:
+            _report_as_json("interrupted")
+        elif describe := getattr(ending.__context__, "format_message", None):
+            _report_as_json(describe())
+        raise
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    err.print(f"error: {message}", soft_wrap=True)
+    _report_as_json(message)
+    sys.exit(status)
+
+
+def _report_as_json(message: str) -> None:
+    if "--json" in sys.argv[1:]:
+        print_json({"ok": False, "error": message})

@@ -43,7 +43,10 @@ class Manifest:
 
 
 def _parse(content: bytes, contents: str) -> Manifest:
-    document = json.loads(content)
+    try:
+        document = json.loads(content)
+    except ValueError as error:
+        raise ValueError(f"it is not JSON ({error})") from error
     if not isinstance(document, dict) or document.get("generator") != "opaquegen":
         raise ValueError("opaquegen did not write it")
     if document.get("format") != FORMAT:

@@ -28,11 +28,12 @@ def write_tree(folder: Path, options: Options, files: Mapping[str, str], kind: s
 
 
 def _previous_files(folder: Path, kind: str) -> Mapping[str, str]:
-    if not folder.exists() or not any(folder.iterdir()):
+    present = sorted(folder.iterdir()) if folder.exists() else []
+    if not present:
         return {}
     if not (folder / MANIFEST).exists():
         raise UsageError(
-            f"{folder} holds files that opaquegen did not write.\n"
+            f"{folder} holds files that opaquegen did not write, such as {present[0].name}.\n"
             "  Choose a new or empty folder. No files were written."
         )
     return load_manifest(folder, kind).files

@@ -53,8 +53,8 @@ def test_a_tree_is_replaced_and_a_users_file_stays(folder):
 
 
 def test_a_foreign_folder_is_refused(tmp_path):
-    (tmp_path / "notes.txt").write_text("mine")
-    assert_refused(tmp_path, "did not write")
+    (tmp_path / ".hidden").write_text("mine")
+    assert_refused(tmp_path, r"did not write, such as \.hidden")
 
 
 @pytest.mark.parametrize("path", ["src/a.c", "src/gone.c", "include/b.h"])
@@ -107,6 +107,20 @@ def test_a_format_1_manifest_opens(tmp_path, encoding):
     manifest = load_manifest(tmp_path)
     assert manifest.options == Options("cortex-m4f", "small", "barrett", wipe=False)
     assert manifest.files == json.loads(FORMAT_1)["files"]
+
+
+def test_a_format_1_tree_is_known_as_unedited_and_replaced(tmp_path):
+    (tmp_path / "manifest.json").write_text(FORMAT_1)
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/a.c").write_bytes(b"a\n")
+    write_tree(tmp_path, Options(), NEW)
+    assert (tmp_path / "src/a.c").read_text() == "new a\n"
+
+
+@pytest.mark.parametrize("content", [b"", FORMAT_1[:-1].encode(), b"\x89PNG\r\n"])
+def test_a_manifest_that_is_not_json_is_called_so(folder, content):
+    (folder / "manifest.json").write_bytes(content)
+    assert_refused(folder, "it is not JSON")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,56 @@
+"""However a command fails, there is a message, an exit status and, with --json, a document."""
+
+import errno
+import subprocess
+import sys
+
+import pytest
+
+from opaquegen import codegen
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [(["generate", "--bogus"], "--bogus"), (["hil", "--count", "-1"], "--count")],
+)
+def test_a_command_line_that_does_not_parse(opaquegen, arguments, cause):
+    run = opaquegen(*arguments, "--json")
+    assert (run.status, run.json["ok"]) == (2, False)
+    assert cause in run.json["error"]
+    assert opaquegen(*arguments).out == ""
+
+
+@pytest.mark.parametrize(
+    ("failure", "status", "message"),
+    [
+        (KeyboardInterrupt(), 130, "interrupted"),
+        (OSError(errno.ENAMETOOLONG, "Too long", "name"), 2, "cannot use name: Too long."),
+        (OSError(errno.ENOSPC, "No space left"), 2, "No space left."),
+    ],
+)
+def test_a_failure_that_no_command_expects(opaquegen, monkeypatch, failure, status, message):
+    def fail(*_):
+        raise failure
+
+    monkeypatch.setattr(codegen, "generate", fail)
+    run = opaquegen("generate", "--json")
+    assert (run.status, run.json) == (status, {"ok": False, "error": message})
+
+
+WITHOUT_THE_EXTRA = """
+import sys
+sys.modules.update(dict.fromkeys(["capstone", "elftools", "pyocd", "serial", "unicorn"]))
+from opaquegen.main import main
+for sys.argv[1:] in (["hil"], ["bench"], ["verify"]):
+    try:
+        main()
+    except SystemExit as ending:
+        print(ending.code)
+"""
+
+
+def test_a_plain_install_names_the_extra(tmp_path):
+    command = [sys.executable, "-c", WITHOUT_THE_EXTRA]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.split() == ["2"] * 3
+    assert done.stderr.count('pip install ".[hil]"') == 3
