@@ -82,6 +82,7 @@ def test_cmake_with_clang_and_soft_float(tree, tmp_path):
         new_project(tmp_path, tree(profile="small")),
         "main.c",
         C_COMPILER="clang",
+        UNITY_BUILD="ON",
         C_FLAGS=f"{CLANG_FOR_ARM} {SOFT_FLOAT} {STRICT} -std=c99 -Os",
     )
     assert_logs_in(archives, tmp_path, fpu=False)

@@ -128,3 +128,13 @@ def test_each_readme_has_its_own_warning_and_no_other(tree):
     for warning, warned in readmes.items():
         for folder in [tree(), *readmes.values()]:
             assert (warning in (folder / "README.md").read_text()) == (folder == warned)
+
+
+def test_a_tree_that_does_not_wipe_says_so_in_every_build(tree, tmp_path):
+    needs("cmake", "make", "cc")
+    for folder, warned in ((tree(), False), (tree(wipe=False), True)):
+        make = ["make", "-f", folder / "opaquegen.mk", "--eval=all:", "all"]
+        cmake = ["cmake", "-S", folder, "-B", tmp_path / folder.name]
+        for command in (make, [*cmake, "-DCMAKE_C_COMPILER_WORKS=1", "-DCMAKE_C_ABI_COMPILED=1"]):
+            done = subprocess.run(command, capture_output=True, text=True, check=True)
+            assert ("DO NOT SHIP" in done.stderr) == warned
