@@ -1,5 +1,5 @@
-/* The serial protocol. A request is a letter, then bytes in hexadecimal, then a newline. A reply is
- * "+" and bytes, or "-" and a reason. A newline always starts afresh, whatever was lost before. */
+/* The serial protocol. A request is a letter, then bytes in lower-case hexadecimal, then "\n". A
+ * reply is "+" and bytes, or "-" and a reason. "\n" starts afresh, whatever was lost before. */
 #ifndef LINES_H
 #define LINES_H
 

@@ -48,7 +48,10 @@ static bool start(void)
     }
     RCC_AHB2ENR |= RCC_AHB2ENR_RNGEN;
     (void)RCC_AHB2ENR; /* the generator ignores writes for two bus cycles */
-    RNG_SR = 0;        /* with the restart, this is how it recovers from an error */
+    if (RNG_SR & RNG_SR_DRDY) {
+        (void)RNG_DR; /* left from the last run, it would pass for this run's first word */
+    }
+    RNG_SR = 0; /* with the restart, this is how it recovers from an error */
     RNG_CR = RNG_CR_RNGEN;
     return true;
 }

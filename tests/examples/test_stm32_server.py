@@ -22,6 +22,8 @@ from support.tools import ROOT, needs
 EXAMPLE = ROOT / "examples" / "stm32-server"
 MAX_ATTEMPTS = 5
 GPIO_IDR = 0x10
+STORE_STATUS, STORE_WRITABLE = 0x2001_C000, 0x2001_C004  # as in lasting_store.c
+STORE_BLANK, STORE_DAMAGED = 1, 2
 DEMCR, DWT_CTRL, DWT_CYCCNT = 0xE000_EDFC, 0xE000_1000, 0xE000_1004
 
 
@@ -140,6 +142,51 @@ def test_enrolment_needs_the_button_and_ends_at_the_first_login(firmware, button
         begin_login(device)
     with refused("not enrolling"):
         client.enrol(device, "alice", b"right")
+
+
+@pytest.fixture(scope="session")
+def lasting_firmware(make, arm_build, built_once):
+    def build(folder):
+        sources = ["main.c server.c lines.c $(STM32)/startup.c $(STM32)/usart.c"]
+        sources.append(str(ROOT / "tests/examples/lasting_store.c"))
+        objects = " ".join(map(str, arm_build().objects))
+        settings = f"SHARED={' '.join(sources)}", f"CFLAGS=-O2 {objects}"
+        subprocess.run(make("stm32-server", folder, *settings), check=True)
+
+    return built_once("example-with-a-lasting-store", build) / "server-f407.elf"
+
+
+@pytest.fixture
+def lasting_device(lasting_firmware):
+    device = Device(lasting_firmware)
+    device.chip.write(STORE_STATUS, bytes([STORE_BLANK, 0, 0, 0]))
+    device.chip.write(STORE_WRITABLE, bytes([1, 0, 0, 0]))
+    client.enrol(device.boot(button=True), "alice", b"right")
+    return device
+
+
+def test_with_a_lasting_store_a_reset_buys_no_guess_and_enrolment_unlocks(lasting_device):
+    device = lasting_device
+    for _ in range(MAX_ATTEMPTS):
+        begin_login(device.boot(button=False))
+    with refused("locked"):
+        begin_login(device.boot(button=False))
+    client.enrol(device.boot(button=True), "alice", b"new")
+    assert client.log_in(device.boot(button=False), "alice", b"new")
+
+
+def test_an_attempt_that_cannot_be_stored_gets_no_ke2(lasting_device):
+    lasting_device.chip.write(STORE_WRITABLE, bytes(4))
+    with refused("storage failed"):
+        begin_login(lasting_device)
+
+
+def test_a_damaged_store_serves_nobody_until_the_button_is_held(lasting_device):
+    device = lasting_device
+    device.chip.write(STORE_STATUS, bytes([STORE_DAMAGED, 0, 0, 0]))
+    with refused("no keys"):
+        begin_login(device.boot(button=False))
+    client.enrol(device.boot(button=True), "alice", b"new")
 
 
 def test_malformed_lines_are_refused_and_cost_no_attempt(device):

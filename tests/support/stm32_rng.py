@@ -50,6 +50,7 @@ class Rng(Clocked):
         self._source = random.Random(1)
         self._coming = self._fault = None
         self._polled = self._latched = 0
+        self._left_over = False
         chip.attach(Rcc.BASE, 8, self.pll)
         chip.attach(self.BASE, 12, self)
 
@@ -62,12 +63,13 @@ class Rng(Clocked):
             self._latched &= value
         elif offset == self.CR and not value & self.RNGEN:
             self._fault = None
+            self._left_over = bool(self.words)  # stopping it does not empty DR
 
     def read(self, offset):
         if offset == self.SR:
             self._polled += 1
             current = self.ERRORS.get(self._fault, 0) & (CECS | SECS)
-            return self._latched | current | (DRDY if self._ready else 0)
+            return self._latched | current | (DRDY if self._ready or self._left_over else 0)
         return self._take_word() if offset == self.DR else super().read(offset)
 
     @property
@@ -76,6 +78,9 @@ class Rng(Clocked):
         return running and self._fault != "silent" and self._polled > 2
 
     def _take_word(self):
+        if self._left_over:
+            self._left_over, self._polled = False, 0
+            return self._source.getrandbits(32)
         assert self._ready, "the driver read a word that was not ready"
         # The fault strikes between the driver's look at DRDY and its read.
         if self._coming and len(self.words) == self._coming[1]:
