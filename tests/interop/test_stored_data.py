@@ -3,13 +3,15 @@
 Never change or remake a file under `frozen/`. A new format gets a new folder beside the old.
 """
 
+import hashlib
 import json
+import secrets
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from opaquegen.reference import opaque
+from opaquegen.reference import aucpace, opaque
 from support.parties import Account, Costs, Refused, log_in
 
 FOLDERS = sorted(Path(__file__).with_name("frozen").iterdir())
@@ -63,3 +65,21 @@ def test_the_keys_have_the_documented_layout(ours, frozen):
     fields = frozen.keys[:64], frozen.keys[64:96], frozen.keys[96:]
     assert (keys.oprf_seed, keys.private_key, keys.public_key) == fields
     assert ours.server_import(frozen.keys) == frozen.keys
+
+
+def test_each_aucpace_record_logs_in(frozen):
+    """In the oracle, which tests/protocols holds the C to."""
+    records = json.loads((frozen.folder / "aucpace-records.json").read_text(encoding="utf-8"))
+    assert len(records) == 4
+    config = aucpace.Config(
+        random=secrets.token_bytes,
+        password_hash=lambda *inputs: hashlib.sha512(b"".join(inputs)).digest()[:32],
+        session_id=bytes(16),
+    )
+    name, password = b"ada", b"correct horse"
+    for record in map(bytes.fromhex, records.values()):
+        client, request = aucpace.client_login_start(name, password, config)
+        server, challenge = aucpace.server_login_start(request, record, name, config)
+        response = aucpace.client_login_respond(client, challenge, name, password, config)
+        confirmation, session_key = aucpace.server_login_finish(server, response, config)
+        assert aucpace.client_login_finish(client, confirmation) == session_key
