@@ -3,27 +3,29 @@
 c                 a whole translation unit: compiled without a warning
 python            run; one page's snippets share their names
 sh                run in order, in one folder. The README's install the project, so CI runs them.
-console           commands that are slow or need a board: their flags are checked
-toml, json        parsed
+console           commands that are slow or need a board: parsed, and what they name must exist
+toml, json        read as a board description and as a vector file
 cmake, make, js   saved under their title, for a later sh snippet to use
 text              output or a diagram
 """
 
-import json
+import importlib.util
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
 import typer
 
+from opaquegen.hil.boards.board_file import read_board
+from opaquegen.hil.vectors import read_vectors
 from opaquegen.main import app
 from support.pages import PAGES, README, Snippet, inline_tokens, page_name, snippets
-from support.tools import needs
+from support.tools import ROOT, needs
 
 SYSTEM_TOOLS = r"(?<![\w-])(cc|clang|cmake|make|node|npm|arm-none-eabi-gcc)(?![\w-])"
 each_page = pytest.mark.parametrize("page", PAGES, ids=page_name)
@@ -79,12 +81,18 @@ class Reader:
         assert commands, f"{snippet.place}: no line starts with '$ '"
         for command in commands:
             check_flags(command, snippet.place)
+            check_command(shlex.split(command, comments=True), snippet.place)
+
+    def saved(self, snippet):
+        path = self.folder / f"snippet.{snippet.language}"
+        path.write_text(snippet.text, encoding="utf-8")
+        return path
 
     def read_toml(self, snippet):
-        tomllib.loads(snippet.text)
+        read_board(self.saved(snippet))
 
     def read_json(self, snippet):
-        json.loads(snippet.text)
+        assert read_vectors(self.saved(snippet)).cases
 
     def read_text(self, snippet):
         """Nothing runs it."""
@@ -103,6 +111,20 @@ def check_flags(line, place):
         known = {flag for p in commands[name].params for flag in p.opts + p.secondary_opts}
         for flag in re.findall(r"(?<![\w-])--[a-z][\w-]*", arguments):
             assert flag in known | {"--help"}, f"{place}: opaquegen {name} has no {flag}"
+
+
+def check_command(words, place):
+    match words:
+        case ["opaquegen", name, *arguments]:
+            try:
+                typer.main.get_command(app).commands[name].make_context(name, arguments)
+            except typer.BadParameter as error:
+                raise AssertionError(f"{place}: {error}") from error
+        case ["python", "-m", module, *_]:
+            assert importlib.util.find_spec(module), f"{place}: there is no module {module}"
+    for word in words:
+        if word.startswith(("tests/", "examples/", ".ci/")) and "/build/" not in word:
+            assert (ROOT / word).exists(), f"{place}: there is no {word}"
 
 
 @pytest.fixture
@@ -127,6 +149,14 @@ def test_its_snippets_work(page, clone, tmp_path, monkeypatch, request):
     assert not reader.unused_files, "no sh snippet follows these"
 
 
+def test_the_walk_names_each_file_in_its_prose():
+    """Markdown viewers do not show a fence's title."""
+    page = ROOT / "docs/integrating.md"
+    named = {code.content for code in inline_tokens(page, "code_inline")}
+    titles = {snippet.title for snippet in snippets(page) if snippet.title}
+    assert "device.c" in titles <= named
+
+
 @each_page
 def test_the_commands_in_its_prose_exist(page):
     for code in inline_tokens(page, "code_inline"):
@@ -141,6 +171,9 @@ def test_the_commands_in_its_prose_exist(page):
         ("sh", "false | true\ntrue"),
         ("console", "$ opaquegen generate --no-such-flag"),
         ("console", "$ .venv/bin/opaquegen nonsense"),
+        ("console", "$ opaquegen hil --count many"),
+        ("console", "$ python -m opaquegen.missing"),
+        ("console", "$ pytest tests/missing"),
         ("js", "1"),
         ("", "no language"),
     ],
