@@ -18,7 +18,10 @@ __all__ = ["Report", "check_image", "check_tree"]
 
 Progress = Callable[[str], None]
 
-_PORTABLE_NOTE = "This is a portable tree. C cannot promise a complete wipe, so only timing counts."
+_PORTABLE_NOTE = (
+    "This is a portable tree. C cannot promise a complete wipe, so only timing counts. "
+    "Multiplications are taken to be constant-time, which on a Cortex-M3 they are not."
+)
 
 
 def check_tree(tree: Path, toolchain: Toolchain, progress: Progress | None = None) -> Report:
@@ -56,9 +59,12 @@ def _open(elf: Path) -> Image:
             f"{elf} is not a whole ELF file ({error}). Pass the linker's output, "
             "not a .bin or .hex made from it."
         ) from error
-    if not FUNCTIONS & image.symbols.keys() - {"og_wipe"}:
+    entries = [name for name in image.symbols if name.partition(".")[0] in FUNCTIONS - {"og_wipe"}]
+    if not entries:
         raise UsageError(
             f"{elf} names no function of opaquegen. Pass an image that calls the library and "
             "that has not been stripped."
         )
+    if not all(image.symbols[name] & 1 for name in entries):
+        raise UsageError(f"{elf} holds the library as Arm code, not Thumb. Pass a Cortex-M image.")
     return image

@@ -8,7 +8,7 @@ from opaquegen.hil.verify.secrets.memory import STACK, Stuck
 from opaquegen.hil.verify.secrets.paths import Explorer
 from opaquegen.hil.verify.secrets.processor import Processor, Snapshot
 from opaquegen.hil.verify.secrets.report import Finding, FunctionReport, Report
-from opaquegen.hil.verify.secrets.scenarios import Call, Scenario
+from opaquegen.hil.verify.secrets.scenarios import FUNCTIONS, Call, Scenario
 from opaquegen.hil.verify.secrets.statements import CORE_REGISTERS, FLAGS, FPU_REGISTERS
 
 _BODY = "_body"
@@ -33,7 +33,7 @@ class Checker:
                     self._check_call(call, arena)
 
     def report(self, notes: list[str]) -> Report:
-        findings = [*self._findings.values(), *self._too_shallow(), *self._unknown_functions()]
+        findings = [*self._findings.values(), *self._too_shallow(), *self._unchecked()]
         declassifications = sorted(self._explorer.declassifications)
         return Report(list(self._functions.values()), findings, declassifications, notes)
 
@@ -119,8 +119,16 @@ class Checker:
                 )
                 yield Finding("stack", name, name, message)
 
-    def _unknown_functions(self) -> Iterator[Finding]:
-        for symbol in self._image.symbols:
+    def _unchecked(self) -> Iterator[Finding]:
+        for symbol, address in self._image.symbols.items():
+            original = symbol.partition(".")[0]
+            # og_wipe has no entry of its own, and its copies are checked inside their callers.
+            if original in FUNCTIONS - {"og_wipe"} and self._image.symbols.get(original) != address:
+                message = (
+                    "the optimiser made this copy, whose arguments are unknown. "
+                    "Compile src/wrappers.c with -fno-lto"
+                )
+                yield Finding("coverage", symbol, original, message)
             name = symbol.removesuffix(_BODY)
             is_public = name.startswith("og_") and name != symbol and name in self._image.symbols
             if is_public and name not in self._functions:

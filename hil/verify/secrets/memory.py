@@ -51,7 +51,8 @@ class Memory(dict[int, int]):
 
     def __init__(self, segments: list[Segment]) -> None:
         super().__init__()
-        self.segments = segments
+        # GNU ld can stretch a segment of zeros over another, so the innermost one counts.
+        self.segments = sorted(segments, key=lambda segment: len(segment.data))
 
     def __missing__(self, address: int) -> int:
         if address in STACK or address in ARGUMENTS:

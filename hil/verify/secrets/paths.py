@@ -107,6 +107,8 @@ class Explorer:
     def _marker(self, address: int) -> list[int]:
         what, value = self._markers[address], self._processor.registers["r0"]
         caller, _ = self._image.function_at(self._processor.last_block)
+        if "og_declassify" in caller:  # a linker's veneer, which is named after its target
+            caller, _ = self._image.function_at(self._processor.registers["lr"] - 2)
         self.declassifications.add(Declassification(caller.partition(".")[0], what))
         if what == _BLOCK_CHOICE:
             return [NOISE if value < 0 else value]
