@@ -71,7 +71,7 @@ class Result:
 
 
 class Suite(ABC):
-    """The draft's group environment G, on encoded scalars and elements."""
+    """The draft's group environment G, on encoded scalars and elements. Its members are private."""
 
     dsi: bytes
 

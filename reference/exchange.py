@@ -15,7 +15,7 @@ from opaquegen.reference.errors import (
 )
 from opaquegen.reference.ristretto255 import IDENTITY, Element
 
-__all__ = ["State"]
+__all__: list[str] = []
 
 LONGEST_STRING = 65535
 

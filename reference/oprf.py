@@ -1,7 +1,7 @@
 """The base OPRF of RFC 9497 (mode 0) with the suite ristretto255-SHA512. Not constant-time."""
 
 from opaquegen.reference import scalar
-from opaquegen.reference.errors import ArgumentError, RandomError
+from opaquegen.reference.errors import ArgumentError, MessageError, RandomError
 from opaquegen.reference.exchange import Random, check_strings, draw
 from opaquegen.reference.hashing import expand_message_xmd, i2osp, sha512, with_length
 from opaquegen.reference.ristretto255 import GENERATOR, IDENTITY, Element
@@ -61,18 +61,25 @@ def blind(data: bytes, random: Random) -> tuple[int, Element]:
 
 def blind_evaluate(private_key: int, blinded_element: Element) -> Element:
     """Section 3.3.1: the server's answer."""
-    return private_key * blinded_element
+    return private_key * _received(blinded_element)
 
 
 def finalize(data: bytes, blinding: int, evaluated_element: Element) -> bytes:
     """Section 3.3.1: the client's 64 bytes of output."""
     check_strings(input=data)
-    return _output(data, scalar.invert(blinding) * evaluated_element)
+    return _output(data, scalar.invert(blinding) * _received(evaluated_element))
 
 
 def evaluate(private_key: int, data: bytes) -> bytes:
     """Section 3.3.1: the same output, for one who knows both the key and the input."""
     return _output(data, private_key * hash_to_group(data))
+
+
+def _received(element: Element) -> Element:
+    """Section 4.1's DeserializeElement refuses the identity, which `Element.decode` takes."""
+    if element == IDENTITY:
+        raise MessageError("the identity element is not allowed here")
+    return element
 
 
 def _output(data: bytes, unblinded_element: Element) -> bytes:

@@ -59,6 +59,13 @@ def test_an_input_that_hashes_to_the_identity_is_refused(monkeypatch):
         oprf.blind(b"input", secrets.token_bytes)
 
 
+def test_the_oprf_takes_the_identity_from_neither_side():
+    with pytest.raises(errors.MessageError):
+        oprf.blind_evaluate(5, Element.decode(bytes(32)))
+    with pytest.raises(errors.MessageError):
+        oprf.finalize(b"input", 5, Element.decode(bytes(32)))
+
+
 def test_opaque_reply_to_an_unknown_user():
     known = opaque_answers.UNKNOWN_USER
     config = opaque.Config(
