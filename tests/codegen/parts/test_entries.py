@@ -8,8 +8,10 @@ import pytest
 import unicorn
 from unicorn import arm_const
 
+from opaquegen.errors import UsageError
 from opaquegen.hil.host import build_library
 from opaquegen.hil.toolchain import tree_sources
+from support.builds import toolchain_or_skip
 from support.exchanges import SCRIPTS, honest
 
 SECRETS = [bytes(range(32)), bytes(range(255, 223, -1))]
@@ -73,6 +75,12 @@ def test_wiping_costs_under_one_percent_of_a_login(device):
     wiped, bare = (honest(SCRIPTS["opaque"], device(wipe=w, cycles=True)) for w in (True, False))
     for side in ("client", "server"):
         assert 1 < cycles(side, wiped) / cycles(side, bare) < 1.01
+
+
+def test_the_assembly_refuses_a_big_endian_core(tree, tmp_path):
+    toolchain = toolchain_or_skip("gcc", flags=["-mbig-endian"])
+    with pytest.raises(UsageError, match="Use the portable tree"):
+        toolchain.compile([tree() / "src/entries.S"], tmp_path)
 
 
 PROBE = """

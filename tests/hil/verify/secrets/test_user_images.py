@@ -42,7 +42,7 @@ def link(tmp_path):
     "layout",
     [
         {"flash": 0},
-        {"in_ram": ".text.*_body .text.og_declassify"},
+        {"in_ram": ".text.og_scalar_mul_body .text.og_declassify"},
         {"flash": 0x6000_0000, "ram": 0, "in_ram": ".text.og_fe_*"},
     ],
     ids=["flash at 0", "veneers", "RAM at 0"],
