@@ -65,12 +65,13 @@ def test_each_fault_is_named(opaquegen, copy):
     files = with_instructions(files, "og_fe_reduce_regs", hidden)
     files = edited(files, "og_fe_select_regs", "^", ".inst.w 0xf3af8003; ")
     files = edited(files, "og_fe_add", "og_fe_add_regs", "og_fe_sub_regs")
+    files["src/extra.S"] = UNWIPED.replace("og_scalar_mul\n", "og_sc_without_contract\n")
     write_files(copy, files)
     done = opaquegen("verify", copy)
     assert done.status == 1
     named = {line.split()[2] for line in done.out.splitlines() if line.startswith("Cannot prove")}
     routines = {f"og_fe_{name}_regs:" for name in ("sqr", "sub", "reduce", "select")}
-    assert named == {*routines, "og_fe_add:"}
+    assert named == {*routines, "og_fe_add:", "og_sc_without_contract:"}
     assert "were not run" in done.out
 
 

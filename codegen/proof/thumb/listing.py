@@ -9,11 +9,12 @@ from opaquegen.codegen.proof.thumb.memory import WORD_BYTES
 from opaquegen.codegen.proof.thumb.syntax import Instruction, parse
 from opaquegen.codegen.words.contract import WORD_MASK
 
-_COMMENT = re.compile(r"/\*.*?\*/|@[^\n]*|^#[^\n]*", re.DOTALL | re.MULTILINE)
+_COMMENT = re.compile(r'/\*.*?\*/|@[^\n]*|^#include "assembly.h"', re.DOTALL | re.MULTILINE)
 _LABEL = re.compile(r"([\w.]+):(.*)")
 _BRANCH = re.compile(r"(b|bl|beq|bne)(?:\.[nw])? (.+)")
 _LITERAL = re.compile(r"ldr(?:\.[nw])? (\w+), (=?)([^[].*)")
 _HALF_ADDRESS = re.compile(r":(lower|upper)16:([\w.]+)")
+_HARMLESS = re.compile(r"\.(balign \d+|p2align \d+|ltorg)")
 _START = 0x0800_0000
 
 
@@ -31,11 +32,14 @@ class Listing:
     def __init__(self, sources: Iterable[str]) -> None:
         self._lines: dict[int, _Line] = {}
         self._functions: dict[str, int] = {}
+        self._unknown_directives: dict[str, list[str]] = {}  # by function, those of its file
         self._end = _START
         for source in sources:
             self._add(source)
 
     def address_of(self, symbol: str) -> int:
+        if unknown := self._unknown_directives.get(symbol):
+            raise Unproved(f"the checker does not know `{unknown[0]}`")
         if symbol not in self._functions:
             raise Unproved(f"there is no function {symbol}")
         return self._functions[symbol]
@@ -69,6 +73,7 @@ class Listing:
     def _add(self, source: str) -> None:
         function = ""
         labels: dict[str, list[int]] = {}
+        unknown: list[str] = []
         for line in _COMMENT.sub("", source).splitlines():
             text = " ".join(line.split())
             if label := _LABEL.fullmatch(text):
@@ -78,12 +83,16 @@ class Listing:
             if keyword == "FUNCTION":
                 function = rest
                 self._functions[function] = self._end
-            elif keyword == "END":
+                self._unknown_directives[function] = unknown
+            elif keyword == "END" or re.fullmatch(r'\.section \.rodata[\w.]*, "a"', text):
                 self._end += WORD_BYTES  # a gap, since the linker decides what follows
             elif keyword == ".word":
                 for item in rest.split(","):
                     self._append(_Line(item.strip(), function, labels, is_data=True))
-            elif text and not text.startswith("."):
+            elif text.startswith((".", "#")):
+                if not _HARMLESS.fullmatch(text):  # any other may add, hide or change instructions
+                    unknown.append(text)
+            elif text:
                 self._append(_Line(text, function, labels))
 
     def _append(self, line: _Line) -> None:

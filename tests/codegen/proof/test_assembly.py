@@ -38,6 +38,9 @@ ROUTINE_FAULTS = {
     "secret address": (SUB, START, "ldr r9, [r0]; ", 0, "no aligned address"),
     "unknown instruction": (SUB, START, "rbit r9, r9; ", 0, "does not know"),
     "unpredictable": (SUB, START, "umull r9, r9, r0, r1; ", 0, "does not know"),
+    "hidden code": (SUB, START, ".if 0; ", 0, "does not know `.if 0`"),
+    "raw encoding": (SUB, START, ".inst 0x2000; ", 0, "does not know `.inst"),
+    "redefinition": (SUB, START, "#define sbcs subs; ", 0, "does not know `#define"),
     "no FPU": (SUB, START, "vmov s0, r0; ", 0, "needs an FPU"),
 }
 FORMULA_FAULTS = {
