@@ -56,10 +56,36 @@ class Rational:
 
     def roots(self) -> list[int]:
         """Every root in GF(p): the factors that the numerator shares with x^p - x."""
-        p, x = self.p, [1, 0]
         if len(self.top) < 2:
             return []
-        frobenius = gf.gf_pow_mod(x, p, self.top, p, ZZ)
-        linear = gf.gf_gcd(gf.gf_sub(frobenius, x, p, ZZ), self.top, p, ZZ)
-        factors = gf.gf_edf_zassenhaus(linear, 1, p, ZZ) if len(linear) > 1 else []
-        return sorted(int(-constant % p) for _, constant in factors)
+        p, monic = self.p, gf.gf_monic(self.top, self.p, ZZ)[1]
+        frobenius = _power(0, p, monic, p)
+        return sorted(_split(gf.gf_gcd(gf.gf_sub(frobenius, [1, 0], p, ZZ), monic, p, ZZ), p))
+
+
+def _power(shift: int, exponent: int, monic: Polynomial, p: int) -> Polynomial:
+    """(x + shift)^exponent modulo a monic polynomial. sympy's takes several times as long."""
+    degree = len(monic) - 1
+    power = [0] * (degree - 1) + [1]
+    for bit in f"{exponent:b}":
+        wide = [0] * (2 * degree - 1)
+        for i, a in enumerate(power):
+            for j, b in enumerate(power, i):
+                wide[j] += a * b
+        if bit == "1":
+            wide = [a + shift * b for a, b in zip([*wide, 0], [0, *wide], strict=True)]
+        for i in range(len(wide) - degree):
+            quotient = wide[i] % p
+            for j, b in enumerate(monic, i):
+                wide[j] -= quotient * b
+        power = [coefficient % p for coefficient in wide[-degree:]]
+    return list(gf.gf_strip(power))
+
+
+def _split(monic: Polynomial, p: int, shift: int = 0) -> list[int]:
+    """The roots of a product of distinct linear factors, parted by whether r + shift is square."""
+    if len(monic) <= 2:
+        return [int(-constant % p) for constant in monic[1:]]
+    legendre = _power(shift, (p - 1) // 2, monic, p)
+    squares, others, _ = gf.gf_cofactors(monic, gf.gf_sub_ground(legendre, 1, p, ZZ), p, ZZ)
+    return _split(squares, p, shift + 1) + _split(others, p, shift + 1)

@@ -103,5 +103,5 @@ def steer(
                 difference = functions.add(functions[target], functions.constant(-residue))
                 for root in functions.norm(difference).roots():
                     yield {**sample, unknown.name: root}
-        except TooComplex:
+        except (TooComplex, RecursionError):
             continue

@@ -1,6 +1,7 @@
 """Plans how a field program runs on the accumulator, r0-r7, where routines leave their results."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from opaquegen.codegen.formulas.order import chained_order
 from opaquegen.codegen.formulas.program import Kind, Program, Value
@@ -37,6 +38,7 @@ def _move(step: Value, held: Value | None, available: set[str]) -> Move:
     return Move(step, variant, operands, chained=False)
 
 
+@lru_cache(maxsize=64)
 def plan(program: Program) -> Plan:
     available = set(field_routines(program.modulus))
     order, moves = chained_order(program), []

@@ -1,6 +1,7 @@
 """Runs a field program word by word, as its Cortex-M4 code does, unreduced values and all."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from opaquegen.codegen.formulas.chaining import Move, plan
@@ -24,6 +25,14 @@ _WITHOUT_ROUTINE: dict[str, Callable[..., int]] = {
 }
 
 
+# A search runs nearly the same program on the same inputs, once for each reduction and twice over.
+@lru_cache(maxsize=1 << 15)
+def _run_routine(modulus: Modulus, name: str, *operands: int | tuple[int, ...]) -> int:
+    routine = compiled_field_routines(modulus, False)[name].routine
+    names = [operand.name for operand in routine.contract.operands]
+    return run(routine, **dict(zip(names, operands, strict=True)))
+
+
 def _apply(modulus: Modulus, move: Move, operands: list[Any]) -> int:
     step = move.step
     if step.callee:
@@ -31,10 +40,9 @@ def _apply(modulus: Modulus, move: Move, operands: list[Any]) -> int:
         return result
     if not move.routine:
         return _WITHOUT_ROUTINE[step.operation](*operands)
-    routine = compiled_field_routines(modulus, False)[move.routine].routine
-    names = [operand.name for operand in routine.contract.operands]
+    operands = [number if isinstance(number, int) else tuple(number) for number in operands]
     for _ in range(step.number if step.operation == "square_times" else 1):
-        result = run(routine, **dict(zip(names, operands, strict=True)))
+        result = _run_routine(modulus, move.routine, *operands)
         operands = [result]
     return result
 

@@ -21,7 +21,9 @@ def chained_order(program: Program) -> list[Value]:
 
     A step that would write an output over a live input waits, to save a copy.
     """
-    waiting = [s for s in program.steps if s.operation != "lookup" or s in program.results]
+    waiting = dict.fromkeys(
+        step for step in program.steps if step.operation != "lookup" or step in program.results
+    )
     outputs = {value: member for member, value in program.outputs.items()}
     order: list[Value] = []
 
@@ -38,6 +40,6 @@ def chained_order(program: Program) -> list[Value]:
 
     while waiting:
         step = min(filter(is_ready, waiting), key=priority)
-        waiting.remove(step)
+        del waiting[step]
         order += _with_lookups(step, set(order))
     return order
