@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 from rich import box
-from rich.table import Table
+from rich.table import Column, Table
 
 from opaquegen import codegen
 from opaquegen.codegen.analysis import tables
@@ -42,13 +42,17 @@ def _document(analysis: Analysis) -> dict[str, Any]:
 def _show(analysis: Analysis) -> None:
     out.print(f"{analysis.name}, from {analysis.origin}", style="bold")
     values = tables.values(analysis)
-    table = Table(*values.headings, box=box.SIMPLE_HEAD)
+    columns = (Column(heading, overflow="fold") for heading in values.headings)
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.columns[1].no_wrap = table.columns[2].no_wrap = True
     for row, cells in zip(analysis.values, values.rows, strict=True):
         table.add_row(*cells, style="yellow" if row.routine.startswith("reduce") else None)
     out.print(table)
     for reduction in analysis.reductions:
-        heading = f"{reduction.source}: {reduction.value} is reduced, as {reduction.reason}."
-        out.print(heading, *tables.evidence(reduction), sep="\n  ", soft_wrap=True)
+        out.print(f"{reduction.source}: {reduction.value} is reduced, as {reduction.reason}.")
+        for line in tables.evidence(reduction):
+            out.print(f"  {line}", soft_wrap=True)  # so that a number can be copied whole
+        out.print()
     out.print(tables.summary(analysis), end="\n\n")
 
 

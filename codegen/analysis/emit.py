@@ -17,7 +17,7 @@ from opaquegen.errors import UsageError
 def _check_names(program: Program) -> None:
     types = {p.type_name for p in program.parameters if p.members[0].name}
     for name in (program.name, *types):
-        if name in ("og_fe", "og_mask") or name.startswith("og_fe_") or program.name in types:
+        if name == "og_fe" or name.startswith("og_fe_") or program.name in types:
             raise UsageError(
                 f"{program.origin}: the C name {name} is taken. Rename the function or dataclass."
             )

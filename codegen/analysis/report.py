@@ -19,7 +19,7 @@ from opaquegen.codegen.formulas.bounds import CHEAPEST, MODULO_2P, bound_name
 from opaquegen.codegen.formulas.chaining import plan
 from opaquegen.codegen.formulas.expression import expression, label, operand
 from opaquegen.codegen.formulas.interpreter import results
-from opaquegen.codegen.formulas.library import build_program, formulas
+from opaquegen.codegen.formulas.library import NEGATE, build_program, formulas
 from opaquegen.codegen.formulas.order import authors_order
 from opaquegen.codegen.formulas.program import Kind, Program, Value
 from opaquegen.codegen.formulas.storage import allocate
@@ -200,7 +200,7 @@ def analyze(
 
 
 def analyze_library(*, placement: str = "cheapest") -> dict[str, Analysis]:
-    """The analysis of every formula of the `fast` profile, by its name in C."""
-    groups = formulas(Options()).values()
+    """The analysis of every formula, by its name in C, with the `fast` profile's routines."""
+    groups = [*formulas(Options()).values(), [NEGATE]]
     analyses = (Analysis(formula, P25519, placement) for group in groups for formula in group)
     return {analysis.name: analysis for analysis in analyses}

@@ -37,12 +37,14 @@ def evidence(reduction: Reduction) -> list[str]:
     """What shows that a reduction is needed, a line at a time."""
     witness = reduction.witness
     if witness is None:
-        return ["No witness was found. The reduction stays, since its bound does not rule one out."]
+        return ["No witness was found. The reduction stays, as the bounds do not rule one out."]
     return [
         "Witness, confirmed by running it:",
         *(f"  {name} = {_number(value)}" for name, value in witness.inputs.items()),
-        f"  with the reduction, {witness.output} = {_number(witness.right)}",
-        f"  without it,         {witness.output} = {_number(witness.wrong)}",
+        "With the reduction:",
+        f"  {witness.output} = {_number(witness.right)}",
+        "Without it:",
+        f"  {witness.output} = {_number(witness.wrong)}",
     ]
 
 

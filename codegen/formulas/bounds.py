@@ -54,6 +54,8 @@ def describe(bound: Bound, modulus: Modulus) -> str:
     top = bound.limit.bit_length() - 1
     rest = bound.limit - (1 << top)
     limit = f"2^{top} + 2^{(rest - 1).bit_length()}" if rest else f"2^{top}"
+    if limit in bound.name:
+        return bound.name
     return f"{bound.name} (< {'p' if bound.limit == modulus.p else limit})"
 
 
@@ -111,7 +113,8 @@ class _Placement:
     def _candidates(self, step: Value) -> Sequence[str]:
         if step.variant:
             self._check_forced(step)
-            return [step.variant]
+            # A forced routine may be safe only thanks to the reduction that is being left out.
+            return [step.variant, *(GENERAL[step.operation] if self.omit is not None else ())]
         if step.operation == "lookup":
             return [f"lookup{step.inputs[0].member.entries if step.inputs[0].member else 0}"]
         operation = "sqr" if step.operation == "square_times" else step.operation

@@ -1,15 +1,17 @@
 """The formulas that a tree holds, as field programs, grouped by the file they are printed in."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
 from opaquegen.codegen.algorithms import comb, encoding, ladder
 from opaquegen.codegen.algorithms.comb import Comb
 from opaquegen.codegen.formulas.bounds import CHEAPEST, GENERAL, Variants, place_reductions
-from opaquegen.codegen.formulas.program import Program
+from opaquegen.codegen.formulas.program import Kind, Program
 from opaquegen.codegen.formulas.trace import Formula, trace
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.words.modulus import P25519, Modulus
+from opaquegen.errors import CheckFailed
 from opaquegen.reference import field, ristretto255, x25519
 from opaquegen.reference.field import F, P
 
@@ -23,6 +25,7 @@ def pow_p58(a: F) -> F:
 
 
 SHARED_POWER = Formula(pow_p58, "fe_pow_p58")
+NEGATE = Formula(comb.negate, "point_negate")  # the one formula that only `small` has
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,6 @@ def _point_formulas(options: Options) -> list[Formula]:
         Formula(comb.add, "point_add"),
         Formula(comb.add_entry, "comb_add", entries=entries),
     ]
-    for_size = [Formula(comb.negate, "point_negate")]
     for_speed = [
         Formula(comb.spread, "comb_spread", outputs=["sum", "difference"]),
         Formula(comb.add_affine_entry, "comb_add_affine", entries=entries),
@@ -67,7 +69,7 @@ def _point_formulas(options: Options) -> list[Formula]:
         Formula(encoding.join_batch, "batch_join"),
         Formula(encoding.leave_batch, "batch_leave", outputs=["s", "rest"], encoded=["s"]),
     ]
-    return formulas + (for_size if options.small else for_speed)
+    return formulas + ([NEGATE] if options.small else for_speed)
 
 
 def _montgomery_formulas() -> list[Formula]:
@@ -112,12 +114,33 @@ _SUMMARIES = {
 }
 
 
+# Two formulas take less than any words. The C that calls them passes on what these ones give.
+_SUPPLIERS = {"og_ladder_step": "og_ladder_step", "og_point_from_field": "og_point_canonical"}
+
+
+def _require_supplied(programs: Iterable[Program]) -> None:
+    """A bound that slipped here would lose a carry on inputs too rare for any test to meet."""
+    by_name = {program.name: program for program in programs}
+    for name, program in by_name.items():
+        supplier = by_name.get(_SUPPLIERS.get(name, ""))
+        given = [v.bound for v in supplier.outputs.values()] if supplier else [P25519.loose]
+        for value in (value for value in program.inputs if value.kind is not Kind.WORD):
+            if not all(bound.implies(value.bound) for bound in given):
+                raise CheckFailed(
+                    f"cannot prove {name}: {value.name} must be {value.bound.name}, and what C "
+                    "passes is not known to be.\n  Let the formula take loose values, in "
+                    "codegen/formulas/library.py. No files were written."
+                )
+
+
 @cache
 def modules(options: Options) -> tuple[Module, ...]:
     variants = variants_for(options)
-    return tuple(
+    grouped = tuple(
         Module(
             f"{name}_formulas", _SUMMARIES[name], tuple(build_program(f, variants) for f in group)
         )
         for name, group in formulas(options).items()
     )
+    _require_supplied(program for module in grouped for program in module.programs)
+    return grouped

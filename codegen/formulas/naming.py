@@ -13,7 +13,7 @@ from opaquegen.codegen.formulas.program import NOWHERE, Kind, Source, Value
 from opaquegen.reference import field
 
 _HERE = Path(__file__)
-_PLUMBING = {str(_HERE), str(_HERE.with_name("tracer.py")), field.__file__}
+PLUMBING = {str(_HERE), str(_HERE.with_name("tracer.py")), field.__file__}
 _ENTRY = str(_HERE.with_name("trace.py"))
 
 # What C, C++ and the printed code keep for themselves, less what Python forbids anyway.
@@ -25,6 +25,7 @@ _RESERVED = re.compile(
     r"|virtual|void|volatile|xor|NULL|(fe|og|OG|U?INT\d*|SIZE)_\w*|u?int\w*_t|size_t"
 )
 
+_CONSTANT = re.compile(r"(?!MINUS_|TWICE_)_*[A-Z][A-Z0-9_]*")  # the printers add those prefixes
 _LONGEST_EXPRESSION = 56
 _NOUNS = {
     "add": "sum",
@@ -37,9 +38,14 @@ _NOUNS = {
 }
 
 
+def c_characters(name: str) -> str:
+    """A Python name in characters that C allows. After a prefix, it is safe in C."""
+    return re.sub(r"\W", lambda m: f"u{ord(m[0]):04x}", name.strip("<>"), flags=re.ASCII)
+
+
 def c_identifier(name: str) -> str:
     """The nearest thing to a Python name that is safe in C."""
-    plain = re.sub(r"\W", lambda m: f"u{ord(m[0]):04x}", name, flags=re.ASCII)
+    plain = c_characters(name)
     usable = plain[:1].isalpha() and not _RESERVED.fullmatch(plain)
     return plain if usable else f"v_{plain}"
 
@@ -56,7 +62,7 @@ def _formula_frames() -> list[FrameType]:
     """The running frames of the formula, innermost first."""
     frames, frame = [], sys._getframe().f_back
     while frame is not None and frame.f_code.co_filename != _ENTRY:
-        if frame.f_code.co_filename not in _PLUMBING:
+        if frame.f_code.co_filename not in PLUMBING:
             frames.append(frame)
         frame = frame.f_back
     return frames
@@ -66,6 +72,7 @@ class Namer:
     def __init__(self, modulus: int) -> None:
         self._modulus = modulus
         self._taken: set[str] = set()
+        self._constants: set[str] = set()
         self._frames: list[FrameType] = []
 
     def unique(self, wanted: str) -> str:
@@ -114,10 +121,12 @@ class Namer:
             (name, content)
             for frame in self._frames
             for name, content in frame.f_globals.items()
-            if name.isupper() and name.isascii() and isinstance(content, int)
+            if _CONSTANT.fullmatch(name) and isinstance(content, int)
         ]
         for factor, prefix in ((1, ""), (-1, "-"), (2, "2*")):
             for name, content in known:
-                if (factor * content - number) % self._modulus == 0:
+                matches = (factor * content - number) % self._modulus == 0
+                if matches and prefix + name not in self._constants:  # two modules may share one
+                    self._constants.add(prefix + name)
                     return prefix + name
         return f"{number:#x}"

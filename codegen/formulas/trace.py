@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
 from typing import Any, get_origin, get_type_hints
 
-from opaquegen.codegen.formulas.naming import c_identifier
+from opaquegen.codegen.formulas.naming import PLUMBING, c_characters, c_identifier
 from opaquegen.codegen.formulas.program import (
     Kind,
     Member,
@@ -58,7 +58,7 @@ class Formula:
 
 def _type_name(structure: type) -> str:
     words = re.sub("(?<=[a-z0-9])(?=[A-Z])", "_", structure.__name__).lower()
-    return f"og_{c_identifier(words)}"
+    return f"og_{c_characters(words)}"
 
 
 def _is_structure(declared: Any) -> bool:
@@ -72,6 +72,11 @@ def _element(name: str, is_output: bool = False) -> Parameter:
 
 def _structure(name: str, structure: Any, entries: int, is_output: bool = False) -> Parameter:
     hints, members, offset = get_type_hints(structure), [], 0
+    declared = [
+        get_origin(hints[member.name]) or hints[member.name] for member in fields(structure)
+    ]
+    if not declared or any(each is Bit or _is_structure(each) for each in declared):
+        raise FormulaError(f"the dataclass {structure.__name__} must hold just field elements.")
     for member in fields(structure):
         is_table = get_origin(hints[member.name]) is Sequence
         kind, count = (Kind.TABLE, entries) if is_table else (Kind.ELEMENT, 1)
@@ -111,13 +116,21 @@ class _Tracing:
         self.parameters.append(_element(name))
         return self._input(self.parameters[-1].members[0], bound)
 
+    def _output_name(self, wanted: str, result: object) -> str:
+        """A variable of that name hands it over, if it holds the result."""
+        value = result.traced_value if isinstance(result, TracedElement) else None
+        if value and value.inputs and value.name == wanted:
+            value.name = ""
+            return wanted
+        return self.recording.namer.unique(wanted)
+
     def take_results(self, results: Any) -> None:
         names, outputs = iter(self.formula.outputs), []
-        for result in results if isinstance(results, tuple) else (results,):
+        for result in results if isinstance(results, tuple) and results else (results,):
             if isinstance(result, TracedWord) and self.returned is None:
                 self.returned = result.traced_value
                 continue
-            name = self.recording.namer.unique(next(names, "out"))
+            name = self._output_name(next(names, "out"), result)
             if _is_structure(type(result)):
                 outputs.append(_structure(name, type(result), 1, is_output=True))
                 elements = [getattr(result, member.name) for member in fields(result)]
@@ -134,14 +147,27 @@ class _Tracing:
         self.parameters[:0] = outputs
 
 
-def _explain(error: Exception, function: Callable[..., Any]) -> UsageError:
-    """The error, placed at the innermost line of the formula's own file."""
-    code = function.__code__
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno or 0 for frame in frames if frame.filename == code.co_filename]
-    source = Source(code.co_filename, lines[-1] if lines else code.co_firstlineno)
-    cause = str(error) if isinstance(error, FormulaError) else f"{type(error).__name__}: {error}"
-    return UsageError(f"{source}: {cause}")
+def _cause(error: BaseException) -> str:
+    if isinstance(error, AttributeError) and error.name == "replace_if":
+        return "select()'s last argument must be an element. For a number, write a.constant(0)."
+    text = str(error) if isinstance(error, FormulaError) else f"{type(error).__name__}: {error}"
+    return text.replace("TracedElement", "field element").replace("TracedWord", "condition")
+
+
+def _file_of(function: Callable[..., Any]) -> Path:
+    return Path(inspect.unwrap(function).__code__.co_filename)
+
+
+def _explain(error: BaseException, function: Callable[..., Any]) -> UsageError:
+    """The error, placed at the innermost line of the formula's file or of a module beside it."""
+    file = _file_of(function)
+    source = Source(str(file), inspect.unwrap(function).__code__.co_firstlineno)
+    for frame in traceback.extract_tb(error.__traceback__):
+        path = Path(frame.filename)
+        beside = path.suffix == ".py" and path.resolve().parent == file.resolve().parent
+        if path == file or (beside and frame.filename not in PLUMBING):
+            source = Source(frame.filename, frame.lineno or 0)
+    return UsageError(f"{source}: {_cause(error)}")
 
 
 def trace(
@@ -157,21 +183,23 @@ def trace(
     try:
         hints = get_type_hints(function)
         signature = inspect.signature(function).parameters.values()
-        names = [parameter.name for parameter in signature if parameter.default is parameter.empty]
-        if not names:
+        required = [parameter for parameter in signature if parameter.default is parameter.empty]
+        if not required:
             raise FormulaError("a formula needs at least one field element as a parameter.")
-        results = function(*(tracing.argument(name, hints.get(name)) for name in names))
+        if any(p.kind not in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD) for p in required):
+            raise FormulaError("name each of a formula's parameters, without * or **.")
+        results = function(*(tracing.argument(p.name, hints.get(p.name)) for p in required))
         recording.namer.observe()
         tracing.take_results(results)
-    except Exception as error:  # the formula may be a user's, and may raise anything
+    except (Exception, SystemExit) as error:  # a user's formula may raise anything
         raise _explain(error, function) from error
     wanted = [*tracing.outputs.values(), *filter(None, [tracing.returned])]
     steps = tuple(v for v in needed_for(wanted, recording.values.values()) if v.inputs)
     recording.namer.name_the_rest(steps, tracing.outputs.values())
     return Program(
-        name=f"og_{formula.name or c_identifier(function.__name__).removeprefix('v_')}",
+        name=f"og_{formula.name or c_characters(function.__name__)}",
         summary=(inspect.getdoc(function) or "").partition("\n")[0],
-        origin=f"{function.__name__}() in {Path(function.__code__.co_filename).name}",
+        origin=f"{function.__name__}() in {_file_of(function).name}",
         modulus=modulus,
         parameters=tuple(tracing.parameters),
         inputs=tuple(tracing.inputs),

@@ -66,7 +66,7 @@ class TracedWord(Traced, Bit):
     """A bit, or the index of a table."""
 
     def _apply(self, operation: str, *others: TracedWord) -> TracedWord:
-        inputs = (bit.traced_value for bit in (self, *others))
+        inputs = map(_bit, (self, *others))
         return TracedWord(self.recording, self.recording.record(operation, *inputs, kind=Kind.WORD))
 
     def __and__(self, other: TracedWord) -> TracedWord:
@@ -81,6 +81,8 @@ class TracedWord(Traced, Bit):
 
 class TracedTable(Traced):
     def __getitem__(self, index: TracedWord) -> TracedElement:
+        if not isinstance(index, TracedWord):
+            raise FormulaError("a table takes a secret index. Make each element a member instead.")
         entry = self.recording.record("lookup", self.traced_value, index.traced_value)
         return TracedElement(self.recording, entry)
 

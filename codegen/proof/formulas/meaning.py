@@ -18,10 +18,11 @@ def meanings(
     elements: Elements, program: field.Program, inputs: Sequence[Meaning]
 ) -> Mapping[field.Value, Meaning]:
     known: dict[field.Value, Meaning] = dict(zip(program.inputs, inputs, strict=True))
+    used = [*program.results, *(value for step in program.steps for value in step.inputs)]
+    for constant in (value for value in used if value.operation == "constant"):
+        is_word = constant.kind is field.Kind.WORD
+        known[constant] = (Value.of if is_word else elements.terms.of)(constant.number)
     for step in program.steps:
-        for constant in (v for v in step.inputs if v.operation == "constant"):
-            is_word = constant.kind is field.Kind.WORD
-            known[constant] = (Value.of if is_word else elements.terms.of)(constant.number)
         known[step] = _meaning(elements, step, [known[value] for value in step.inputs])
     return known
 

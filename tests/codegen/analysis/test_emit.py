@@ -33,7 +33,7 @@ def everything(a, b, c, unused, flip: Bit):
 
 
 def shuffle(p: Pair):
-    return Pair(p.right, p.left), p.left, p.left
+    return Pair(p.right, p.left), p.left, p.left, p.left**0
 
 
 def quotient(a, b):

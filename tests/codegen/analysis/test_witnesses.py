@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from opaquegen.codegen import Options, analyze, analyze_library
+from opaquegen.codegen import Options, analyze, analyze_library, force
 from opaquegen.codegen.analysis.rational import Rational
 from opaquegen.codegen.formulas.library import modules
 from opaquegen.hil.machine import Machine
@@ -69,6 +69,15 @@ def test_a_rare_witness_for_a_users_formula_is_solved_for():
     assert analysis.run(witness.inputs, without=0) == {"returned": witness.wrong}
 
 
+def test_a_forced_routine_may_rest_on_a_reduction():
+    def formula(a, b):
+        is_zero = a.is_zero()
+        return force("sub_tight", b - a), is_zero
+
+    [reduction] = analyze(formula).reductions
+    assert reduction.witness.inputs["a"] in (P, 2 * P)
+
+
 def test_no_witness_is_claimed_for_a_needless_reduction():
     def formula(a):
         return select((a * a).is_negative(), a, a)
@@ -78,7 +87,7 @@ def test_no_witness_is_claimed_for_a_needless_reduction():
     assert "No witness was found" in analysis._repr_html_()
 
 
-@pytest.mark.parametrize("roots", [[], [5], [0, 7, P - 1]])
+@pytest.mark.parametrize("roots", [[], [5], [0, 7, P - 1], [1, 4, 9, 16]])
 def test_root_finding(roots):
     x = Rational.unknown(P)
     function = x * x + Rational.constant(-2, P)  # 2 is not a square

@@ -5,7 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opaquegen.codegen import Options
+from opaquegen.codegen.algorithms import ladder
 from opaquegen.codegen.formulas import library
+from opaquegen.errors import CheckFailed
+from opaquegen.reference.x25519 import Ladder
 from support.formulas import Host, assert_agrees, inputs_of
 
 TREES = [
@@ -33,9 +36,10 @@ def test_compiled_formulas_agree_with_their_python(target, profile, machine, hos
         check()
 
 
-def test_the_ladder_step_keeps_the_bound_that_it_takes():
-    programs = {p.name: p for module in library.modules(Options()) for p in module.programs}
-    step = programs["og_ladder_step"]
-    for member, value in step.outputs.items():
-        [previous] = step.overwritten_by(member)
-        assert value.bound.implies(previous.bound)
+def test_a_ladder_step_must_give_the_bound_that_it_takes(monkeypatch):
+    def step(p: Ladder, x1):
+        return Ladder(p.x2 - x1, p.z2, p.x3, p.z3)
+
+    monkeypatch.setattr(ladder, "step", step)
+    with pytest.raises(CheckFailed, match=r"og_ladder_step: p\.x2 must be tight"):
+        library.modules.__wrapped__(Options())

@@ -1,10 +1,15 @@
 """From a Python function to a field program with bounds and slots."""
 
+import re
+import sys
+from dataclasses import make_dataclass
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opaquegen.codegen import analyze, force
+from opaquegen.codegen.analysis.loading import load_formula
 from opaquegen.errors import UsageError
 from opaquegen.reference import edwards
 from opaquegen.reference.field import P, Residue, select
@@ -24,6 +29,20 @@ def test_the_authors_names_survive_a_helper_call():
         return total * total
 
     assert {"x", "y", "cube", "total"} <= {row.name for row in analyze(formula).values}
+
+
+def test_a_result_that_is_called_out_gives_the_parameter_its_name():
+    def v_formula(a):
+        out = a * a
+        return out  # noqa: RET504
+
+    assert "void og_v_formula(og_fe *out, const og_fe *a)" in analyze(v_formula).c_source()
+
+
+def test_constants_of_one_name_in_two_modules_stay_apart():
+    scope = {"D": 2**200, "cached": edwards.cached, "Point": edwards.Point}
+    formula = eval("lambda a: cached(Point(a, a, a, a)).t2d * (2 * D)", scope)
+    assert len(set(re.findall(r"&fe_\w+", analyze(formula).c_source()))) == 2
 
 
 def test_a_tight_subtrahend_gets_the_cheaper_routine():
@@ -95,6 +114,14 @@ def test_a_branch_on_a_value_is_refused_at_its_line(formula):
         analyze(formula)
 
 
+def test_a_branch_in_a_module_beside_the_formula_is_placed_there(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "branching_helper.py").write_text("def helper(a):\n    return a or a\n")
+    (tmp_path / "mine.py").write_text("from branching_helper import *\nf = lambda a: helper(a)\n")
+    with pytest.raises(UsageError, match=r"branching_helper\.py:2: the formula branches"):
+        analyze(load_formula(f"{tmp_path}/mine.py:f"))
+
+
 def test_an_unsafe_forced_variant_is_refused_with_both_lines():
     def formula(a, b):
         v = a - b
@@ -125,6 +152,13 @@ def test_a_safe_forced_variant_is_used_and_means_nothing_to_the_oracle():
         (lambda a: select(True, a, a), "a condition must come from"),
         (lambda a: 7, "must return field elements"),
         (lambda: None, "at least one field element"),
+        (lambda a: (), "must return field elements"),
+        (lambda *a: a[0], "name each of a formula's parameters"),
+        (lambda a: select(a.is_zero(), a, 0), "last argument must be an element"),
+        (lambda a: a.is_zero() & True, "a condition must come from"),
+        (lambda a: a / a, "'field element' and 'field element'"),
+        (lambda a: sys.exit(0), "SystemExit"),
+        (lambda a: make_dataclass("Empty", [])(), "Empty must hold just field elements"),
     ],
 )
 def test_other_mistakes_are_explained(formula, message):
