@@ -34,7 +34,7 @@ def open_device(
     setup = Setup(board, port, probe, model_cycles=cycles)
     setup.check()
     with (
-        TemporaryDirectory(prefix="opaquegen-", ignore_cleanup_errors=True) as folder,
+        TemporaryDirectory(prefix="opaquegen-") as folder,
         setup.open(Path(tree), Path(folder)) as device,
     ):
         yield device

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
 
 from opaquegen.errors import UsageError
@@ -78,13 +78,10 @@ class Setup:
     @contextmanager
     def open(self, tree: Path, folder: Path) -> Iterator[Connection]:
         """Build in `folder` and start, on a board or under an operating system."""
-        if self.name == "host":
+        if self.name in HOSTED:
             harness = Harness.around(tree)
-            library = hosted.build_host_library(harness, folder)
-            yield Connection(Session(hosted.LibraryLink(library)), harness)
-        elif self.name == "powerpc":
-            harness = Harness.around(tree)
-            with hosted.run_program(hosted.build_powerpc_program(harness, folder)) as link:
+            command = hosted.build_program(harness, folder, powerpc=self.name == "powerpc")
+            with hosted.run_program(command) as link:
                 yield Connection(Session(link), harness)
         else:
             with self.start(self.build(tree, folder)) as connection:
@@ -102,11 +99,12 @@ def emulate(firmware: Firmware, board: Board, count_cycles: bool = False) -> Chi
 
 def greet(link: Link, firmware: Firmware, board: Board) -> Connection:
     speed = min(board.baud / _BITS_PER_BYTE, _SLOWEST_EMULATED_LINK)
-    return Connection(Session(link, speed, partial(_locate, firmware.elf)), firmware.harness)
+    image = cache(lambda: Image(firmware.elf))  # read at the first fault
+    session = Session(link, speed, lambda address: _locate(image(), address))
+    return Connection(session, firmware.harness)
 
 
-def _locate(elf: Path, address: int) -> str:
-    image = Image(elf)
+def _locate(image: Image, address: int) -> str:
     function, offset = image.function_at(address)
     inside = offset < image.sizes.get(function, 0)
     return f"{address:#010x} ({function}+{offset:#x})" if inside else f"{address:#010x}"

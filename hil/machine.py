@@ -1,7 +1,6 @@
 """Calls single functions of a Cortex-M4 ELF file in Unicorn, with no firmware around them."""
 
 import random
-import threading
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from unicorn import arm_const
 from opaquegen.errors import CheckFailed
 from opaquegen.hil.cycles import CycleCounter
 from opaquegen.hil.image import Image
+from opaquegen.hil.watchdog import run_watched
 
 STACK_START, STACK_SIZE = 0x2800_0000, 0x8000
 BUFFERS_START, BUFFERS_SIZE = 0x2900_0000, 0x40_0000
@@ -29,7 +29,7 @@ _REGISTER_IDS = {
 _FLAG_BITS = 0xF80F_0000  # N, Z, C, V, Q and the four GE bits
 _PAGE = 0x1000
 _CALLER_FRAME = 64
-_TIME_LIMIT_SECONDS = 300
+_TIME_LIMIT_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -164,15 +164,10 @@ class Machine:
         return sp
 
     def _run(self, function: str) -> None:
-        # Unicorn's own timeout keeps a second core busy.
-        watchdog = threading.Timer(_TIME_LIMIT_SECONDS, self.cpu.emu_stop)
-        watchdog.start()
         try:
-            self.cpu.emu_start(self.address(function) | 1, RETURN_ADDRESS)
+            run_watched(self.cpu, self.address(function) | 1, RETURN_ADDRESS, _TIME_LIMIT_SECONDS)
         except unicorn.UcError as error:
             raise CheckFailed(f"{function} faulted {self._where()}: {error}") from error
-        finally:
-            watchdog.cancel()
         if self.cpu.reg_read(arm_const.UC_ARM_REG_PC) != RETURN_ADDRESS:
             raise CheckFailed(f"{function} did not return; it was stopped {self._where()}")
 

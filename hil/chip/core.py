@@ -12,10 +12,10 @@ from opaquegen.hil.chip.bus import Bus, BusError, Peripheral
 from opaquegen.hil.chip.fpu import FpuDisabled, FpuGuard
 from opaquegen.hil.chip.peripherals import GPIO_PORTS, Gpio, Rcc, Usart
 from opaquegen.hil.chip.system import Dwt, SystemControl
-from opaquegen.hil.chip.watchdog import deferred_interrupt, watchdog
 from opaquegen.hil.cycles import CycleCounter
 from opaquegen.hil.faults import FaultCause
 from opaquegen.hil.link import DeviceHung
+from opaquegen.hil.watchdog import run_watched
 
 FLASH_BASE, RAM_BASE = 0x0800_0000, 0x2000_0000
 
@@ -162,13 +162,11 @@ class Chip:
 
     def _emulate(self) -> bool:
         """Run until something stops the core, and say whether that was the watchdog."""
-        stop = self.cpu.emu_stop
-        with deferred_interrupt(stop), watchdog(self.patience, stop) as expired:
-            self.cpu.emu_start(self._pc | 1, _NOWHERE)
+        expired = run_watched(self.cpu, self._pc | 1, _NOWHERE, self.patience)
         if error := self._failed_load:
             self._failed_load = None
             raise error
-        return expired.is_set()
+        return expired
 
     def _follows_yield(self) -> bool:
         in_flash = 2 <= self._pc - FLASH_BASE <= self.board.flash_kib * 1024

@@ -9,7 +9,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from opaquegen.codegen.manifest import digest, read_manifest
 from opaquegen.codegen.options import Options
 from opaquegen.hil.operations import OPERATIONS, Operation
-from opaquegen.hil.toolchain import tree_sources
 from opaquegen.hil.wire import fields, frames
 
 SOURCES = Path(__file__).parent
@@ -61,10 +60,6 @@ class Harness:
             identity=self.identity,
         )
         return [dispatcher, *sorted((self.sources / "portable").glob("*.c"))]
-
-    def all_hosted_sources(self, folder: Path, main: str) -> list[Path]:
-        hosted = [self.sources / "hosted" / name for name in (main, "meter.c")]
-        return [*self.write_portable_sources(folder), *hosted, *tree_sources(self.tree)]
 
     def write(self, path: Path, **context: object) -> Path:
         """Render the template of the same name."""

@@ -1,109 +1,110 @@
-"""Runs the firmware's dispatcher under an operating system: on this machine, or on PowerPC."""
+"""Runs the firmware's dispatcher as a program: on this machine, or on emulated PowerPC.
 
-import ctypes
-import os
-import select
+It is a process of its own, so that a tree that crashes or hangs cannot take the runner with it.
+"""
+
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import IO
 
 from opaquegen.errors import UsageError
 from opaquegen.hil.firmware.harness import Harness
-from opaquegen.hil.host import build_library
+from opaquegen.hil.host import host_compiler
 from opaquegen.hil.link import DeviceHung
-from opaquegen.hil.toolchain import run_tool
+from opaquegen.hil.toolchain import run_tool, tree_sources
+
+PROGRAM = "server.exe"  # Windows needs the suffix, and other systems ignore it
 
 _POWERPC_COMPILER, _POWERPC_EMULATOR = "powerpc-linux-gnu-gcc", "qemu-ppc"
 _READ_SIZE = 1 << 16
 
 
-def build_host_library(harness: Harness, folder: Path) -> Path:
-    _require_portable(harness)
-    sources = harness.all_hosted_sources(folder, "library.c")
-    return build_library(sources, folder, harness.includes(folder))
+def build_program(harness: Harness, folder: Path, powerpc: bool = False) -> list[str | Path]:
+    """Build for this machine or for big-endian PowerPC, and return the command that runs it."""
+    if harness.options.assembly:
+        raise UsageError(
+            f"{harness.tree} is for {harness.options.target}, and runs only on a Cortex-M.\n"
+            "  Use a tree from: opaquegen generate --target portable"
+        )
+    command: list[str | Path] = [*(_powerpc_compiler() if powerpc else host_compiler())]
+    command += [f"-I{include.absolute()}" for include in harness.includes(folder)]
+    sources = [*harness.write_portable_sources(folder), *tree_sources(harness.tree)]
+    sources += sorted((harness.sources / "hosted").glob("*.c"))
+    program = folder.absolute() / PROGRAM
+    command += ["-std=c99", "-O2", *(source.absolute() for source in sources), "-o", program]
+    run_tool(command, f"build for {'PowerPC' if powerpc else 'this machine'}")
+    return [_POWERPC_EMULATOR, program] if powerpc else [program]
 
 
-def build_powerpc_program(harness: Harness, folder: Path) -> list[str | Path]:
-    """Build for big-endian 32-bit PowerPC, and return the command that runs the result."""
-    _require_portable(harness)
+def _powerpc_compiler() -> list[str]:
     for tool in (_POWERPC_COMPILER, _POWERPC_EMULATOR):
         if shutil.which(tool) is None:
             raise UsageError(
                 f"{tool} was not found.\n"
                 "  On Debian: apt install gcc-powerpc-linux-gnu libc6-dev-powerpc-cross qemu-user"
             )
-    program = folder.absolute() / "server"
-    sources = [source.absolute() for source in harness.all_hosted_sources(folder, "process.c")]
-    includes = [f"-I{include.absolute()}" for include in harness.includes(folder)]
-    command = [_POWERPC_COMPILER, "-std=c99", "-O2", "-static", *includes]
-    run_tool([*command, *sources, "-o", program], "build for PowerPC")
-    return [_POWERPC_EMULATOR, program]
-
-
-def _require_portable(harness: Harness) -> None:
-    if harness.options.assembly:
-        raise UsageError(
-            f"{harness.tree} is for {harness.options.target}, and runs only on a Cortex-M.\n"
-            "  Use a tree from: opaquegen generate --target portable"
-        )
-
-
-class LibraryLink:
-    """A `Link` to the server in a shared library, which answers as it is written to."""
-
-    def __init__(self, library: Path) -> None:
-        self._serve = ctypes.CDLL(str(library)).serve
-        self._serve.argtypes = [ctypes.c_char_p, ctypes.c_size_t] * 2
-        self._serve.restype = ctypes.c_size_t
-        self._answer = ctypes.create_string_buffer(_READ_SIZE)
-        self._unread = b""
-
-    def write(self, data: bytes) -> None:
-        size = self._serve(data, len(data), self._answer, len(self._answer))
-        self._unread += ctypes.string_at(self._answer, size)
-
-    def read(self, timeout: float) -> bytes:
-        data, self._unread = self._unread, b""
-        return data
+    return [_POWERPC_COMPILER, "-static"]
 
 
 class ProcessLink:
-    """A `Link` to the server on a child's standard input and output."""
+    """A `Link` to a child's standard input and output.
 
-    _ENDED = "the program crashed"
+    Windows cannot wait on a pipe with a timeout, so a thread serves each direction. In the
+    queues, b"" marks the end.
+    """
 
-    def __init__(self, to_child: int, from_child: int) -> None:
-        self._to_child, self._from_child = to_child, from_child
-        self._unsent = b""
-        os.set_blocking(to_child, False)
+    def __init__(self, to_child: IO[bytes], from_child: IO[bytes]) -> None:
+        self._unsent, self._unread = SimpleQueue[bytes](), SimpleQueue[bytes]()
+        self._threads = [
+            Thread(target=self._send, args=[to_child], daemon=True),
+            Thread(target=self._receive, args=[from_child], daemon=True),
+        ]
+        for thread in self._threads:
+            thread.start()
 
     def write(self, data: bytes) -> None:
-        # What the pipe has no room for goes out during `read`, which has a deadline.
-        self._unsent += data
+        self._unsent.put(data)
 
     def read(self, timeout: float) -> bytes:
-        while True:
-            writing = [self._to_child] if self._unsent else []
-            readable, writable, _ = select.select([self._from_child], writing, [], timeout)
-            if readable:
-                if data := os.read(self._from_child, _READ_SIZE):
-                    return data
-                raise DeviceHung(self._ENDED)
-            if not writable:
-                return b""
-            try:
-                self._unsent = self._unsent[os.write(self._to_child, self._unsent) :]
-            except BrokenPipeError:
-                raise DeviceHung(self._ENDED) from None
+        try:
+            data = self._unread.get(timeout=timeout)
+        except Empty:
+            return b""
+        if not data:
+            self._unread.put(b"")  # for any later read
+            raise DeviceHung("the program crashed")
+        return data
+
+    def close(self) -> None:
+        """Call it once the child has been stopped."""
+        self._unsent.put(b"")
+        for thread in self._threads:
+            thread.join()
+
+    def _send(self, pipe: IO[bytes]) -> None:
+        with suppress(OSError):  # `_receive` notices that the child is gone
+            while data := self._unsent.get():
+                pipe.write(data)
+
+    def _receive(self, pipe: IO[bytes]) -> None:
+        while data := pipe.read(_READ_SIZE):
+            self._unread.put(data)
+        self._unread.put(b"")
 
 
 @contextmanager
 def run_program(command: Sequence[str | Path]) -> Iterator[ProcessLink]:
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, bufsize=0, stdin=pipe, stdout=pipe) as child:
         assert child.stdin and child.stdout
+        link = ProcessLink(child.stdin, child.stdout)
         try:
-            yield ProcessLink(child.stdin.fileno(), child.stdout.fileno())
+            yield link
         finally:
             child.kill()
+            link.close()

@@ -160,5 +160,4 @@ class Job:
 
 
 def _scratch() -> TemporaryDirectory[str]:
-    # Windows cannot delete a library that is still loaded.
-    return TemporaryDirectory(prefix="opaquegen-", ignore_cleanup_errors=True)
+    return TemporaryDirectory(prefix="opaquegen-")

@@ -1,5 +1,8 @@
 """The bare machine, and the cycle model against prices worked out from Arm's manual."""
 
+import threading
+import time
+
 import pytest
 
 from opaquegen.errors import CheckFailed
@@ -103,3 +106,12 @@ def test_an_endless_loop_is_stopped(core, monkeypatch):
     monkeypatch.setattr(machine_module, "_TIME_LIMIT_SECONDS", 0.5)
     with pytest.raises(CheckFailed, match="did not return"):
         core.call("endless", timed=True)
+
+
+@pytest.mark.parametrize("timed", [False, True])
+def test_ctrl_c_ends_an_endless_loop_at_once(core, press_ctrl_c, timed):
+    started = time.process_time()
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.05, press_ctrl_c).start()
+        core.call("endless", timed=timed)
+    assert time.process_time() - started < 5

@@ -1,6 +1,7 @@
 """Runs the `opaquegen` command inside the test's process, where pyOCD sees simulated probes."""
 
 import json
+import signal
 import sys
 from dataclasses import dataclass
 
@@ -32,3 +33,11 @@ def opaquegen(monkeypatch, capsys, tmp_path):
         return Run(ending.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def press_ctrl_c():
+    """Works even in a background job, which starts with the signal ignored."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda: signal.raise_signal(signal.SIGINT)
+    signal.signal(signal.SIGINT, usual)

@@ -1,6 +1,8 @@
 """Fixtures that run a tree behind the wire protocol. `conftest.py` loads them."""
 
 import hashlib
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
@@ -9,7 +11,6 @@ from opaquegen.hil.device import Connection
 from opaquegen.hil.firmware import hosted
 from opaquegen.hil.firmware.build import Firmware, link_firmware
 from opaquegen.hil.firmware.harness import Harness
-from opaquegen.hil.host import library_path
 from opaquegen.hil.launch import emulate, greet
 from opaquegen.hil.wire.session import Session
 
@@ -46,10 +47,15 @@ def device(firmware):
 def host_device(tree, built_once):
     """`host_device(profile, **options)` runs the portable tree on this machine."""
 
+    @cache
+    def link_to(harness):
+        name = f"host-device-{harness.tree.name}"
+        folder = built_once(name, lambda to: hosted.build_program(harness, to))
+        return programs.enter_context(hosted.run_program([folder / hosted.PROGRAM]))
+
     def provide(profile="fast", **choices):
         harness = Harness.around(tree("portable", profile, **choices))
-        name = f"host-device-{harness.tree.name}"
-        folder = built_once(name, lambda to: hosted.build_host_library(harness, to))
-        return Connection(Session(hosted.LibraryLink(library_path(folder))), harness)
+        return Connection(Session(link_to(harness)), harness)
 
-    return provide
+    with ExitStack() as programs:
+        yield provide

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 import tracemalloc
 from contextlib import contextmanager
 from hashlib import sha512
@@ -10,7 +11,7 @@ from itertools import product
 import pytest
 
 from opaquegen.codegen.options import PROFILES, TARGETS
-from opaquegen.errors import UsageError
+from opaquegen.errors import CheckFailed, UsageError
 from opaquegen.hil import open_device
 from opaquegen.hil.boards.description import QEMU
 from opaquegen.hil.cases import builtin_case_count, builtin_cases
@@ -189,9 +190,17 @@ def test_the_dispatcher_refuses_any_cut_or_foreign_request(host_device):
 
 
 def test_a_program_that_dies_is_reported():
-    needs("true")
-    with run_program(["true"]) as link, pytest.raises(DeviceHung, match="crashed"):
-        Session(link).exchange(Kind.HELLO, b"", 30)
+    with run_program([sys.executable, "-c", ""]) as link:
+        for _ in range(2):
+            with pytest.raises(DeviceHung, match="crashed"):
+                Session(link).exchange(Kind.HELLO, b"", 30)
+
+
+def test_a_program_that_stops_reading_cannot_hang_the_runner():
+    with run_program([sys.executable, "-c", "import time; time.sleep(600)"]) as link:
+        session = Session(link, bytes_per_second=10**9)
+        with pytest.raises(DeviceHung, match="fell silent"):
+            session.exchange(Kind.CALL, bytes(1 << 20), patience=0.1)
 
 
 def test_an_edit_changes_the_identity_and_a_move_does_not(tree, tmp_path):
@@ -213,8 +222,11 @@ def test_the_harness_compiles_without_warnings(firmware):
     assert subprocess.run(command, capture_output=True, text=True).stderr == ""
 
 
-def test_the_public_interface(tree):
-    with open_device(str(tree("portable", "small")), "host") as device:
+def test_the_public_interface(tree, tmp_path):
+    crashing = shutil.copytree(tree("portable", "small"), tmp_path / "tree")
+    with (crashing / "src/hmac.h").open("a") as header:
+        header.write("#ifdef ADAPTERS_H\n#define og_hkdf_extract(...) __builtin_trap()\n#endif\n")
+    with open_device(str(crashing), "host") as device:
         result = device.call("opaque_client_login_start", password=b"pw", random=bytes(range(128)))
         assert (result.status, len(result["ke1"]), result.cycles) == (0, 96, None)
         assert device.call("opaque_client_login_start", password=b"pw", random=None).status == -1
@@ -227,5 +239,7 @@ def test_the_public_interface(tree):
         ]:
             with pytest.raises(UsageError, match=message):
                 device.call(operation, **arguments)
+        with pytest.raises(CheckFailed, match="crashed"):  # and Python lives on
+            device.call("hkdf_extract", material=b"")
     with pytest.raises(UsageError, match="runs only on a Cortex-M"), open_device(tree(), "host"):
         pass

@@ -1,6 +1,5 @@
 """The emulated chip notices each set-up step that the firmware leaves out, and its faults."""
 
-import signal
 from dataclasses import replace
 
 import pytest
@@ -129,11 +128,11 @@ def test_painting_finds_the_depth_of_the_stack(sabotaged):
     assert 10 * 1024 < shallow < 11 * 1024
 
 
-def test_ctrl_c_gets_through_a_callback(firmware, monkeypatch):
+def test_ctrl_c_gets_through_a_callback(firmware, monkeypatch, press_ctrl_c):
     chip = Chip(EMULATOR)
     chip.program(firmware().binary.read_bytes())
     chip.reset()
-    monkeypatch.setattr(chip.usart, "read", lambda offset: signal.raise_signal(signal.SIGINT) or 0)
+    monkeypatch.setattr(chip.usart, "read", lambda offset: press_ctrl_c() or 0)
     with pytest.raises(KeyboardInterrupt):
         chip.run()
 
