@@ -2,26 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
-from typing import Protocol
 
 from opaquegen.errors import UsageError
 from opaquegen.hil.boards.description import Board, LinkKind
 from opaquegen.hil.boards.qemu import find_qemu, run_qemu
 from opaquegen.hil.boards.serial_link import open_serial
+from opaquegen.hil.firmware.build import Firmware
 from opaquegen.hil.image import Image
 from opaquegen.hil.link import Link
 
-_RAM_START = 0x2000_0000
 _RTT_SYMBOL = "_SEGGER_RTT"
-
-
-class FirmwareFiles(Protocol):
-    @property
-    def elf(self) -> Path: ...
-
-    @property
-    def binary(self) -> Path: ...
+_MOST_STATIC_DATA = (
+    16 * 1024
+)  # bench's firmware has the most, and the smallest board this much room
 
 
 def link_kind(board: Board, port: str | None) -> LinkKind:
@@ -51,7 +44,7 @@ def check_attached(
 @contextmanager
 def connect(
     board: Board,
-    firmware: FirmwareFiles,
+    firmware: Firmware,
     *,
     port: str | None = None,
     probe: str | None = None,
@@ -84,7 +77,7 @@ def _check_options(board: Board, port: str | None, probe: str | None, flash: boo
 
 
 @contextmanager
-def _flashed(board: Board, firmware: FirmwareFiles, probe: str | None) -> Iterator[None]:
+def _flashed(board: Board, firmware: Firmware, probe: str | None) -> Iterator[None]:
     """The session stays open for the run: closing it switches the cycle counter off."""
     from opaquegen.hil.boards.probe import choose_probe, open_session, program, start
 
@@ -95,19 +88,18 @@ def _flashed(board: Board, firmware: FirmwareFiles, probe: str | None) -> Iterat
 
 
 @contextmanager
-def _over_rtt(
-    board: Board, firmware: FirmwareFiles, probe: str | None, flash: bool
-) -> Iterator[Link]:
+def _over_rtt(board: Board, firmware: Firmware, probe: str | None, flash: bool) -> Iterator[Link]:
     from opaquegen.hil.boards.probe import choose_probe, open_session, program, start
     from opaquegen.hil.boards.rtt_link import RttLink, erase_control_block
 
+    symbols = Image(firmware.elf).symbols
     with open_session(board, choose_probe(probe), halt=flash) as session:
         if flash:
-            address = Image(firmware.elf).symbols[_RTT_SYMBOL]
             program(session, board, firmware.binary.read_bytes())
-            erase_control_block(session.target, address)
+            erase_control_block(session.target, symbols[_RTT_SYMBOL])
             start(session, board)
-            yield RttLink(session.target, address)
+            yield RttLink(session.target, symbols[_RTT_SYMBOL])
         else:
-            # Other firmware has its block elsewhere, and must be found to be refused as stale.
-            yield RttLink(session.target, _RAM_START, board.ram_kib * 1024)
+            # Another build has its block elsewhere in its static data. The rest of RAM is not
+            # searched: reset does not clear it, so an earlier program's block may still be there.
+            yield RttLink(session.target, symbols["data_start"], _MOST_STATIC_DATA)

@@ -17,6 +17,8 @@ from opaquegen.hil.link import LinkError
 
 _FLASH_START = 0x0800_0000
 _DBGMCU_IDCODE, _DEV_ID_BITS = 0xE004_2000, 0xFFF
+_STM32F2, _STM32F405_F407 = 0x411, 0x413
+_CPUID, _PART_NUMBER_BITS, _CORTEX_M4 = 0xE000_ED00, 0xFFF0, 0xC240
 _PROBE_FAILURES = (exceptions.Error, OSError)  # pyusb's errors are OSErrors
 
 
@@ -65,7 +67,7 @@ def open_session(board: Board, probe: Any, halt: bool) -> Iterator[Any]:
             "Close any debugger that uses the probe, and check the board's power and SWD jumpers.",
         ):
             session.open()
-            _check_device(board, session.target.read32(_DBGMCU_IDCODE) & _DEV_ID_BITS)
+            _check_device(board, _device_id(session.target))
         yield session
     finally:
         with suppress(*_PROBE_FAILURES):  # a probe that is gone has been reported already
@@ -92,6 +94,13 @@ def start(session: Any, board: Board) -> None:
         # A fault must reach the firmware's handler, which reports it, rather than halt the core.
         session.target.set_vector_catch(Target.VectorCatch.NONE)
         session.target.resume()
+
+
+def _device_id(target: Any) -> int:
+    """Revision A of the STM32F405 and F407, on early Discovery boards, has the STM32F2's ID."""
+    reported: int = target.read32(_DBGMCU_IDCODE) & _DEV_ID_BITS
+    is_cortex_m4 = target.read32(_CPUID) & _PART_NUMBER_BITS == _CORTEX_M4
+    return _STM32F405_F407 if reported == _STM32F2 and is_cortex_m4 else reported
 
 
 def _check_device(board: Board, device_id: int) -> None:

@@ -12,6 +12,7 @@ from opaquegen.hil.link import LinkError
 
 _POLL_SECONDS = 0.02
 _WRITE_SECONDS = 30
+_LARGEST_WRITE = 4096  # so that the timeout is for a stall, and not for a long frame at 9,600 baud
 _LARGEST_READ = 4096  # so that a port that never falls silent cannot hold up a deadline
 
 
@@ -21,7 +22,8 @@ class SerialLink:
 
     def write(self, data: bytes) -> None:
         with self._reporting_loss():
-            self._port.write(data)
+            for start in range(0, len(data), _LARGEST_WRITE):
+                self._port.write(data[start : start + _LARGEST_WRITE])
 
     def read(self, timeout: float) -> bytes:
         deadline = time.monotonic() + timeout
@@ -52,9 +54,11 @@ class SerialLink:
 @contextmanager
 def open_serial(url: str, baud: int, name: str | None = None) -> Iterator[SerialLink]:
     """Open the port for this process alone. `name` is what errors call it later."""
+    # pyserial's RFC 2217 client refuses a write timeout; its socket has one of its own.
+    write_timeout = None if url.lower().startswith("rfc2217://") else _WRITE_SECONDS
     try:
         port = serial.serial_for_url(
-            url, baud, timeout=_POLL_SECONDS, write_timeout=_WRITE_SECONDS, exclusive=True
+            url, baud, timeout=_POLL_SECONDS, write_timeout=write_timeout, exclusive=True
         )
     except (OSError, ValueError, NotImplementedError) as error:
         raise LinkError(_why_not_opened(url, error)) from error

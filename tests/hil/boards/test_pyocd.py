@@ -10,9 +10,9 @@ import pytest
 from opaquegen.errors import UsageError
 from opaquegen.hil.boards import rtt_link
 from opaquegen.hil.boards.catalog import find_board
-from opaquegen.hil.boards.probe import choose_probe
+from opaquegen.hil.boards.probe import choose_probe, open_session
 from opaquegen.hil.boards.serial_link import open_serial
-from opaquegen.hil.chip.core import FLASH_BASE
+from opaquegen.hil.chip.core import FLASH_BASE, RAM_BASE
 from opaquegen.hil.firmware.harness import Harness
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.link import DeviceHung, LinkError
@@ -129,6 +129,13 @@ def test_a_reset_is_survived_and_unplugging_is_named(link, running, start):
             multiplies(device)
 
 
+def test_no_flash_passes_over_an_earlier_programs_rtt_block(running, start):
+    probe = running("rtt")
+    probe.board.chip.write(RAM_BASE + 0x100, b"SEGGER RTT".ljust(24, b"\0"))
+    with start(probe, "rtt", flash=False) as device:
+        assert multiplies(device)
+
+
 def test_a_request_larger_than_the_rtt_ring_passes(running, start):
     message = bytes(range(256)) * 20
     with start(running("rtt"), "rtt", flash=False) as device:
@@ -150,6 +157,15 @@ def test_another_chip_is_not_flashed(plug_in, start):
     with pytest.raises(UsageError, match="0x421, not 0x433"), start(probe, "rtt", name=NUCLEO):
         pass
     assert probe.board.flash.erased_sectors == []
+
+
+def test_an_early_discovery_is_known_despite_its_wrong_id(plug_in):
+    probe = plug_in("stm32f4discovery", device_id=0x411)
+    with open_session(find_board("stm32f4discovery"), probe, halt=True):
+        pass
+    refused = pytest.raises(UsageError, match="0x413, not 0x433")
+    with refused, open_session(find_board(NUCLEO), probe, halt=True):
+        pass
 
 
 def test_protected_flash_is_named(plug_in, start):

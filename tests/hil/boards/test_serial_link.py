@@ -1,10 +1,13 @@
 import errno
 import os
+import socket
+import threading
 import time
 import tty
+from types import SimpleNamespace
 
 import pytest
-from serial import serialposix
+from serial import rfc2217, serial_for_url, serialposix
 
 from opaquegen.hil.boards import serial_link
 from opaquegen.hil.boards.serial_link import open_serial
@@ -51,6 +54,38 @@ def test_a_port_that_takes_nothing_does_not_hang(line, monkeypatch):
     monkeypatch.setattr(serial_link, "_WRITE_SECONDS", 0.1)
     with open_serial(line[1], BAUD) as link, pytest.raises(LinkError, match="accepted no data"):
         link.write(bytes(1 << 20))
+
+
+def test_a_slow_port_may_take_longer_than_the_timeout_over_a_long_frame(line, monkeypatch):
+    monkeypatch.setattr(serial_link, "_WRITE_SECONDS", 0.5)
+    (far_end, port), frame, received = line, bytes(200_000), bytearray()
+
+    def drain():
+        while len(received) < len(frame):
+            received.extend(far_end.read(4096))
+            time.sleep(0.015)
+
+    reader = threading.Thread(target=drain, daemon=True)
+    with open_serial(port, BAUD) as link:
+        reader.start()
+        link.write(frame)
+        reader.join(30)
+    assert received == frame
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:serial")
+def test_a_port_in_a_lab_is_reached_by_rfc_2217():
+    def echo(listener):
+        with listener.accept()[0] as peer, serial_for_url("loop://") as port:
+            manager = rfc2217.PortManager(port, SimpleNamespace(write=peer.sendall))
+            while data := peer.recv(4096):
+                peer.sendall(b"".join(manager.escape(b"".join(manager.filter(data)))))
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=echo, args=[listener], daemon=True).start()
+        with open_serial(f"rfc2217://127.0.0.1:{listener.getsockname()[1]}", BAUD) as link:
+            link.write(b"\xff")
+            assert link.read(10) == b"\xff"
 
 
 def refusal(port):
