@@ -3,6 +3,9 @@
 Strings are as long as those of RFC 9807's first test vector.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 from opaquegen.hil.bench.arguments import Argument, Buffer, Callback, Span, Struct
 from opaquegen.hil.bench.recorder import Recorder, Row, require_equal_keys
 from opaquegen.hil.bench.routines import arbitrary
@@ -81,9 +84,10 @@ def _cpace_exchange(bench: Recorder, suite: str) -> None:
     bench.call(finish, peer_state, peer_result, Span(share.data), _USER, peer_config)
 
     key = Buffer(64)
-    tags = bench.call("og_cpace_confirm_start", state, Buffer(64), result, _USER, config)
+    measure = partial(bench.measure, variant=suite)
+    tags = measure("og_cpace_confirm_start", state, Buffer(64), result, _USER, config)
     bench.call("og_cpace_confirm_start", peer_state, peer_tag, peer_result, _USER, peer_config)
-    confirms = bench.call("og_cpace_confirm_finish", state, key, Span(peer_tag.data))
+    confirms = measure("og_cpace_confirm_finish", state, key, Span(peer_tag.data))
     require_equal_keys("CPace", key, peer_result)
 
     bench.total(f"CPace on {suite}, one party", starts, finishes)
@@ -92,14 +96,14 @@ def _cpace_exchange(bench: Recorder, suite: str) -> None:
 
 def aucpace(bench: Recorder) -> None:
     for salt in SaltKind:
-        record, partial = Buffer(aucpace_oracle.RECORD_SIZE), Buffer(aucpace_oracle.RECORD_SIZE)
+        record, reduced = Buffer(aucpace_oracle.RECORD_SIZE), Buffer(aucpace_oracle.RECORD_SIZE)
         name, config = f"{salt.name.lower()} salt", _aucpace_config("register", salt)
         bench.measure("og_aucpace_client_register", record, _USER, _PASSWORD, config, variant=name)
         config = _aucpace_config("partial", salt)
-        bench.call("og_aucpace_server_make_partial", partial, Span(record.data), config)
+        bench.call("og_aucpace_server_make_partial", reduced, Span(record.data), config)
 
-        client, full_server = _aucpace_login(bench, record, salt)
-        _, partial_server = _aucpace_login(bench, partial, salt)
+        client, full_server = _aucpace_login(partial(bench.measure, variant=name), record, salt)
+        _, partial_server = _aucpace_login(bench.call, reduced, salt)
         bench.total(f"AuCPace client login, {name}", *client)
         bench.total(f"AuCPace server login, full, {name}", *full_server)
         bench.total(f"AuCPace server login, partial, {name}", *partial_server)
@@ -111,11 +115,13 @@ def _aucpace_config(label: str, salt: SaltKind) -> Struct:
     return Struct(*_random(label), *password_hash, _SESSION_ID, _CONTEXT, salt.value, *parameters)
 
 
-def _aucpace_login(bench: Recorder, record: Buffer, salt: SaltKind) -> tuple[list[Row], list[Row]]:
+def _aucpace_login(
+    call: Callable[..., Row], record: Buffer, salt: SaltKind
+) -> tuple[list[Row], list[Row]]:
     """The client's steps and the server's."""
 
     def step(name: str, *arguments: Argument) -> Row:
-        return bench.call(f"og_aucpace_{name}", *arguments, _aucpace_config(name, salt))
+        return call(f"og_aucpace_{name}", *arguments, _aucpace_config(name, salt))
 
     request = Buffer(aucpace_oracle.REQUEST_SIZE)
     challenge = Buffer(aucpace_oracle.CHALLENGE_SIZE)
@@ -131,8 +137,6 @@ def _aucpace_login(bench: Recorder, record: Buffer, salt: SaltKind) -> tuple[lis
         "client_login_respond", client, response, Span(challenge.data), _USER, _PASSWORD
     )
     confirms = step("server_login_finish", server, confirmation, server_key, Span(response.data))
-    finishes = bench.call(
-        "og_aucpace_client_login_finish", client, client_key, Span(confirmation.data)
-    )
+    finishes = call("og_aucpace_client_login_finish", client, client_key, Span(confirmation.data))
     require_equal_keys("AuCPace", client_key, server_key)
     return [starts, responds, finishes], [challenges, confirms]
