@@ -19,7 +19,18 @@ from opaquegen.display import JsonFlag, err, hil_extra, out, print_json
 
 if TYPE_CHECKING:
     from opaquegen.hil.run import job
-    from opaquegen.hil.run.report import Failure
+    from opaquegen.hil.run.report import Failure, Report
+
+_LOGIN_STORY = (
+    ("register: client sends request", "opaque_client_register_start", "request"),
+    ("          server sends response", "opaque_server_register_start", "response"),
+    ("          client sends record", "opaque_client_register_finish", "record"),
+    ("log in:   client sends KE1", "opaque_client_login_start", "ke1"),
+    ("          server sends KE2", "opaque_server_login_start", "ke2"),
+    ("          client sends KE3", "opaque_client_login_finish", "ke3"),
+    ("          client's session key", "opaque_client_login_finish", "session_key"),
+    ("          server's session key", "opaque_server_login_finish", "session_key"),
+)
 
 
 def hil(
@@ -143,6 +154,8 @@ def _show(board: str, outcome: job.Outcome) -> None:
     report = outcome.report
     if report.tallies:
         out.print(_table(outcome))
+    if report.shown:
+        _show_login(report)
     _say_saved(outcome.firmware_files)
     for reason, number in report.skipped.items():
         _say(f"Skipped {number}: {reason}.")
@@ -163,6 +176,14 @@ def _show(board: str, outcome: job.Outcome) -> None:
         _say(f"{verdict} on {where}: {counts}, in {outcome.seconds:.0f} s. Seed {report.seed}.")
     else:
         _say("FAILED: nothing was checked. Only ristretto255-SHA512 entries are run.")
+
+
+def _show_login(report: Report) -> None:
+    _say("RFC 9807's first exchange, as the device computed both of its sides:")
+    for label, operation, output in _LOGIN_STORY:
+        data = report.shown[operation][output]
+        _say(f"  {label:<32}{len(data):>4} bytes  {data[:14].hex()}...")
+    _say("")
 
 
 def _table(outcome: job.Outcome) -> Table:

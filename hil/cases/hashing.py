@@ -83,7 +83,7 @@ def _random_argon2id(check: Check, random: Random) -> None:
         size=random.randint(4, 100),
         password=text(random),
         salt=random.randbytes(random.randint(8, 32)),
-        memory_kib=random.randint(8, 12),
+        memory_kib=random.randint(8, 10),  # a board with 32 KiB has room for no more
         passes=random.randint(1, 2),
         lanes=1,
     )

@@ -170,15 +170,16 @@ def _calls_out_of_order(known: Exchange, check: Check) -> None:
 
 def fixed_cases() -> Iterator[Case]:
     for known in EXCHANGES:
-        yield Case("RFC 9807 exchange", Origin.KNOWN, partial(check_exchange, known))
+        script = partial(check_exchange, known)
+        yield Case("RFC 9807 exchange", Origin.KNOWN, script, shown=known is ANONYMOUS)
     yield Case("RFC 9807 unknown user", Origin.KNOWN, partial(check_server_reply, UNKNOWN_USER))
-    for name, script in (
+    for name, trouble in (
         ("failing callbacks", _failing_callbacks),
         ("bad registration messages", _bad_registrations),
         ("bad login messages", _bad_logins),
         ("calls out of order", _calls_out_of_order),
     ):
-        yield Case(name, Origin.EDGE, partial(script, ANONYMOUS))
+        yield Case(name, Origin.EDGE, partial(trouble, ANONYMOUS))
 
 
 def _random_exchange(check: Check, random: Random) -> None:

@@ -37,6 +37,8 @@ class Case:
     script: Callable[[Check], object]
     memory: int = 0
     """Bytes for arguments and work area, if many. A device with fewer skips the case."""
+    shown: bool = False
+    """Whether the report keeps the device's outputs, to show them."""
 
 
 def one_call(

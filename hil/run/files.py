@@ -3,6 +3,7 @@
 import hashlib
 import os
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from opaquegen.errors import UsageError
 from opaquegen.hil.firmware.build import Firmware
@@ -13,9 +14,9 @@ from opaquegen.hil.vectors import replay
 def check_writable(path: Path) -> None:
     """Refuse now a file that could not be written after a long run."""
     try:
+        writable = path.is_file() or not path.exists()
         folder = next(parent for parent in path.absolute().parents if parent.exists())
-        replaceable = path.is_file() or not path.exists()
-        writable = replaceable and folder.is_dir() and os.access(folder, os.W_OK)
+        TemporaryFile(dir=folder).close()
     except (OSError, StopIteration):
         writable = False
     if not writable:

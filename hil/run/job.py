@@ -97,6 +97,8 @@ class Job:
             if self.setup.cycle_source:
                 outcome.counter_problem = device.counter_problem
                 outcome.cycle_source = self.setup.cycle_source if device.counts_cycles else None
+            elif self.setup.model_cycles:
+                outcome.counter_problem = "QEMU has no cycle counter"
 
     def _open(self, stack: ExitStack, outcome: Outcome, progress: Progress) -> Connection:
         folder = Path(stack.enter_context(_scratch()))

@@ -36,6 +36,9 @@ def run_cases(
             report.add_failure(trial.failure(str(error)))
             if isinstance(error, DeviceHung):
                 break
+        else:
+            if case.shown:
+                report.shown = trial.results
     return report
 
 
@@ -52,6 +55,7 @@ class _Trial:
         self, device: Connection, case: Case, report: Report, shifts: Iterator[int]
     ) -> None:
         self._device, self._case, self._report, self._shifts = device, case, report, shifts
+        self.results: dict[str, Result] = {}  # by operation
         self._calls: list[Call] = []
         self._states: dict[StateOf, tuple[bytes, State]] = {}
 
@@ -75,6 +79,7 @@ class _Trial:
         if differences:
             raise _Mismatch(differences)
         self._report.add_pass(operation, self._case.origin, result)
+        self.results[operation] = result
         if not chosen.has_state:
             return result.outputs
         self._states[this_call] = result["state"], expected.outputs.get("state", State())

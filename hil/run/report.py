@@ -82,6 +82,7 @@ class Report:
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
     failures: list[Failure] = field(default_factory=list)  # each operation's first, as they came
     soak_digest: bytes | None = None
+    shown: dict[str, Result] = field(default_factory=dict)  # of the shown case, if it passed
     _tallies: dict[str, Tally] = field(default_factory=dict)
 
     @property

@@ -29,6 +29,10 @@ def _interpret(document: Node) -> VectorFile:
     if document.has("format"):
         seed = document["seed"].number() if document.has("seed") else None
         return VectorFile(replay.cases(document), seed=seed)
+    if not isinstance(document.value, list):
+        raise document.error(
+            "must be a list of entries, like the CFRG's for OPAQUE and the OPRF, or saved failures"
+        )
     found = VectorFile()
     for entry in document.entries():
         try:

@@ -21,6 +21,11 @@ class Unsupported(Exception):
     """An entry is for something that the library does not offer. The text says what."""
 
 
+def quoted(name: str) -> str:
+    """A name from the file, made safe to show."""
+    return ascii(name[:_LONGEST_NAME_SHOWN])
+
+
 def read_document(path: Path) -> Node:
     try:
         with path.open("rb") as stream:
@@ -72,7 +77,7 @@ class Node:
 
     def __getitem__(self, name: str) -> Node:
         members = self._of_type(dict, "an object")
-        shown = ascii(name[:_LONGEST_NAME_SHOWN])[1:-1]
+        shown = quoted(name)[1:-1]
         child = Node(members.get(name), self.entry, f"{self.path}.{shown}".removeprefix("."))
         if name not in members:
             raise child.error("is missing")

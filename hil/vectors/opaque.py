@@ -5,7 +5,7 @@ from functools import partial
 
 from opaquegen.hil.cases.opaque import check_exchange, check_server_reply
 from opaquegen.hil.run.case import Case, Check, Origin
-from opaquegen.hil.vectors.document import Node, Unsupported
+from opaquegen.hil.vectors.document import Node, Unsupported, quoted
 from opaquegen.reference import opaque
 from opaquegen.reference.envelope import ENVELOPE_SIZE
 from opaquegen.reference.hashing import i2osp, with_length
@@ -35,8 +35,9 @@ _INTERMEDIATE_SIZES = {
 
 def case(entry: Node) -> Case:
     config = entry["config"]
-    if any(config[name].text() != value for name, value in _SUITE.items()):
-        raise Unsupported("another OPAQUE suite")
+    for name, ours in _SUITE.items():
+        if (theirs := config[name].text()) != ours:
+            raise Unsupported(f"another OPAQUE suite, whose {name} is {quoted(theirs)}")
     if config["Fake"].text() not in ("True", "False"):
         raise config["Fake"].error('must be "True" or "False"')
     if config["Fake"].text() == "True":

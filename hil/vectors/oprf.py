@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from opaquegen.hil.run.case import Case, Check, Origin
-from opaquegen.hil.vectors.document import Node, Unsupported
+from opaquegen.hil.vectors.document import Node, Unsupported, quoted
 from opaquegen.reference import oprf
 from opaquegen.reference.hashing import BLOCK_SIZE, i2osp, with_length
 
@@ -26,8 +26,8 @@ class _Vector:
 
 
 def cases(entry: Node) -> list[Case]:
-    if entry["identifier"].text() != _IDENTIFIER:
-        raise Unsupported("another OPRF suite")
+    if (identifier := entry["identifier"].text()) != _IDENTIFIER:
+        raise Unsupported(f"another OPRF suite, {quoted(identifier)}")
     if entry["mode"].number() != oprf.MODE_OPRF:
         raise Unsupported("an OPRF mode that OPAQUE does not use")
     if entry["groupDST"].hex() != oprf.HASH_TO_GROUP_DST:

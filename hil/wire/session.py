@@ -98,7 +98,7 @@ def _giving_up(trouble: _Trouble, kind: Kind) -> Exception:
             "  Check the baud rate, the ground wire, and that nothing else uses the port."
         )
     if trouble is _Trouble.RESET:
-        return DeviceFailure("the device resets again and again; check its power and watchdog")
+        return DeviceHung("the device resets again and again; check its power and watchdog")
     if kind is Kind.HELLO:
         return LinkError(
             "the device does not answer.\n"

@@ -3,8 +3,7 @@
 import json
 import re
 import shutil
-import sys
-from dataclasses import dataclass
+from functools import partial
 from xml.etree import ElementTree
 
 import pytest
@@ -12,33 +11,14 @@ import pytest
 from opaquegen.hil import toolchain
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.operations import OPERATIONS
-from opaquegen.main import main
+from opaquegen.reference.known_answers.opaque import ANONYMOUS
 from support import cfrg, mutants
 from support.tools import needs
 
 
-@dataclass
-class Run:
-    status: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
-
-
 @pytest.fixture
-def hil(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["opaquegen", "hil", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return Run(stopped.value.code, *capsys.readouterr())
-
-    return run
+def hil(opaquegen):
+    return partial(opaquegen, "hil")
 
 
 @pytest.fixture
@@ -67,6 +47,9 @@ def test_with_only_zig_and_no_tree_it_generates_one_and_checks_every_operation(h
     assert run.status == 0
     assert re.findall(r"^ ?(\w+) .* ok\s*$", run.out, re.MULTILINE) == list(OPERATIONS)
     assert re.search(r"PASSED on emulator \(zig .* and 0 wrong.* Seed 5\.", run.out)
+    assert re.search(f"client sends record +192 bytes +{ANONYMOUS.record[:8].hex()}", run.out)
+    keys = re.findall(f"(\\w+)'s session key .* {ANONYMOUS.session_key[:8].hex()}", run.out)
+    assert keys == ["client", "server"]
     assert list(tmp_path.iterdir()) == []
 
 
@@ -96,6 +79,7 @@ def test_one_wrong_instruction_fails_and_the_failure_replays(
             run.out,
         )
         assert re.search(r"FAILED on emulator.* Seed 77\.", run.out)
+        assert "session key" not in run.out
         assert junit_counts(tmp_path / "report.xml")["failures"] > 0
         [saved] = tmp_path.glob("hil-failure-*.json")
         assert f"--vectors {saved.name}" in run.out
@@ -112,7 +96,8 @@ def test_qemu_fails_one_wrong_instruction(hil, wrong_tree, wrong_firmware, monke
     needs("qemu-system-arm")
     monkeypatch.setattr(Setup, "build", lambda *_: wrong_firmware)
     vectors = vector_file(tmp_path, cfrg.opaque_entry())
-    assert hil(wrong_tree, "--board", "qemu", "--vectors", vectors).status == 1
+    run = hil(wrong_tree, "--board", "qemu", "--vectors", vectors)
+    assert (run.status, "opaque_client_register_start failed" in run.out) == (1, True)
 
 
 def test_qemu_passes_a_good_file_and_fails_one_wrong_value(hil, prebuilt, tmp_path):
@@ -122,9 +107,12 @@ def test_qemu_passes_a_good_file_and_fails_one_wrong_value(hil, prebuilt, tmp_pa
     assert (run.status, run.json["cycle_source"]) == (0, None)
     assert run.json["operations"]["opaque_client_login_finish"]["cycles"] is None
 
-    entry["outputs"]["KE3"] = cfrg.spoil(entry["outputs"]["KE3"])
-    run = hil(prebuilt, "--board", "qemu", "--vectors", vector_file(tmp_path, entry))
+    right = entry["outputs"]["KE3"]
+    entry["outputs"]["KE3"] = cfrg.spoil(right)
+    run = hil(prebuilt, "--board", "qemu", "--vectors", vector_file(tmp_path, entry), "--cycles")
     assert run.status == 1
+    assert "No cycles are shown: QEMU has no cycle counter." in run.out
+    assert f"device    {right}" in run.out
     assert f"published {entry['outputs']['KE3']}" in run.out
 
 
@@ -132,7 +120,7 @@ def test_other_suites_are_counted_as_skipped(hil, prebuilt, tmp_path):
     vectors = vector_file(tmp_path, cfrg.other_suite_entry(), cfrg.fake_entry())
     run = hil(prebuilt, "--vectors", vectors, "--json", "--junit", "lab/report.xml")
     assert (run.status, run.json["passed"]) == (0, 2)
-    assert run.json["skipped"] == {"another OPAQUE suite": 1}
+    assert run.json["skipped"] == {"another OPAQUE suite, whose Group is 'curve25519'": 1}
     counts = junit_counts(tmp_path / "lab/report.xml")
     assert counts == {"tests": 3, "failures": 0, "errors": 0, "skipped": 1}
 
@@ -198,6 +186,7 @@ def test_a_missing_compiler_exits_2(hil, monkeypatch, tmp_path):
         (["--soak", 0], "--soak"),
         (["--build-only"], "needs --save-firmware"),
         (["--junit", "."], "cannot write"),
+        (["nowhere", "--junit", "/proc/report.xml"], "Name a file in a folder"),
         (["--vectors", "v.json", "--junit", "./v.json"], "would overwrite"),
     ],
 )

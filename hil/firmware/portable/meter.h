@@ -1,4 +1,5 @@
-/* Measures the code between a start and a stop, which one function must both call. */
+/* Measures the code between a start and a stop, which one function must both call.
+ * The stop must not be a tail call. */
 #ifndef METER_H
 #define METER_H
 

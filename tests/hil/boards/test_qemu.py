@@ -1,7 +1,5 @@
-"""`opaquegen hil --board qemu`, and QEMU's process."""
+"""`opaquegen hil --board qemu`, and QEMU's process. tests/cli has the runs that must fail."""
 
-import json
-import shutil
 import signal
 import subprocess
 import sys
@@ -11,35 +9,16 @@ import pytest
 
 from opaquegen.hil.boards.description import QEMU
 from opaquegen.hil.boards.qemu import run_qemu
-from opaquegen.hil.link import LinkError
-from support.mutants import assembly_files, edited, write_files
+from opaquegen.hil.firmware.harness import SOURCES
+from opaquegen.hil.launch import Setup
+from opaquegen.hil.link import DeviceFailure, LinkError
+from support.relinking import relinked, replace_once
 from support.tools import needs
-
-# RFC 9496, A.1: five times the generator.
-FIVE_TIMES_BASE = "e882b131016b52c1d3337080187cf768423efccbb517bb495ab812c4160ff44e"
 
 
 @pytest.fixture(autouse=True)
 def _qemu():
     needs("qemu-system-arm")
-
-
-@pytest.fixture
-def small_tree(tree):
-    return tree(profile="small")
-
-
-def vector_file(folder, expected):
-    call = {
-        "operation": "ristretto255_mul_base",
-        "misalign": 0,
-        "arguments": {"scalar": "05".ljust(64, "0")},
-        "published": {"out": expected},
-    }
-    cases = [{"name": "five", "calls": [call]}]
-    path = folder / "vectors.json"
-    path.write_text(json.dumps({"format": "opaquegen failures", "version": 1, "cases": cases}))
-    return path
 
 
 def running_qemus(process):
@@ -53,21 +32,15 @@ def test_a_good_tree_passes_and_reports_no_cycles(opaquegen, tree):
     assert running_qemus(psutil.Process()) == []
 
 
-def test_one_wrong_instruction_exits_1(opaquegen, small_tree, tmp_path):
-    broken = shutil.copytree(small_tree, tmp_path / "broken")
-    write_files(broken, edited(assembly_files(broken), "og_fe_mul_regs", "umaal", "umlal", 20))
-    vectors = vector_file(tmp_path, FIVE_TIMES_BASE)
-    run = opaquegen("hil", broken, "--board", "qemu", "--vectors", vectors)
-    assert run.status == 1
-    assert "ristretto255_mul_base" in run.out
-
-
-def test_one_wrong_expected_value_exits_1(opaquegen, small_tree, tmp_path):
-    wrong = FIVE_TIMES_BASE[:-1] + "f"
-    run = opaquegen("hil", small_tree, "--board", "qemu", "--vectors", vector_file(tmp_path, wrong))
-    assert run.status == 1
-    assert wrong in run.out
-    assert FIVE_TIMES_BASE in run.out
+def test_a_fault_is_reported_through_qemus_own_exception_entry(firmware, arm_build, tmp_path):
+    """The emulated chip lets this instruction pass, and silicon does not."""
+    soak, last = (SOURCES / "portable/soak.c").read_text(), "out->product[0] = 1;"
+    unaligned = '__asm__ volatile("add r0, sp, #1; ldm r0, {r1, r2}" ::: "r0", "r1", "r2");'
+    text = replace_once(soak, last, last + unaligned)
+    with Setup("qemu").start(relinked(firmware(), arm_build(), tmp_path, "soak.c", text)) as device:
+        with pytest.raises(DeviceFailure, match=r"\(soak_start_adapter\+0x\w+\).* unaligned"):
+            device.call("soak_start", seed=b"")
+        assert device.call("fe_reduce", a=bytes(32))["r"] == bytes(32)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from opaquegen.hil.boards.description import EMULATOR
 from opaquegen.hil.chip import Chip, ChipLink
 from opaquegen.hil.launch import greet
-from opaquegen.hil.link import DeviceFailure, DeviceHung, LinkError
+from opaquegen.hil.link import DeviceHung, LinkError
 from opaquegen.hil.wire.frames import END, ESCAPE, Frame, FrameReader, Kind
 from opaquegen.hil.wire.session import Session
 
@@ -145,7 +145,7 @@ def test_a_reset_in_the_middle_of_a_login_loses_nothing(line, connected):
 
 def test_endless_resets_are_named(line, connected):
     line.outward = lambda data: line.chip.reset() or b""
-    with pytest.raises(DeviceFailure, match="resets again and again"):
+    with pytest.raises(DeviceHung, match="resets again and again"):
         hashes_rightly(connected)
 
 

@@ -144,7 +144,7 @@ def test_the_dwt_follows_the_cycle_model(device, machine):
     cost = direct.call("og_ristretto255_mul_base", out, scalar, timed=True).cost
     result = connection.call("ristretto255_mul_base", scalar=ONE)
     assert result.cycles == pytest.approx(cost.cycles, rel=0.01)
-    assert result.stack == pytest.approx(cost.stack, abs=16)
+    assert result.stack == cost.stack
 
 
 def test_a_stuck_counter_is_reported_and_not_believed(start_changed):
