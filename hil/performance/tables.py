@@ -95,8 +95,8 @@ def _opaque(record: Record) -> str:
     return _table(["", *_OPAQUE_COLUMNS], rows)
 
 
-def _cycles_by_tree(record: Record, name: str) -> list[Cell]:
-    return [_code(name), *(record[tree]["cycles"].get(name) for tree in TREES)]
+def _cycles_by_tree(record: Record, name: str, trees: Sequence[str] = TREES) -> list[Cell]:
+    return [_code(name), *(record[tree]["cycles"].get(name) for tree in trees)]
 
 
 def _steps(record: Record, kind: Literal["cycles", "stack"]) -> str:
@@ -122,8 +122,9 @@ def _protocols(record: Record) -> str:
 
 
 def _protocols_by_tree(record: Record) -> str:
-    rows = (_cycles_by_tree(record, name) for name in _PROTOCOLS if "OPAQUE" not in name)
-    return _table(["", *map(_tree, TREES)], rows)
+    trees = (FPU, SMALL, PORTABLE)
+    rows = (_cycles_by_tree(record, name, trees) for name in _PROTOCOLS if "OPAQUE" not in name)
+    return _table(["", *map(_tree, trees)], rows)
 
 
 def _reductions(record: Record) -> str:

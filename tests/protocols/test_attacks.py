@@ -33,7 +33,7 @@ def sent_messages(steps):
 
 
 def bits_to_flip(message, exhaustive):
-    """The oracle is slow, so by default a spread of bits, and both ends of every 32-byte field."""
+    """Every bit, or for a slow oracle a spread of them and both ends of every 32-byte field."""
     size = 8 * len(message)
     if exhaustive:
         return range(size)
@@ -68,9 +68,10 @@ def test_no_login_survives_a_flipped_bit(host, name):
 @every_script
 def test_c_and_the_oracle_agree_on_a_flipped_bit(host, name, pytestconfig):
     statuses = set()
+    exhaustive = pytestconfig.getoption("exhaustive") or not name.startswith("aucpace")
     for step in honest(SCRIPTS[name], host):
         for argument, message in step.call.messages.items():
-            for bit in bits_to_flip(message, pytestconfig.getoption("exhaustive")):
+            for bit in bits_to_flip(message, exhaustive):
                 altered = step.call.changed(**{argument: flipped(message, bit)})
                 statuses.add(altered.on(host).status)
     assert {OK, AUTH} <= statuses <= {OK, MESSAGE, AUTH}
