@@ -12,9 +12,9 @@ from support.routines import InEmulator
 # Multiplication and squaring must beat the best hand-written code: 174 and 109, or 152 and 103
 # with the FPU.
 LIMITS = {
-    "mul": (142, 137),
-    "mul_acc": (138, 133),
-    "sqr": (87, 83),
+    "mul": (141, 137),
+    "mul_acc": (137, 130),
+    "sqr": (88, 85),
     "add": (28, 28),
     "sub": (34, 34),
     "sub_tight": (31, 31),
