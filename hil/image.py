@@ -4,8 +4,11 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from pathlib import Path
 
+from elftools.common.exceptions import ELFError
 from elftools.elf.constants import P_FLAGS, SH_FLAGS
 from elftools.elf.elffile import ELFFile
+
+_LARGEST_PROGRAM = 256 << 20
 
 
 @dataclass(frozen=True)
@@ -23,13 +26,16 @@ class Image:
     def __init__(self, path: Path) -> None:
         with path.open("rb") as stream:
             elf = ELFFile(stream)
+            loaded = list(elf.iter_segments("PT_LOAD"))
+            if sum(max(s["p_memsz"], s["p_filesz"]) for s in loaded) > _LARGEST_PROGRAM:
+                raise ELFError(f"its segments claim over {_LARGEST_PROGRAM >> 20} MiB")
             self.segments = [
                 Segment(
                     address=segment["p_vaddr"],
                     data=segment.data().ljust(segment["p_memsz"], b"\0"),
                     writable=bool(segment["p_flags"] & P_FLAGS.PF_W),
                 )
-                for segment in elf.iter_segments("PT_LOAD")
+                for segment in loaded
             ]
             sections = [s.header for s in elf.iter_sections() if s["sh_flags"] & SH_FLAGS.SHF_ALLOC]
             symbols = [s for table in elf.iter_sections("SHT_SYMTAB") for s in table.iter_symbols()]

@@ -1,4 +1,4 @@
-"""The soak test's three steps: Algorithm 8 of Zelenak's 2024 thesis, with k starting at 1.
+"""The soak test's three steps: Algorithm 8 of Zeleňák's 2024 thesis, with k starting at 1.
 
 SHA-512 stands in for both its generator and its xxHash: each scalar comes from the digest so far.
 `firmware/portable/soak.c` is the same in C.

@@ -4,9 +4,12 @@ import threading
 import time
 
 import pytest
+from elftools.common.exceptions import ELFError
+from elftools.elf.elffile import ELFFile
 
 from opaquegen.errors import CheckFailed
 from opaquegen.hil import machine as machine_module
+from opaquegen.hil.image import Image
 from opaquegen.hil.machine import Machine
 from opaquegen.hil.toolchain import find_toolchain
 
@@ -95,6 +98,18 @@ def test_what_was_never_set_holds_seeded_noise(elf):
     assert runs[0] == runs[1]
     for register in ("r0", "r1", "r7", "s20"):
         assert len({run[register] for run in runs}) == 3
+
+
+def test_an_image_that_claims_gigabytes_is_refused_before_they_are_allocated(elf, tmp_path):
+    with elf.open("rb") as stream:
+        parsed = ELFFile(stream)
+        index = [segment["p_type"] for segment in parsed.iter_segments()].index("PT_LOAD")
+    memory_size = parsed["e_phoff"] + index * parsed["e_phentsize"] + 20
+    content = bytearray(elf.read_bytes())
+    content[memory_size : memory_size + 4] = b"\xff" * 4
+    (tmp_path / "corrupt.elf").write_bytes(content)
+    with pytest.raises(ELFError, match="claim over 256 MiB"):
+        Image(tmp_path / "corrupt.elf")
 
 
 def test_a_fault_names_its_place(core):
