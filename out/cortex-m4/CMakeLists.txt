@@ -39,6 +39,9 @@ add_library(opaquegen STATIC
 add_library(opaquegen::opaquegen ALIAS opaquegen)
 target_include_directories(opaquegen PUBLIC include)
 
+# The sources share the names of static functions, so they cannot be compiled as one.
+set_target_properties(opaquegen PROPERTIES UNITY_BUILD OFF)
+
 # The C compiler assembles these, so they get the C flags and need no ASM language set up.
 set(opaquegen_assembly
     src/declassify.S

@@ -46,6 +46,9 @@ add_library(opaquegen STATIC
 add_library(opaquegen::opaquegen ALIAS opaquegen)
 target_include_directories(opaquegen PUBLIC include)
 
+# The sources share the names of static functions, so they cannot be compiled as one.
+set_target_properties(opaquegen PROPERTIES UNITY_BUILD OFF)
+
 # With these, linking with -Wl,--gc-sections drops what the program does not call.
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
     target_compile_options(opaquegen PRIVATE -ffunction-sections -fdata-sections)

@@ -3,6 +3,9 @@
 #if !defined(__ARM_FEATURE_DSP) || !defined(__thumb2__)
 #error "This tree needs Thumb-2 with UMAAL: a Cortex-M4, M7, or M33 with DSP. Check -mcpu and -mthumb, or use the portable tree. Constant time is not established on a Cortex-M0 or M3."
 #endif
+#if defined(__ARM_BIG_ENDIAN)
+#error "This tree's assembly has been checked only on little-endian cores. Use the portable tree."
+#endif
 
     .syntax unified
     .thumb

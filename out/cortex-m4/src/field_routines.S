@@ -10,140 +10,136 @@
 @ Ensures:  r = a * b (mod p), r tight
 @ Clobbers: r8-r12, lr, flags
 @ Stack:    40 bytes, left holding secrets until the public entry point wipes them
-@ Timing:   no branch or address depends on a, b; 150 cycles (modelled, zero wait states)
+@ Timing:   no branch or address depends on a, b; 141 cycles (modelled, zero wait states)
 FUNCTION og_fe_mul_regs
     @ t = a * b. Column 5 is summed in t5, u5 and so on.
     str     lr, [sp, #-40]!           @ return address
     ldr     r7, [r1]                  @ a0
-    ldr     r4, [r2]                  @ b0
-    ldr     r12, [r1, #4]             @ a1
-    ldr     r10, [r1, #8]             @ a2
-    ldr     r0, [r1, #12]             @ a3
-    ldr     r3, [r1, #16]             @ a4
-    ldr     r8, [r2, #4]              @ b1
-    str     r1, [sp, #4]              @ set aside &a
-    umull   r1, r9, r7, r4            @ t0, t1 = a0 * b0
-    str     r1, [sp, #8]              @ set aside t0
-    umull   r1, r5, r12, r4           @ u1, t2 = a1 * b0
-    umull   r11, r6, r10, r4          @ u2, t3 = a2 * b0
-    str.w   r6, [sp, #12]             @ set aside t3
-    umull   r6, lr, r0, r4            @ u3, t4 = a3 * b0
-    str     lr, [sp, #16]             @ set aside t4
-    umull   r4, lr, r3, r4            @ u4, t5 = a4 * b0
-    umaal   r9, r1, r7, r8            @ t1, v2 = a0 * b1 + t1 + u1
-    str     r9, [sp, #20]             @ set aside t1
-    umaal   r11, r1, r12, r8          @ u2, v3 = a1 * b1 + u2 + v2
-    umaal   r6, r1, r10, r8           @ u3, v4 = a2 * b1 + u3 + v3
-    umaal   r4, r1, r0, r8            @ u4, u5 = a3 * b1 + u4 + v4
-    umaal   lr, r1, r3, r8            @ t5, t6 = a4 * b1 + t5 + u5
-    ldr     r8, [r2, #8]              @ b2
-    ldr     r9, [sp, #12]             @ t3
-    umaal   r5, r11, r7, r8           @ t2, v3 = a0 * b2 + t2 + u2
-    str.w   r5, [sp, #12]             @ set aside t2
-    umaal   r6, r11, r12, r8          @ u3, v4 = a1 * b2 + u3 + v3
-    umaal   r4, r11, r10, r8          @ u4, u5 = a2 * b2 + u4 + v4
-    umaal   lr, r11, r0, r8           @ t5, u6 = a3 * b2 + t5 + u5
-    umaal   r1, r11, r3, r8           @ t6, t7 = a4 * b2 + t6 + u6
-    ldr     r8, [r2, #12]             @ b3
-    ldr     r5, [sp, #16]             @ t4
-    umaal   r9, r6, r7, r8            @ t3, v4 = a0 * b3 + t3 + u3
-    str     r9, [sp, #16]             @ set aside t3
-    umaal   r4, r6, r12, r8           @ u4, u5 = a1 * b3 + u4 + v4
-    umaal   lr, r6, r10, r8           @ t5, u6 = a2 * b3 + t5 + u5
-    umaal   r1, r6, r0, r8            @ t6, u7 = a3 * b3 + t6 + u6
-    umaal   r11, r6, r3, r8           @ t7, t8 = a4 * b3 + t7 + u7
-    ldrd    r8, r9, [r2, #16]         @ b4, b5
-    umaal   r5, r4, r7, r8            @ t4, u5 = a0 * b4 + t4 + u4
-    str     r5, [sp, #24]             @ set aside t4
-    umaal   lr, r4, r12, r8           @ t5, u6 = a1 * b4 + t5 + u5
-    str     lr, [sp, #28]             @ set aside t5
-    umaal   r1, r4, r10, r8           @ t6, u7 = a2 * b4 + t6 + u6
-    umaal   r11, r4, r0, r8           @ t7, u8 = a3 * b4 + t7 + u7
-    umaal   r6, r4, r3, r8            @ t8, t9 = a4 * b4 + t8 + u8
-    umull   r8, r5, r7, r9            @ u5, u6 = a0 * b5
-    umaal   r1, r5, r12, r9           @ t6, u7 = a1 * b5 + t6 + u6
-    str     r1, [sp, #32]             @ set aside t6
-    umaal   r11, r5, r10, r9          @ t7, u8 = a2 * b5 + t7 + u7
-    umaal   r6, r5, r0, r9            @ t8, u9 = a3 * b5 + t8 + u8
-    umaal   r4, r5, r3, r9            @ t9, t10 = a4 * b5 + t9 + u9
-    ldr     r1, [r2, #24]             @ b6
-    umull   r9, lr, r7, r1            @ u6, u7 = a0 * b6
-    umaal   r11, lr, r12, r1          @ t7, u8 = a1 * b6 + t7 + u7
-    str     r11, [sp, #36]            @ set aside t7
-    umaal   r6, lr, r10, r1           @ t8, u9 = a2 * b6 + t8 + u8
-    umaal   r4, lr, r0, r1            @ t9, u10 = a3 * b6 + t9 + u9
-    umaal   r5, lr, r3, r1            @ t10, t11 = a4 * b6 + t10 + u10
-    ldr.w   r1, [r2, #28]             @ b7
-    umull   r7, r11, r7, r1           @ u7, u8 = a0 * b7
-    umaal   r6, r11, r12, r1          @ t8, u9 = a1 * b7 + t8 + u8
-    umaal   r4, r11, r10, r1          @ t9, u10 = a2 * b7 + t9 + u9
-    umaal   r5, r11, r0, r1           @ t10, u11 = a3 * b7 + t10 + u10
-    umaal   lr, r11, r3, r1           @ t11, t12 = a4 * b7 + t11 + u11
-    ldr     r10, [sp, #4]             @ &a
-    ldr     r12, [sp, #28]            @ t5
-    ldr     r1, [r10, #20]            @ a5
-    ldr.w   r0, [r2]                  @ b0
-    ldr     r3, [r10, #24]            @ a6
-    ldr     r10, [r10, #28]           @ a7
-    umaal   r12, r8, r1, r0           @ t5, v6 = a5 * b0 + t5 + u5
-    str     r12, [sp, #4]             @ set aside t5
-    umaal   r9, r8, r3, r0            @ u6, v7 = a6 * b0 + u6 + v6
-    umaal   r7, r8, r10, r0           @ u7, u8 = a7 * b0 + u7 + v7
-    ldr     r12, [sp, #32]            @ t6
-    ldr.w   r0, [r2, #4]              @ b1
-    umaal   r12, r9, r1, r0           @ t6, v7 = a5 * b1 + t6 + u6
-    str     r12, [sp, #28]            @ set aside t6
-    umaal   r7, r9, r3, r0            @ u7, v8 = a6 * b1 + u7 + v7
-    umaal   r8, r9, r10, r0           @ u8, u9 = a7 * b1 + u8 + v8
-    ldr     r12, [sp, #36]            @ t7
-    ldr     r0, [r2, #8]              @ b2
-    umaal   r12, r7, r1, r0           @ t7, v8 = a5 * b2 + t7 + u7
-    umaal   r8, r7, r3, r0            @ u8, v9 = a6 * b2 + u8 + v8
-    umaal   r9, r7, r10, r0           @ u9, u10 = a7 * b2 + u9 + v9
-    ldr     r0, [r2, #12]             @ b3
-    umaal   r6, r8, r1, r0            @ t8, v9 = a5 * b3 + t8 + u8
-    umaal   r9, r8, r3, r0            @ u9, v10 = a6 * b3 + u9 + v9
-    umaal   r7, r8, r10, r0           @ u10, u11 = a7 * b3 + u10 + v10
-    ldr     r0, [r2, #16]             @ b4
-    umaal   r4, r9, r1, r0            @ t9, v10 = a5 * b4 + t9 + u9
-    umaal   r7, r9, r3, r0            @ u10, v11 = a6 * b4 + u10 + v10
-    umaal   r8, r9, r10, r0           @ u11, u12 = a7 * b4 + u11 + v11
-    ldr     r0, [r2, #20]             @ b5
-    umaal   r5, r7, r1, r0            @ t10, v11 = a5 * b5 + t10 + u10
-    umaal   r8, r7, r3, r0            @ u11, v12 = a6 * b5 + u11 + v11
-    umaal   r9, r7, r10, r0           @ u12, t13 = a7 * b5 + u12 + v12
-    ldrd    r0, r2, [r2, #24]         @ b6, b7
-    umaal   lr, r8, r1, r0            @ t11, v12 = a5 * b6 + t11 + u11
-    umaal   r9, r8, r3, r0            @ u12, u13 = a6 * b6 + u12 + v12
-    umaal   r7, r8, r10, r0           @ t13, t14 = a7 * b6 + t13 + u13
-    umaal   r11, r9, r1, r2           @ t12, u13 = a5 * b7 + t12 + u12
-    umaal   r7, r9, r3, r2            @ t13, u14 = a6 * b7 + t13 + u13
-    umaal   r8, r9, r10, r2           @ t14, t15 = a7 * b7 + t14 + u14
+    ldr     r0, [r2]                  @ b0
+    ldr     r4, [r2, #4]              @ b1
+    ldr     r5, [r1, #4]              @ a1
+    ldr.w   r6, [r2, #8]              @ b2
+    ldr     r11, [r1, #8]             @ a2
+    ldr     r8, [r1, #12]             @ a3
+    ldr     r10, [r1, #16]            @ a4
+    ldr     r9, [r2, #12]             @ b3
+    str     r2, [sp, #4]              @ set aside &b
+    umull   r3, r12, r7, r0           @ t0, t1 = a0 * b0
+    str     r3, [sp, #8]              @ set aside t0
+    umull   r3, lr, r7, r4            @ u1, t2 = a0 * b1
+    str     r1, [sp, #12]             @ set aside &a
+    umaal   r12, r3, r5, r0           @ t1, u2 = a1 * b0 + t1 + u1
+    str     r12, [sp, #16]            @ set aside t1
+    umaal   lr, r3, r5, r4            @ t2, t3 = a1 * b1 + t2 + u2
+    umull   r12, r1, r7, r6           @ u2, u3 = a0 * b2
+    umaal   lr, r12, r11, r0          @ t2, v3 = a2 * b0 + t2 + u2
+    str     lr, [sp, #20]             @ set aside t2
+    umaal   r1, r12, r8, r0           @ u3, t4 = a3 * b0 + u3 + v3
+    umaal   r3, r1, r11, r4           @ t3, u4 = a2 * b1 + t3 + u3
+    umaal   r12, r1, r11, r6          @ t4, t5 = a2 * b2 + t4 + u4
+    umull   r0, lr, r10, r0           @ u4, u5 = a4 * b0
+    umaal   r12, r0, r8, r4           @ t4, v5 = a3 * b1 + t4 + u4
+    umaal   lr, r0, r10, r4           @ u5, t6 = a4 * b1 + u5 + v5
+    umaal   r1, lr, r8, r6            @ t5, u6 = a3 * b2 + t5 + u5
+    umaal   r0, lr, r10, r6           @ t6, t7 = a4 * b2 + t6 + u6
+    umull   r4, r6, r5, r6            @ u3, u4 = a1 * b2
+    umaal   r3, r4, r7, r9            @ t3, v4 = a0 * b3 + t3 + u3
+    str     r3, [sp, #24]             @ set aside t3
+    umaal   r6, r4, r5, r9            @ u4, u5 = a1 * b3 + u4 + v4
+    ldr     r3, [r2, #16]             @ b4
+    umaal   r1, r4, r5, r3            @ t5, u6 = a1 * b4 + t5 + u5
+    umaal   r0, r4, r11, r3           @ t6, u7 = a2 * b4 + t6 + u6
+    umaal   r12, r6, r7, r3           @ t4, u5 = a0 * b4 + t4 + u4
+    str     r12, [sp, #28]            @ set aside t4
+    umaal   r1, r6, r11, r9           @ t5, u6 = a2 * b3 + t5 + u5
+    umaal   lr, r4, r10, r9           @ t7, t8 = a4 * b3 + t7 + u7
+    umaal   r0, r6, r8, r9            @ t6, u7 = a3 * b3 + t6 + u6
+    str     r0, [sp, #32]             @ set aside t6
+    umaal   lr, r6, r8, r3            @ t7, u8 = a3 * b4 + t7 + u7
+    umaal   r4, r6, r10, r3           @ t8, t9 = a4 * b4 + t8 + u8
+    ldr     r12, [r2, #20]            @ b5
+    ldr.w   r0, [r2, #24]             @ b6
+    ldr     r9, [r2, #28]             @ b7
+    umull   r2, r3, r11, r12          @ u7, u8 = a2 * b5
+    umaal   lr, r2, r5, r0            @ t7, v8 = a1 * b6 + t7 + u7
+    umaal   r3, r2, r5, r9            @ u8, u9 = a1 * b7 + u8 + v8
+    umaal   r6, r2, r11, r9           @ t9, t10 = a2 * b7 + t9 + u9
+    umaal   r4, r3, r8, r12           @ t8, u9 = a3 * b5 + t8 + u8
+    umaal   r6, r3, r8, r0            @ t9, u10 = a3 * b6 + t9 + u9
+    umaal   r2, r3, r8, r9            @ t10, t11 = a3 * b7 + t10 + u10
+    umull   r5, r8, r5, r12           @ u6, u7 = a1 * b5
+    umaal   lr, r8, r7, r9            @ t7, u8 = a0 * b7 + t7 + u7
+    umaal   r4, r8, r11, r0           @ t8, u9 = a2 * b6 + t8 + u8
+    umaal   r6, r8, r10, r12          @ t9, u10 = a4 * b5 + t9 + u9
+    umull   r12, r11, r7, r12         @ u5, v6 = a0 * b5
+    umaal   r2, r8, r10, r0           @ t10, u11 = a4 * b6 + t10 + u10
+    umaal   r3, r8, r10, r9           @ t11, t12 = a4 * b7 + t11 + u11
+    str     r3, [sp, #36]             @ set aside t11
+    umaal   r5, r11, r7, r0           @ u6, u7 = a0 * b6 + u6 + v6
+    ldr     r7, [sp, #12]             @ &a
+    ldr.w   r0, [sp, #4]              @ &b
+    ldr     r10, [r7, #20]            @ a5
+    ldr     r9, [r0]                  @ b0
+    ldr     r3, [r7, #24]             @ a6
+    ldr     r7, [r7, #28]             @ a7
+    umaal   r1, r12, r10, r9          @ t5, v6 = a5 * b0 + t5 + u5
+    str.w   r1, [sp, #4]              @ set aside t5
+    umaal   r12, r5, r3, r9           @ u6, v7 = a6 * b0 + u6 + v6
+    umaal   r11, r5, r7, r9           @ u7, u8 = a7 * b0 + u7 + v7
+    ldrd    r9, r1, [r0, #8]          @ b2, b3
+    umaal   r4, r5, r3, r9            @ t8, u9 = a6 * b2 + t8 + u8
+    umaal   lr, r11, r10, r9          @ t7, u8 = a5 * b2 + t7 + u7
+    umaal   r4, r11, r10, r1          @ t8, v9 = a5 * b3 + t8 + u8
+    umaal   r5, r11, r7, r9           @ u9, u10 = a7 * b2 + u9 + v9
+    umaal   r2, r11, r7, r1           @ t10, u11 = a7 * b3 + t10 + u10
+    umaal   r6, r5, r3, r1            @ t9, u10 = a6 * b3 + t9 + u9
+    ldr     r9, [sp, #32]             @ t6
+    ldr.w   r1, [r0, #4]              @ b1
+    umaal   r9, r12, r10, r1          @ t6, u7 = a5 * b1 + t6 + u6
+    str     r9, [sp, #12]             @ set aside t6
+    umaal   lr, r12, r3, r1           @ t7, u8 = a6 * b1 + t7 + u7
+    umaal   r4, r12, r7, r1           @ t8, u9 = a7 * b1 + t8 + u8
+    ldrd    r1, r9, [r0, #16]         @ b4, b5
+    umaal   r5, r2, r10, r9           @ t10, v11 = a5 * b5 + t10 + u10
+    umaal   r6, r12, r10, r1          @ t9, u10 = a5 * b4 + t9 + u9
+    umaal   r11, r2, r7, r1           @ u11, u12 = a7 * b4 + u11 + v11
+    umaal   r8, r2, r7, r9            @ t12, t13 = a7 * b5 + t12 + u12
+    umaal   r5, r12, r3, r1           @ t10, v11 = a6 * b4 + t10 + u10
+    umaal   r11, r12, r3, r9          @ u11, u12 = a6 * b5 + u11 + v11
+    ldr     r9, [sp, #36]             @ t11
+    ldr     r1, [r0, #24]             @ b6
+    ldr     r0, [r0, #28]             @ b7
+    umaal   r9, r11, r10, r1          @ t11, v12 = a5 * b6 + t11 + u11
+    umaal   r12, r11, r3, r1          @ u12, u13 = a6 * b6 + u12 + v12
+    umaal   r2, r11, r7, r1           @ t13, t14 = a7 * b6 + t13 + u13
+    umaal   r8, r12, r10, r0          @ t12, u13 = a5 * b7 + t12 + u12
+    umaal   r12, r2, r3, r0           @ t13, u14 = a6 * b7 + t13 + u13
+    umaal   r11, r2, r7, r0           @ t14, t15 = a7 * b7 + t14 + u14
 
     @ top word first: excess = its bits from 2^255 up
-    mov     r10, r12
+    mov     r7, lr
     movs    r0, #76
-    umaal   r12, r10, r0, r9          @ twice_top, excess = 76 * t15 + t7 + t7
+    umaal   lr, r7, r0, r2            @ twice_top, excess = 76 * t15 + t7 + t7
 
     @ r = the other words + 19 * excess
     movs    r0, #19
-    mul     r10, r10, r0              @ folded = excess * 19
+    mul     r7, r7, r0                @ folded = excess * 19
     ldr     r0, [sp, #8]              @ t0
-    ldr     r1, [sp, #20]             @ t1
-    ldr     r2, [sp, #12]             @ t2
-    ldr     r3, [sp, #16]             @ t3
-    mov     r9, #38
-    umaal   r0, r10, r9, r6           @ w0, carry = 38 * t8 + t0 + folded
-    umaal   r1, r10, r9, r4           @ w1, carry = 38 * t9 + t1 + carry
-    umaal   r2, r10, r9, r5           @ w2, carry = 38 * t10 + t2 + carry
-    umaal   r3, r10, r9, lr           @ w3, carry = 38 * t11 + t3 + carry
-    ldr     r4, [sp, #24]             @ t4
+    ldr     r1, [sp, #16]             @ t1
+    ldr     r2, [sp, #20]             @ t2
+    ldr     r3, [sp, #24]             @ t3
+    mov     r10, #38
+    umaal   r0, r7, r10, r4           @ w0, carry = 38 * t8 + t0 + folded
+    umaal   r1, r7, r10, r6           @ w1, carry = 38 * t9 + t1 + carry
+    umaal   r2, r7, r10, r5           @ w2, carry = 38 * t10 + t2 + carry
+    umaal   r3, r7, r10, r9           @ w3, carry = 38 * t11 + t3 + carry
+    ldr     r4, [sp, #28]             @ t4
     ldr     r5, [sp, #4]              @ t5
-    ldr     r6, [sp, #28]             @ t6
-    umaal   r4, r10, r9, r11          @ w4, carry = 38 * t12 + t4 + carry
-    umaal   r5, r10, r9, r7           @ w5, carry = 38 * t13 + t5 + carry
-    umaal   r6, r10, r9, r8           @ w6, carry = 38 * t14 + t6 + carry
-    add     r7, r10, r12, lsr #1      @ w7 = carry + top
+    ldr     r6, [sp, #12]             @ t6
+    umaal   r4, r7, r10, r8           @ w4, carry = 38 * t12 + t4 + carry
+    umaal   r5, r7, r10, r12          @ w5, carry = 38 * t13 + t5 + carry
+    umaal   r6, r7, r10, r11          @ w6, carry = 38 * t14 + t6 + carry
+    add     r7, r7, lr, lsr #1        @ w7 = carry + top
     ldr     pc, [sp], #40
 END og_fe_mul_regs
 
@@ -153,137 +149,135 @@ END og_fe_mul_regs
 @ Out:      r0-r7 = r
 @ Ensures:  r = a * b (mod p), r tight
 @ Clobbers: r8-r12, lr, flags
-@ Stack:    48 bytes, left holding secrets until the public entry point wipes them
-@ Timing:   no branch or address depends on a, b; 147 cycles (modelled, zero wait states)
+@ Stack:    44 bytes, left holding secrets until the public entry point wipes them
+@ Timing:   no branch or address depends on a, b; 137 cycles (modelled, zero wait states)
 FUNCTION og_fe_mul_acc_regs
     @ t = a * b. Column 5 is summed in t5, u5 and so on.
-    str     lr, [sp, #-48]!           @ return address
-    str     r5, [sp, #4]              @ set aside a5
-    ldrd    r10, r9, [r8]             @ b0, b1
-    str     r7, [sp, #8]              @ set aside a7
-    umull   r7, r11, r0, r10          @ t0, t1 = a0 * b0
-    str     r7, [sp, #12]             @ set aside t0
-    umull   r7, r5, r1, r10           @ u1, t2 = a1 * b0
-    str     r6, [sp, #16]             @ set aside a6
-    umull   r12, r6, r2, r10          @ u2, t3 = a2 * b0
-    str.w   r6, [sp, #20]             @ set aside t3
-    umull   r6, lr, r3, r10           @ u3, t4 = a3 * b0
-    str     lr, [sp, #24]             @ set aside t4
-    umull   r10, lr, r4, r10          @ u4, t5 = a4 * b0
-    umaal   r11, r7, r0, r9           @ t1, v2 = a0 * b1 + t1 + u1
-    str     r11, [sp, #28]            @ set aside t1
-    umaal   r12, r7, r1, r9           @ u2, v3 = a1 * b1 + u2 + v2
-    umaal   r6, r7, r2, r9            @ u3, v4 = a2 * b1 + u3 + v3
-    umaal   r10, r7, r3, r9           @ u4, u5 = a3 * b1 + u4 + v4
-    umaal   lr, r7, r4, r9            @ t5, t6 = a4 * b1 + t5 + u5
-    ldr     r9, [r8, #8]              @ b2
-    ldr     r11, [sp, #20]            @ t3
-    umaal   r5, r12, r0, r9           @ t2, v3 = a0 * b2 + t2 + u2
-    str.w   r5, [sp, #20]             @ set aside t2
-    umaal   r6, r12, r1, r9           @ u3, v4 = a1 * b2 + u3 + v3
-    umaal   r10, r12, r2, r9          @ u4, u5 = a2 * b2 + u4 + v4
-    umaal   lr, r12, r3, r9           @ t5, u6 = a3 * b2 + t5 + u5
-    umaal   r7, r12, r4, r9           @ t6, t7 = a4 * b2 + t6 + u6
+    str     lr, [sp, #-44]!           @ return address
+    ldr     r9, [r8, #4]              @ b1
+    ldr     r10, [r8]                 @ b0
+    ldr     r11, [r8, #8]             @ b2
+    str     r7, [sp, #4]              @ set aside a7
+    umull   r7, r12, r0, r9           @ t1, t2 = a0 * b1
+    str     r6, [sp, #8]              @ set aside a6
+    umull   r6, lr, r0, r10           @ t0, u1 = a0 * b0
+    str     r6, [sp, #12]             @ set aside t0
+    umaal   r7, lr, r1, r10           @ t1, u2 = a1 * b0 + t1 + u1
+    str     r7, [sp, #16]             @ set aside t1
+    umaal   r12, lr, r1, r9           @ t2, t3 = a1 * b1 + t2 + u2
+    str.w   r5, [sp, #20]             @ set aside a5
+    umull   r6, r5, r2, r10           @ u2, u3 = a2 * b0
+    umaal   r12, r6, r0, r11          @ t2, v3 = a0 * b2 + t2 + u2
+    str     r12, [sp, #24]            @ set aside t2
+    umaal   r5, r6, r2, r9            @ u3, t4 = a2 * b1 + u3 + v3
+    umull   r7, r12, r4, r10          @ u4, t5 = a4 * b0
+    umaal   r6, r7, r3, r9            @ t4, u5 = a3 * b1 + t4 + u4
+    umaal   lr, r5, r1, r11           @ t3, u4 = a1 * b2 + t3 + u3
+    umaal   r6, r5, r2, r11           @ t4, v5 = a2 * b2 + t4 + u4
+    umaal   r7, r5, r3, r11           @ u5, t6 = a3 * b2 + u5 + v5
+    umaal   r12, r7, r4, r9           @ t5, u6 = a4 * b1 + t5 + u5
+    umaal   r5, r7, r4, r11           @ t6, t7 = a4 * b2 + t6 + u6
     ldr     r9, [r8, #12]             @ b3
-    ldr     r5, [sp, #24]             @ t4
-    umaal   r11, r6, r0, r9           @ t3, v4 = a0 * b3 + t3 + u3
-    str     r11, [sp, #24]            @ set aside t3
-    umaal   r10, r6, r1, r9           @ u4, u5 = a1 * b3 + u4 + v4
-    umaal   lr, r6, r2, r9            @ t5, u6 = a2 * b3 + t5 + u5
-    umaal   r7, r6, r3, r9            @ t6, u7 = a3 * b3 + t6 + u6
-    umaal   r12, r6, r4, r9           @ t7, t8 = a4 * b3 + t7 + u7
-    ldrd    r9, r11, [r8, #16]        @ b4, b5
-    umaal   r5, r10, r0, r9           @ t4, u5 = a0 * b4 + t4 + u4
-    str     r5, [sp, #32]             @ set aside t4
-    umaal   lr, r10, r1, r9           @ t5, u6 = a1 * b4 + t5 + u5
-    str     lr, [sp, #36]             @ set aside t5
-    umaal   r7, r10, r2, r9           @ t6, u7 = a2 * b4 + t6 + u6
-    umaal   r12, r10, r3, r9          @ t7, u8 = a3 * b4 + t7 + u7
-    umaal   r6, r10, r4, r9           @ t8, t9 = a4 * b4 + t8 + u8
-    umull   r9, r5, r0, r11           @ u5, u6 = a0 * b5
-    umaal   r7, r5, r1, r11           @ t6, u7 = a1 * b5 + t6 + u6
-    str.w   r7, [sp, #40]             @ set aside t6
-    umaal   r12, r5, r2, r11          @ t7, u8 = a2 * b5 + t7 + u7
-    umaal   r6, r5, r3, r11           @ t8, u9 = a3 * b5 + t8 + u8
-    umaal   r10, r5, r4, r11          @ t9, t10 = a4 * b5 + t9 + u9
-    ldr     r7, [r8, #24]             @ b6
-    umull   r11, lr, r0, r7           @ u6, u7 = a0 * b6
-    umaal   r12, lr, r1, r7           @ t7, u8 = a1 * b6 + t7 + u7
-    str     r12, [sp, #44]            @ set aside t7
-    umaal   r6, lr, r2, r7            @ t8, u9 = a2 * b6 + t8 + u8
-    umaal   r10, lr, r3, r7           @ t9, u10 = a3 * b6 + t9 + u9
-    umaal   r5, lr, r4, r7            @ t10, t11 = a4 * b6 + t10 + u10
-    ldr     r12, [r8, #28]            @ b7
-    umull   r7, r0, r0, r12           @ u7, u8 = a0 * b7
-    umaal   r6, r0, r1, r12           @ t8, u9 = a1 * b7 + t8 + u8
-    umaal   r10, r0, r2, r12          @ t9, u10 = a2 * b7 + t9 + u9
-    umaal   r5, r0, r3, r12           @ t10, u11 = a3 * b7 + t10 + u10
-    umaal   lr, r0, r4, r12           @ t11, t12 = a4 * b7 + t11 + u11
-    ldr     r12, [sp, #36]            @ t5
-    ldr.w   r4, [sp, #4]              @ a5
-    ldr     r3, [r8]                  @ b0
-    ldr     r1, [sp, #16]             @ a6
-    ldr     r2, [sp, #8]              @ a7
-    umaal   r12, r9, r4, r3           @ t5, v6 = a5 * b0 + t5 + u5
-    str     r12, [sp, #4]             @ set aside t5
-    umaal   r11, r9, r1, r3           @ u6, v7 = a6 * b0 + u6 + v6
-    umaal   r7, r9, r2, r3            @ u7, u8 = a7 * b0 + u7 + v7
-    ldr     r12, [sp, #40]            @ t6
-    ldr     r3, [r8, #4]              @ b1
-    umaal   r12, r11, r4, r3          @ t6, v7 = a5 * b1 + t6 + u6
-    str     r12, [sp, #8]             @ set aside t6
-    umaal   r7, r11, r1, r3           @ u7, v8 = a6 * b1 + u7 + v7
-    umaal   r9, r11, r2, r3           @ u8, u9 = a7 * b1 + u8 + v8
-    ldr     r12, [sp, #44]            @ t7
-    ldr     r3, [r8, #8]              @ b2
-    umaal   r12, r7, r4, r3           @ t7, v8 = a5 * b2 + t7 + u7
-    umaal   r9, r7, r1, r3            @ u8, v9 = a6 * b2 + u8 + v8
-    umaal   r11, r7, r2, r3           @ u9, u10 = a7 * b2 + u9 + v9
-    ldr     r3, [r8, #12]             @ b3
-    umaal   r6, r9, r4, r3            @ t8, v9 = a5 * b3 + t8 + u8
-    umaal   r11, r9, r1, r3           @ u9, v10 = a6 * b3 + u9 + v9
-    umaal   r7, r9, r2, r3            @ u10, u11 = a7 * b3 + u10 + v10
+    str.w   r5, [sp, #28]             @ set aside t6
+    umull   r5, r11, r0, r9           @ u3, u4 = a0 * b3
+    umaal   lr, r5, r3, r10           @ t3, v4 = a3 * b0 + t3 + u3
+    str     lr, [sp, #32]             @ set aside t3
+    umaal   r11, r5, r1, r9           @ u4, u5 = a1 * b3 + u4 + v4
+    ldr     lr, [r8, #16]             @ b4
+    umaal   r6, r11, r0, lr           @ t4, v5 = a0 * b4 + t4 + u4
+    str     r6, [sp, #36]             @ set aside t4
+    umaal   r5, r11, r2, r9           @ u5, u6 = a2 * b3 + u5 + v5
+    umaal   r12, r5, r1, lr           @ t5, v6 = a1 * b4 + t5 + u5
+    umaal   r11, r5, r3, r9           @ u6, u7 = a3 * b3 + u6 + v6
+    umaal   r7, r5, r4, r9            @ t7, t8 = a4 * b3 + t7 + u7
+    ldr     r6, [sp, #20]             @ a5
+    ldr     r9, [r8, #20]             @ b5
+    umull   r10, r6, r6, r10          @ u5, v6 = a5 * b0
+    umaal   r11, r6, r1, r9           @ u6, u7 = a1 * b5 + u6 + v6
+    umaal   r12, r10, r0, r9          @ t5, v6 = a0 * b5 + t5 + u5
+    str     r12, [sp, #40]            @ set aside t5
+    umaal   r7, r6, r3, lr            @ t7, u8 = a3 * b4 + t7 + u7
+    umaal   r11, r10, r2, lr          @ u6, u7 = a2 * b4 + u6 + v6
+    umaal   r7, r10, r2, r9           @ t7, v8 = a2 * b5 + t7 + u7
+    umaal   r6, r10, r4, lr           @ u8, t9 = a4 * b4 + u8 + v8
+    umaal   r5, r6, r3, r9            @ t8, u9 = a3 * b5 + t8 + u8
+    umaal   r10, r6, r4, r9           @ t9, t10 = a4 * b5 + t9 + u9
+    ldr     lr, [sp, #28]             @ t6
+    ldr     r12, [r8, #24]            @ b6
+    ldr     r9, [r8, #28]             @ b7
+    umaal   lr, r11, r0, r12          @ t6, u7 = a0 * b6 + t6 + u6
+    umaal   r7, r11, r1, r12          @ t7, u8 = a1 * b6 + t7 + u7
+    umaal   r5, r11, r2, r12          @ t8, u9 = a2 * b6 + t8 + u8
+    umaal   r10, r11, r3, r12         @ t9, u10 = a3 * b6 + t9 + u9
+    umaal   r6, r11, r3, r9           @ t10, t11 = a3 * b7 + t10 + u10
+    umull   r0, r3, r0, r9            @ u7, u8 = a0 * b7
+    umaal   r5, r3, r1, r9            @ t8, u9 = a1 * b7 + t8 + u8
+    umaal   r10, r3, r2, r9           @ t9, u10 = a2 * b7 + t9 + u9
+    umaal   r6, r3, r4, r12           @ t10, u11 = a4 * b6 + t10 + u10
+    umaal   r11, r3, r4, r9           @ t11, t12 = a4 * b7 + t11 + u11
+    ldr.w   r4, [sp, #4]              @ a7
+    ldr     r9, [r8]                  @ b0
+    ldr     r1, [r8, #4]              @ b1
+    ldr     r12, [sp, #8]             @ a6
+    ldr     r2, [sp, #20]             @ a5
+    str     r3, [sp, #4]              @ set aside t12
+    umaal   r7, r0, r4, r9            @ t7, u8 = a7 * b0 + t7 + u7
+    umaal   r5, r0, r4, r1            @ t8, u9 = a7 * b1 + t8 + u8
+    umull   r3, r9, r12, r9           @ u6, u7 = a6 * b0
+    umaal   r3, lr, r2, r1            @ t6, v7 = a5 * b1 + t6 + u6
+    str.w   r3, [sp, #8]              @ set aside t6
+    umaal   r9, lr, r12, r1           @ u7, u8 = a6 * b1 + u7 + v7
+    ldr     r1, [r8, #8]              @ b2
     ldr     r3, [r8, #16]             @ b4
-    umaal   r10, r11, r4, r3          @ t9, v10 = a5 * b4 + t9 + u9
-    umaal   r7, r11, r1, r3           @ u10, v11 = a6 * b4 + u10 + v10
-    umaal   r9, r11, r2, r3           @ u11, u12 = a7 * b4 + u11 + v11
+    umaal   r5, lr, r12, r1           @ t8, v9 = a6 * b2 + t8 + u8
+    umaal   r7, r9, r2, r1            @ t7, u8 = a5 * b2 + t7 + u7
+    umaal   lr, r0, r4, r1            @ u9, u10 = a7 * b2 + u9 + v9
+    umaal   r6, r0, r12, r3           @ t10, u11 = a6 * b4 + t10 + u10
+    umaal   r11, r0, r4, r3           @ t11, u12 = a7 * b4 + t11 + u11
+    umaal   r10, lr, r2, r3           @ t9, u10 = a5 * b4 + t9 + u9
+    ldr     r1, [r8, #12]             @ b3
     ldr     r3, [r8, #20]             @ b5
-    umaal   r5, r7, r4, r3            @ t10, v11 = a5 * b5 + t10 + u10
-    umaal   r9, r7, r1, r3            @ u11, v12 = a6 * b5 + u11 + v11
-    umaal   r11, r7, r2, r3           @ u12, t13 = a7 * b5 + u12 + v12
-    ldrd    r3, r8, [r8, #24]         @ b6, b7
-    umaal   lr, r9, r4, r3            @ t11, v12 = a5 * b6 + t11 + u11
-    umaal   r11, r9, r1, r3           @ u12, u13 = a6 * b6 + u12 + v12
-    umaal   r7, r9, r2, r3            @ t13, t14 = a7 * b6 + t13 + u13
-    umaal   r11, r0, r4, r8           @ t12, u13 = a5 * b7 + t12 + u12
-    umaal   r7, r0, r1, r8            @ t13, u14 = a6 * b7 + t13 + u13
-    umaal   r9, r0, r2, r8            @ t14, t15 = a7 * b7 + t14 + u14
+    umaal   r6, lr, r4, r1            @ t10, u11 = a7 * b3 + t10 + u10
+    umaal   r11, lr, r12, r3          @ t11, v12 = a6 * b5 + t11 + u11
+    umaal   r5, r9, r2, r1            @ t8, u9 = a5 * b3 + t8 + u8
+    umaal   r10, r9, r12, r1          @ t9, u10 = a6 * b3 + t9 + u9
+    umaal   r0, lr, r4, r3            @ u12, t13 = a7 * b5 + u12 + v12
+    umaal   r6, r9, r2, r3            @ t10, u11 = a5 * b5 + t10 + u10
+    ldr     r1, [r8, #24]             @ b6
+    ldr     r3, [r8, #28]             @ b7
+    ldr     r8, [sp, #4]              @ t12
+    umaal   r11, r9, r2, r1           @ t11, v12 = a5 * b6 + t11 + u11
+    umaal   r0, r9, r2, r3            @ u12, u13 = a5 * b7 + u12 + v12
+    umaal   lr, r9, r4, r1            @ t13, t14 = a7 * b6 + t13 + u13
+    umaal   r8, r0, r12, r1           @ t12, u13 = a6 * b6 + t12 + u12
+    umaal   lr, r0, r12, r3           @ t13, u14 = a6 * b7 + t13 + u13
+    umaal   r9, r0, r4, r3            @ t14, t15 = a7 * b7 + t14 + u14
 
     @ top word first: excess = its bits from 2^255 up
-    mov     r4, r12
-    mov     r8, #76
-    umaal   r12, r4, r8, r0           @ twice_top, excess = 76 * t15 + t7 + t7
+    mov     r4, r7
+    movs    r1, #76
+    umaal   r7, r4, r1, r0            @ twice_top, excess = 76 * t15 + t7 + t7
 
     @ r = the other words + 19 * excess
     movs    r0, #19
     mul     r4, r4, r0                @ folded = excess * 19
     ldr     r0, [sp, #12]             @ t0
-    ldr     r1, [sp, #28]             @ t1
-    ldr     r2, [sp, #20]             @ t2
-    ldr     r3, [sp, #24]             @ t3
-    mov     r8, #38
-    umaal   r0, r4, r8, r6            @ w0, carry = 38 * t8 + t0 + folded
-    umaal   r1, r4, r8, r10           @ w1, carry = 38 * t9 + t1 + carry
-    umaal   r2, r4, r8, r5            @ w2, carry = 38 * t10 + t2 + carry
-    umaal   r3, r4, r8, lr            @ w3, carry = 38 * t11 + t3 + carry
-    ldr     r10, [sp, #32]            @ t4
-    ldr     r5, [sp, #4]              @ t5
+    ldr     r1, [sp, #16]             @ t1
+    ldr     r2, [sp, #24]             @ t2
+    ldr.w   r3, [sp, #32]             @ t3
+    mov     r12, #38
+    umaal   r0, r4, r12, r5           @ w0, carry = 38 * t8 + t0 + folded
+    umaal   r1, r4, r12, r10          @ w1, carry = 38 * t9 + t1 + carry
+    umaal   r2, r4, r12, r6           @ w2, carry = 38 * t10 + t2 + carry
+    umaal   r3, r4, r12, r11          @ w3, carry = 38 * t11 + t3 + carry
+    ldr     r10, [sp, #36]            @ t4
+    ldr     r5, [sp, #40]             @ t5
     ldr     r6, [sp, #8]              @ t6
-    umaal   r4, r10, r8, r11          @ w4, carry = 38 * t12 + t4 + carry
-    umaal   r5, r10, r8, r7           @ w5, carry = 38 * t13 + t5 + carry
-    umaal   r6, r10, r8, r9           @ w6, carry = 38 * t14 + t6 + carry
-    add     r7, r10, r12, lsr #1      @ w7 = carry + top
-    ldr     pc, [sp], #48
+    umaal   r4, r10, r12, r8          @ w4, carry = 38 * t12 + t4 + carry
+    umaal   r5, r10, r12, lr          @ w5, carry = 38 * t13 + t5 + carry
+    umaal   r6, r10, r12, r9          @ w6, carry = 38 * t14 + t6 + carry
+    add     r7, r10, r7, lsr #1       @ w7 = carry + top
+    ldr     pc, [sp], #44
 END og_fe_mul_acc_regs
 
 @ og_fe_sqr_regs: square in GF(p). Private convention: not callable from C.
@@ -293,94 +287,92 @@ END og_fe_mul_acc_regs
 @ Ensures:  r = a^2 (mod p), r tight
 @ Clobbers: r8-r12, lr, flags
 @ Stack:    20 bytes, left holding secrets until the public entry point wipes them
-@ Timing:   no branch or address depends on a; 90 cycles (modelled, zero wait states)
+@ Timing:   no branch or address depends on a; 88 cycles (modelled, zero wait states)
 FUNCTION og_fe_sqr_regs
     @ t = a^2, taking the cross products from d = 2a. Column 5 is summed in t5, u5 and so on.
     str     lr, [sp, #-20]!           @ return address
-    umull   r10, r9, r0, r0           @ t0, t1 = a0 * a0
-    umull   r8, r12, r0, r1           @ u1, t2 = a0 * a1
-    adds    r11, r0, r0               @ d0 = a0 + a0
-    mov     lr, #0
-    umaal   lr, r12, r11, r2          @ t2, t3 = d0 * a2 + t2
-    umaal   r9, r8, r1, r0            @ t1, u2 = a1 * a0 + t1 + u1
-    str     r9, [sp, #4]              @ set aside t1
-    umaal   r8, lr, r1, r1            @ t2, u3 = a1 * a1 + t2 + u2
-    str     r8, [sp, #8]              @ set aside t2
-    adcs    r9, r1, r1                @ d1 = a1 + a1 + carry
-    umaal   r12, lr, r9, r2           @ t3, t4 = d1 * a2 + t3 + u3
-    and     r0, r2, r1, asr #31       @ carried = a2 & sign
-    umaal   lr, r0, r2, r2            @ t4, t5 = a2 * a2 + t4 + carried
-    movs    r1, #0
-    umaal   r1, r12, r11, r3          @ t3, u4 = d0 * a3 + t3
-    str     r1, [sp, #12]             @ set aside t3
-    umaal   lr, r12, r11, r4          @ t4, u5 = d0 * a4 + t4 + u4
-    umaal   r12, r0, r11, r5          @ t5, t6 = d0 * a5 + t5 + u5
+    umull   r11, r10, r1, r0          @ t1, t2 = a1 * a0
     mov     r8, #0
-    umaal   r8, r0, r11, r6           @ t6, t7 = d0 * a6 + t6
+    umaal   r10, r8, r1, r1           @ t2, t3 = a1 * a1 + t2
+    umull   r9, r12, r0, r0           @ t0, u1 = a0 * a0
+    umaal   r11, r12, r0, r1          @ t1, u2 = a0 * a1 + t1 + u1
+    str     r11, [sp, #4]             @ set aside t1
+    adds    r11, r0, r0               @ d0 = a0 + a0
+    umaal   r10, r12, r11, r2         @ t2, u3 = d0 * a2 + t2 + u2
+    str     r10, [sp, #8]             @ set aside t2
+    and     r0, r2, r1, asr #31       @ carried = a2 & sign
+    mov     r10, #0
+    umaal   r10, r0, r2, r2           @ t4, t5 = a2 * a2 + carried
+    adcs    r1, r1, r1                @ d1 = a1 + a1 + carry
+    umaal   r8, r12, r1, r2           @ t3, u4 = d1 * a2 + t3 + u3
+    umaal   r10, r12, r11, r4         @ t4, u5 = d0 * a4 + t4 + u4
+    mov     lr, #0
+    umaal   lr, r8, r11, r3           @ t3, u4 = d0 * a3 + t3
+    str     lr, [sp, #12]             @ set aside t3
+    umaal   r10, r8, r1, r3           @ t4, v5 = d1 * a3 + t4 + u4
+    str     r10, [sp, #16]            @ set aside t4
+    umaal   r12, r8, r1, r4           @ u5, t6 = d1 * a4 + u5 + v5
+    and     r10, r3, r2, asr #31      @ carried = a3 & sign
+    umaal   r8, r10, r3, r3           @ t6, t7 = a3 * a3 + t6 + carried
+    adcs    lr, r2, r2                @ d2 = a2 + a2 + carry
+    umaal   r0, r12, lr, r3           @ t5, u6 = d2 * a3 + t5 + u5
+    umaal   r8, r12, r1, r5           @ t6, u7 = d1 * a5 + t6 + u6
+    movs    r2, #0
+    umaal   r0, r2, r11, r5           @ t5, u6 = d0 * a5 + t5
+    umaal   r10, r12, r1, r6          @ t7, t8 = d1 * a6 + t7 + u7
+    umaal   r8, r2, r11, r6           @ t6, u7 = d0 * a6 + t6 + u6
+    umaal   r2, r10, r11, r7          @ t7, u8 = d0 * a7 + t7 + u7
+    umaal   r12, r10, r1, r7          @ t8, t9 = d1 * a7 + t8 + u8
+    adcs    r11, r3, r3               @ d3 = a3 + a3 + carry
     movs    r1, #0
-    umaal   r1, r0, r11, r7           @ t7, t8 = d0 * a7 + t7
+    umaal   r2, r1, r11, r4           @ t7, u8 = d3 * a4 + t7
+    umaal   r1, r12, r11, r5          @ t8, u9 = d3 * a5 + t8 + u8
+    umaal   r10, r12, lr, r7          @ t9, t10 = d2 * a7 + t9 + u9
+    and     r3, r4, r3, asr #31       @ carried = a4 & sign
+    umaal   r1, r3, r4, r4            @ t8, u9 = a4 * a4 + t8 + carried
+    umaal   r3, r10, r11, r6          @ t9, u10 = d3 * a6 + t9 + u9
+    umaal   r10, r12, r11, r7         @ t10, t11 = d3 * a7 + t10 + u10
     mov     r11, #0
-    umaal   r11, lr, r9, r3           @ t4, u5 = d1 * a3 + t4
-    str     r11, [sp, #16]            @ set aside t4
-    umaal   lr, r12, r9, r4           @ t5, u6 = d1 * a4 + t5 + u5
-    umaal   r8, r12, r9, r5           @ t6, u7 = d1 * a5 + t6 + u6
-    umaal   r12, r1, r9, r6           @ t7, u8 = d1 * a6 + t7 + u7
-    umaal   r0, r1, r9, r7            @ t8, t9 = d1 * a7 + t8 + u8
-    adcs    r11, r2, r2               @ d2 = a2 + a2 + carry
-    mov     r9, #0
-    umaal   lr, r9, r11, r3           @ t5, u6 = d2 * a3 + t5
-    umaal   r8, r9, r11, r4           @ t6, u7 = d2 * a4 + t6 + u6
-    umaal   r12, r9, r11, r5          @ t7, u8 = d2 * a5 + t7 + u7
-    umaal   r0, r9, r11, r6           @ t8, u9 = d2 * a6 + t8 + u8
-    umaal   r1, r9, r11, r7           @ t9, t10 = d2 * a7 + t9 + u9
-    and     r11, r3, r2, asr #31      @ carried = a3 & sign
-    umaal   r11, r8, r3, r3           @ t6, u7 = a3 * a3 + t6 + carried
-    adcs    r2, r3, r3                @ d3 = a3 + a3 + carry
-    umaal   r12, r8, r2, r4           @ t7, u8 = d3 * a4 + t7 + u7
-    umaal   r0, r8, r2, r5            @ t8, u9 = d3 * a5 + t8 + u8
-    umaal   r1, r8, r2, r6            @ t9, u10 = d3 * a6 + t9 + u9
-    umaal   r8, r9, r2, r7            @ t10, t11 = d3 * a7 + t10 + u10
-    and     r2, r4, r3, asr #31       @ carried = a4 & sign
-    umaal   r2, r0, r4, r4            @ t8, u9 = a4 * a4 + t8 + carried
-    adcs    r3, r4, r4                @ d4 = a4 + a4 + carry
-    umaal   r1, r0, r3, r5            @ t9, u10 = d4 * a5 + t9 + u9
-    umaal   r8, r0, r3, r6            @ t10, u11 = d4 * a6 + t10 + u10
-    umaal   r9, r0, r3, r7            @ t11, t12 = d4 * a7 + t11 + u11
+    umaal   r11, r8, lr, r4           @ t6, u7 = d2 * a4 + t6
+    umaal   r2, r8, lr, r5            @ t7, u8 = d2 * a5 + t7 + u7
+    umaal   r1, r8, lr, r6            @ t8, u9 = d2 * a6 + t8 + u8
+    adcs    lr, r4, r4                @ d4 = a4 + a4 + carry
+    umaal   r3, r8, lr, r5            @ t9, u10 = d4 * a5 + t9 + u9
+    umaal   r10, r8, lr, r6           @ t10, u11 = d4 * a6 + t10 + u10
+    umaal   r8, r12, lr, r7           @ t11, t12 = d4 * a7 + t11 + u11
+    and     lr, r6, r5, asr #31       @ carried = a6 & sign
+    umaal   lr, r12, r6, r6           @ t12, t13 = a6 * a6 + t12 + carried
     and     r4, r5, r4, asr #31       @ carried = a5 & sign
-    umaal   r4, r8, r5, r5            @ t10, u11 = a5 * a5 + t10 + carried
-    adcs    r3, r5, r5                @ d5 = a5 + a5 + carry
-    umaal   r8, r9, r3, r6            @ t11, u12 = d5 * a6 + t11 + u11
-    umaal   r0, r9, r3, r7            @ t12, t13 = d5 * a7 + t12 + u12
-    and     r3, r6, r5, asr #31       @ carried = a6 & sign
-    umaal   r3, r0, r6, r6            @ t12, u13 = a6 * a6 + t12 + carried
+    umaal   r4, r10, r5, r5           @ t10, u11 = a5 * a5 + t10 + carried
+    adcs    r5, r5, r5                @ d5 = a5 + a5 + carry
+    umaal   r10, r8, r5, r6           @ t11, u12 = d5 * a6 + t11 + u11
+    umaal   lr, r8, r5, r7            @ t12, u13 = d5 * a7 + t12 + u12
     adc     r5, r6, r6                @ d6 = a6 + a6 + carry
-    umaal   r9, r0, r5, r7            @ t13, t14 = d6 * a7 + t13 + u13
+    umaal   r8, r12, r5, r7           @ t13, t14 = d6 * a7 + t13 + u13
     and     r5, r7, r6, asr #31       @ carried = a7 & sign
-    umaal   r0, r5, r7, r7            @ t14, t15 = a7 * a7 + t14 + carried
+    umaal   r12, r5, r7, r7           @ t14, t15 = a7 * a7 + t14 + carried
 
     @ top word first: excess = its bits from 2^255 up
-    mov     r7, r12
-    movs    r6, #76
-    umaal   r12, r7, r6, r5           @ twice_top, excess = 76 * t15 + t7 + t7
+    mov     r6, r2
+    movs    r7, #76
+    umaal   r6, r2, r7, r5            @ twice_top, excess = 76 * t15 + t7 + t7
 
     @ r = the other words + 19 * excess
     movs    r5, #19
-    mul     r5, r7, r5                @ folded = excess * 19
+    mul     r5, r2, r5                @ folded = excess * 19
     movs    r7, #38
-    umaal   r10, r5, r7, r2           @ w0, carry = 38 * t8 + t0 + folded
-    ldrd    r6, r2, [sp, #4]          @ t1, t2
-    umaal   r6, r5, r7, r1            @ w1, carry = 38 * t9 + t1 + carry
+    umaal   r9, r5, r7, r1            @ w0, carry = 38 * t8 + t0 + folded
+    ldrd    r1, r2, [sp, #4]          @ t1, t2
+    umaal   r1, r5, r7, r3            @ w1, carry = 38 * t9 + t1 + carry
     umaal   r2, r5, r7, r4            @ w2, carry = 38 * t10 + t2 + carry
-    ldrd    r1, r4, [sp, #12]         @ t3, t4
-    umaal   r1, r5, r7, r8            @ w3, carry = 38 * t11 + t3 + carry
-    umaal   r4, r5, r7, r3            @ w4, carry = 38 * t12 + t4 + carry
-    umaal   r5, lr, r7, r9            @ w5, carry = 38 * t13 + t5 + carry
-    umaal   r11, lr, r7, r0           @ w6, carry = 38 * t14 + t6 + carry
-    add     r7, lr, r12, lsr #1       @ w7 = carry + top
-    mov     r0, r10
-    mov     r3, r1
-    mov     r1, r6
-    mov.w   r6, r11
+    ldrd    r3, r4, [sp, #12]         @ t3, t4
+    umaal   r3, r5, r7, r10           @ w3, carry = 38 * t11 + t3 + carry
+    umaal   r4, r5, r7, lr            @ w4, carry = 38 * t12 + t4 + carry
+    umaal   r5, r0, r7, r8            @ w5, carry = 38 * t13 + t5 + carry
+    umaal   r11, r0, r7, r12          @ w6, carry = 38 * t14 + t6 + carry
+    add     r7, r0, r6, lsr #1        @ w7 = carry + top
+    mov     r0, r9
+    mov     r6, r11
     ldr     pc, [sp], #20
 END og_fe_sqr_regs
 

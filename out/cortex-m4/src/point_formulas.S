@@ -2013,11 +2013,11 @@ FUNCTION og_batch_join
     pop     {r4-r11, pc}
 END og_batch_join
 
-@ void og_batch_leave(og_fe *s, og_fe *rest_2, const og_completed_point *p, const og_fe *before,
+@ void og_batch_leave(og_fe *s, og_fe *rest, const og_completed_point *p, const og_fe *before,
 @                     const og_fe *inverse)
 @ Generated from leave_batch() in encoding.py; edit that and regenerate.
 @ Given the inverse of what join_batch(p, before) gave: s encodes p, and rest is 1/before.
-@ Takes p loose, before loose, inverse loose. Gives s canonical, rest_2 tight.
+@ Takes p loose, before loose, inverse loose. Gives s canonical, rest tight.
 @ Stack: 232 bytes and its callees', left holding secrets.
 FUNCTION og_batch_leave
     push    {r0, r1, r2, r3, r4-r11, lr}
@@ -2097,7 +2097,7 @@ FUNCTION og_batch_leave
     ldr     r1, [sp, #232]              @ inverse
     add     r2, sp, #80                 @ denominator
     bl      og_fe_mul_regs
-    ldr     r8, [sp, #184]              @ rest_2
+    ldr     r8, [sp, #184]              @ rest
     stm     r8, {r0-r7}
 
     @ t_inv = efgh_inv * z: tight

@@ -576,8 +576,8 @@ void og_batch_join(og_fe *out, const og_completed_point *p, const og_fe *before)
 
 /* Generated from leave_batch() in encoding.py; edit that and regenerate.
  * Given the inverse of what join_batch(p, before) gave: s encodes p, and rest is 1/before.
- * Takes p loose, before loose, inverse loose. Gives s canonical, rest_2 tight. */
-void og_batch_leave(og_fe *s, og_fe *rest_2, const og_completed_point *p, const og_fe *before,
+ * Takes p loose, before loose, inverse loose. Gives s canonical, rest tight. */
+void og_batch_leave(og_fe *s, og_fe *rest, const og_completed_point *p, const og_fe *before,
                     const og_fe *inverse)
 {
     og_fe slot[6]; /* names in one declaration share storage */
@@ -600,7 +600,7 @@ void og_batch_leave(og_fe *s, og_fe *rest_2, const og_completed_point *p, const 
     og_fe_mul(efgh_inv, inverse, before);
     /* efgh_inv = select(is_identity, 0, inverse * before): tight */
     og_fe_select(efgh_inv, efgh_inv, &fe_0, is_identity);
-    og_fe_mul(rest_2, inverse, denominator); /* rest = inverse * denominator: tight */
+    og_fe_mul(rest, inverse, denominator);   /* rest = inverse * denominator: tight */
     og_fe_mul(z_inv, efgh_inv, t);           /* z_inv = efgh_inv * t: tight */
     og_fe_mul(t_inv, efgh_inv, z);           /* t_inv = efgh_inv * z: tight */
     og_fe_mul(&slot[0], t, z_inv);

@@ -75,8 +75,8 @@ void og_point_double_thrice(og_completed_point *out, const og_completed_point *p
 void og_batch_join(og_fe *out, const og_completed_point *p, const og_fe *before);
 
 /* Given the inverse of what join_batch(p, before) gave: s encodes p, and rest is 1/before.
- * Takes p loose, before loose, inverse loose. Gives s canonical, rest_2 tight. */
-void og_batch_leave(og_fe *s, og_fe *rest_2, const og_completed_point *p, const og_fe *before,
+ * Takes p loose, before loose, inverse loose. Gives s canonical, rest tight. */
+void og_batch_leave(og_fe *s, og_fe *rest, const og_completed_point *p, const og_fe *before,
                     const og_fe *inverse);
 
 #endif

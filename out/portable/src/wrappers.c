@@ -5,6 +5,20 @@
 #include "bodies.h"
 #include "wipe_depths.h"
 
+/* `opaquegen verify --elf` calls these functions as their headers declare them. So link-time
+ * optimisation must not copy one, nor fit it to its callers' arguments, which it cannot do to a
+ * function whose address is taken. It still drops those that are unused. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define ENTRY __attribute__((noinline, noclone))
+#else
+#define ENTRY OG_NOINLINE
+#endif
+#define KEEP_SIGNATURE(function)                                   \
+    do {                                                           \
+        void (*volatile address)(void) = (void (*)(void))function; \
+        (void)address;                                             \
+    } while (0)
+
 #define DEFINE_STACK_WIPE(name, depth)                          \
     OG_NOINLINE static void name(void)                          \
     {                                                           \
@@ -16,52 +30,56 @@
 
 DEFINE_STACK_WIPE(wipe_after_argon2id, OG_ARGON2ID_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_argon2id(uint8_t *out, size_t out_size, og_bytes password, og_bytes salt,
                 const og_argon2id_config *config)
 {
     const int status = og_argon2id_body(out, out_size, password, salt, config);
+    KEEP_SIGNATURE(og_argon2id);
     wipe_after_argon2id();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_argon2id_stretch, OG_ARGON2ID_STRETCH_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_argon2id_stretch(void *config, uint8_t out[64], const uint8_t in[64])
 {
     const int status = og_argon2id_stretch_body(config, out, in);
+    KEEP_SIGNATURE(og_argon2id_stretch);
     wipe_after_argon2id_stretch();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_aucpace_client_register, OG_AUCPACE_CLIENT_REGISTER_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_aucpace_client_register(uint8_t record[OG_AUCPACE_RECORD_SIZE], og_bytes username,
                                og_bytes password, const og_aucpace_config *config)
 {
     const int status = og_aucpace_client_register_body(record, username, password, config);
+    KEEP_SIGNATURE(og_aucpace_client_register);
     wipe_after_aucpace_client_register();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_aucpace_client_login_start, OG_AUCPACE_CLIENT_LOGIN_START_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_aucpace_client_login_start(og_aucpace_client_state *state,
                                   uint8_t request[OG_AUCPACE_REQUEST_SIZE], og_bytes username,
                                   og_bytes password, const og_aucpace_config *config)
 {
     const int status = og_aucpace_client_login_start_body(state, request, username, password,
                                                           config);
+    KEEP_SIGNATURE(og_aucpace_client_login_start);
     wipe_after_aucpace_client_login_start();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_aucpace_client_login_respond, OG_AUCPACE_CLIENT_LOGIN_RESPOND_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_aucpace_client_login_respond(og_aucpace_client_state *state,
                                     uint8_t response[OG_AUCPACE_RESPONSE_SIZE], og_bytes challenge,
                                     og_bytes username, og_bytes password,
@@ -69,69 +87,75 @@ int og_aucpace_client_login_respond(og_aucpace_client_state *state,
 {
     const int status = og_aucpace_client_login_respond_body(state, response, challenge, username,
                                                             password, config);
+    KEEP_SIGNATURE(og_aucpace_client_login_respond);
     wipe_after_aucpace_client_login_respond();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_aucpace_client_login_finish, OG_AUCPACE_CLIENT_LOGIN_FINISH_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_aucpace_client_login_finish(og_aucpace_client_state *state,
                                    uint8_t session_key[OG_AUCPACE_KEY_SIZE], og_bytes confirmation)
 {
     const int status = og_aucpace_client_login_finish_body(state, session_key, confirmation);
+    KEEP_SIGNATURE(og_aucpace_client_login_finish);
     wipe_after_aucpace_client_login_finish();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_aucpace_server_check_record, OG_AUCPACE_SERVER_CHECK_RECORD_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_aucpace_server_check_record(og_bytes record)
 {
     const int status = og_aucpace_server_check_record_body(record);
+    KEEP_SIGNATURE(og_aucpace_server_check_record);
     wipe_after_aucpace_server_check_record();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_aucpace_server_import, OG_AUCPACE_SERVER_IMPORT_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_aucpace_server_import(uint8_t record[OG_AUCPACE_RECORD_SIZE], const uint8_t salt[32],
                              const uint8_t hash[32], const og_aucpace_config *config)
 {
     const int status = og_aucpace_server_import_body(record, salt, hash, config);
+    KEEP_SIGNATURE(og_aucpace_server_import);
     wipe_after_aucpace_server_import();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_aucpace_server_make_partial, OG_AUCPACE_SERVER_MAKE_PARTIAL_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_aucpace_server_make_partial(uint8_t partial[OG_AUCPACE_RECORD_SIZE], og_bytes record,
                                    const og_aucpace_config *config)
 {
     const int status = og_aucpace_server_make_partial_body(partial, record, config);
+    KEEP_SIGNATURE(og_aucpace_server_make_partial);
     wipe_after_aucpace_server_make_partial();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_aucpace_server_fake_record, OG_AUCPACE_SERVER_FAKE_RECORD_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_aucpace_server_fake_record(uint8_t record[OG_AUCPACE_RECORD_SIZE], og_bytes username,
                                   const uint8_t database_seed[32], int augmentation,
                                   const og_aucpace_config *config)
 {
     const int status = og_aucpace_server_fake_record_body(record, username, database_seed,
                                                           augmentation, config);
+    KEEP_SIGNATURE(og_aucpace_server_fake_record);
     wipe_after_aucpace_server_fake_record();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_aucpace_server_login_start, OG_AUCPACE_SERVER_LOGIN_START_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_aucpace_server_login_start(og_aucpace_server_state *state,
                                   uint8_t challenge[OG_AUCPACE_CHALLENGE_SIZE], og_bytes request,
                                   og_bytes record, og_bytes username,
@@ -139,13 +163,14 @@ int og_aucpace_server_login_start(og_aucpace_server_state *state,
 {
     const int status = og_aucpace_server_login_start_body(state, challenge, request, record,
                                                           username, config);
+    KEEP_SIGNATURE(og_aucpace_server_login_start);
     wipe_after_aucpace_server_login_start();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_aucpace_server_login_finish, OG_AUCPACE_SERVER_LOGIN_FINISH_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_aucpace_server_login_finish(og_aucpace_server_state *state,
                                    uint8_t confirmation[OG_AUCPACE_CONFIRMATION_SIZE],
                                    uint8_t session_key[OG_AUCPACE_KEY_SIZE], og_bytes response,
@@ -153,104 +178,113 @@ int og_aucpace_server_login_finish(og_aucpace_server_state *state,
 {
     const int status = og_aucpace_server_login_finish_body(state, confirmation, session_key,
                                                            response, config);
+    KEEP_SIGNATURE(og_aucpace_server_login_finish);
     wipe_after_aucpace_server_login_finish();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_cpace_x25519_start, OG_CPACE_X25519_START_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_cpace_x25519_start(og_cpace_state *state, uint8_t share[OG_CPACE_SHARE_SIZE],
                           og_bytes password, const og_cpace_config *config)
 {
     const int status = og_cpace_x25519_start_body(state, share, password, config);
+    KEEP_SIGNATURE(og_cpace_x25519_start);
     wipe_after_cpace_x25519_start();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_cpace_ristretto255_start, OG_CPACE_RISTRETTO255_START_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_cpace_ristretto255_start(og_cpace_state *state, uint8_t share[OG_CPACE_SHARE_SIZE],
                                 og_bytes password, const og_cpace_config *config)
 {
     const int status = og_cpace_ristretto255_start_body(state, share, password, config);
+    KEEP_SIGNATURE(og_cpace_ristretto255_start);
     wipe_after_cpace_ristretto255_start();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_cpace_x25519_finish, OG_CPACE_X25519_FINISH_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_cpace_x25519_finish(og_cpace_state *state, og_cpace_result *result, og_bytes peer_share,
                            og_bytes peer_data, const og_cpace_config *config)
 {
     const int status = og_cpace_x25519_finish_body(state, result, peer_share, peer_data, config);
+    KEEP_SIGNATURE(og_cpace_x25519_finish);
     wipe_after_cpace_x25519_finish();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_cpace_ristretto255_finish, OG_CPACE_RISTRETTO255_FINISH_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_cpace_ristretto255_finish(og_cpace_state *state, og_cpace_result *result,
                                  og_bytes peer_share, og_bytes peer_data,
                                  const og_cpace_config *config)
 {
     const int status = og_cpace_ristretto255_finish_body(state, result, peer_share, peer_data,
                                                          config);
+    KEEP_SIGNATURE(og_cpace_ristretto255_finish);
     wipe_after_cpace_ristretto255_finish();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_cpace_confirm_start, OG_CPACE_CONFIRM_START_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_cpace_confirm_start(og_cpace_state *state, uint8_t tag[OG_CPACE_TAG_SIZE],
                            const og_cpace_result *result, og_bytes peer_data,
                            const og_cpace_config *config)
 {
     const int status = og_cpace_confirm_start_body(state, tag, result, peer_data, config);
+    KEEP_SIGNATURE(og_cpace_confirm_start);
     wipe_after_cpace_confirm_start();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_cpace_confirm_finish, OG_CPACE_CONFIRM_FINISH_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_cpace_confirm_finish(og_cpace_state *state, uint8_t session_key[OG_CPACE_KEY_SIZE],
                             og_bytes peer_tag)
 {
     const int status = og_cpace_confirm_finish_body(state, session_key, peer_tag);
+    KEEP_SIGNATURE(og_cpace_confirm_finish);
     wipe_after_cpace_confirm_finish();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_stretch_identity, OG_STRETCH_IDENTITY_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_stretch_identity(void *user, uint8_t out[64], const uint8_t in[64])
 {
     const int status = og_stretch_identity_body(user, out, in);
+    KEEP_SIGNATURE(og_stretch_identity);
     wipe_after_stretch_identity();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_opaque_client_register_start, OG_OPAQUE_CLIENT_REGISTER_START_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_opaque_client_register_start(og_opaque_client_state *state,
                                     uint8_t request[OG_OPAQUE_REQUEST_SIZE], og_bytes password,
                                     const og_opaque_config *config)
 {
     const int status = og_opaque_client_register_start_body(state, request, password, config);
+    KEEP_SIGNATURE(og_opaque_client_register_start);
     wipe_after_opaque_client_register_start();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_opaque_client_register_finish, OG_OPAQUE_CLIENT_REGISTER_FINISH_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_opaque_client_register_finish(og_opaque_client_state *state,
                                      uint8_t record[OG_OPAQUE_RECORD_SIZE],
                                      og_opaque_register_result *result, og_bytes response,
@@ -258,211 +292,232 @@ int og_opaque_client_register_finish(og_opaque_client_state *state,
 {
     const int status = og_opaque_client_register_finish_body(state, record, result, response,
                                                              password, config);
+    KEEP_SIGNATURE(og_opaque_client_register_finish);
     wipe_after_opaque_client_register_finish();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_opaque_client_login_start, OG_OPAQUE_CLIENT_LOGIN_START_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_opaque_client_login_start(og_opaque_client_state *state, uint8_t ke1[OG_OPAQUE_KE1_SIZE],
                                  og_bytes password, const og_opaque_config *config)
 {
     const int status = og_opaque_client_login_start_body(state, ke1, password, config);
+    KEEP_SIGNATURE(og_opaque_client_login_start);
     wipe_after_opaque_client_login_start();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_opaque_client_login_finish, OG_OPAQUE_CLIENT_LOGIN_FINISH_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_opaque_client_login_finish(og_opaque_client_state *state, uint8_t ke3[OG_OPAQUE_KE3_SIZE],
                                   og_opaque_login_result *result, og_bytes ke2, og_bytes password,
                                   const og_opaque_config *config)
 {
     const int status = og_opaque_client_login_finish_body(state, ke3, result, ke2, password,
                                                           config);
+    KEEP_SIGNATURE(og_opaque_client_login_finish);
     wipe_after_opaque_client_login_finish();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_opaque_server_keygen, OG_OPAQUE_SERVER_KEYGEN_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_opaque_server_keygen(og_opaque_server_keys *keys, const og_opaque_config *config)
 {
     const int status = og_opaque_server_keygen_body(keys, config);
+    KEEP_SIGNATURE(og_opaque_server_keygen);
     wipe_after_opaque_server_keygen();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_opaque_server_import, OG_OPAQUE_SERVER_IMPORT_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_opaque_server_import(og_opaque_server_keys *keys, const uint8_t oprf_seed[64],
                             const uint8_t private_key[32])
 {
     const int status = og_opaque_server_import_body(keys, oprf_seed, private_key);
+    KEEP_SIGNATURE(og_opaque_server_import);
     wipe_after_opaque_server_import();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_opaque_server_register_start, OG_OPAQUE_SERVER_REGISTER_START_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_opaque_server_register_start(uint8_t response[OG_OPAQUE_RESPONSE_SIZE], og_bytes request,
                                     og_bytes credential_id, const og_opaque_server_keys *keys)
 {
     const int status = og_opaque_server_register_start_body(response, request, credential_id, keys);
+    KEEP_SIGNATURE(og_opaque_server_register_start);
     wipe_after_opaque_server_register_start();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_opaque_server_register_finish, OG_OPAQUE_SERVER_REGISTER_FINISH_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_opaque_server_register_finish(og_bytes record)
 {
     const int status = og_opaque_server_register_finish_body(record);
+    KEEP_SIGNATURE(og_opaque_server_register_finish);
     wipe_after_opaque_server_register_finish();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_opaque_server_fake_record, OG_OPAQUE_SERVER_FAKE_RECORD_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_opaque_server_fake_record(uint8_t record[OG_OPAQUE_RECORD_SIZE],
                                  const og_opaque_config *config)
 {
     const int status = og_opaque_server_fake_record_body(record, config);
+    KEEP_SIGNATURE(og_opaque_server_fake_record);
     wipe_after_opaque_server_fake_record();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_opaque_server_login_start, OG_OPAQUE_SERVER_LOGIN_START_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_opaque_server_login_start(og_opaque_server_state *state, uint8_t ke2[OG_OPAQUE_KE2_SIZE],
                                  og_bytes ke1, og_bytes record, og_bytes credential_id,
                                  const og_opaque_server_keys *keys, const og_opaque_config *config)
 {
     const int status = og_opaque_server_login_start_body(state, ke2, ke1, record, credential_id,
                                                          keys, config);
+    KEEP_SIGNATURE(og_opaque_server_login_start);
     wipe_after_opaque_server_login_start();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_opaque_server_login_finish, OG_OPAQUE_SERVER_LOGIN_FINISH_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_opaque_server_login_finish(og_opaque_server_state *state,
                                   uint8_t session_key[OG_OPAQUE_KEY_SIZE], og_bytes ke3)
 {
     const int status = og_opaque_server_login_finish_body(state, session_key, ke3);
+    KEEP_SIGNATURE(og_opaque_server_login_finish);
     wipe_after_opaque_server_login_finish();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_ristretto255_validate, OG_RISTRETTO255_VALIDATE_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_ristretto255_validate(const uint8_t element[32])
 {
     const int status = og_ristretto255_validate_body(element);
+    KEEP_SIGNATURE(og_ristretto255_validate);
     wipe_after_ristretto255_validate();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_ristretto255_add, OG_RISTRETTO255_ADD_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_ristretto255_add(uint8_t out[32], const uint8_t a[32], const uint8_t b[32])
 {
     const int status = og_ristretto255_add_body(out, a, b);
+    KEEP_SIGNATURE(og_ristretto255_add);
     wipe_after_ristretto255_add();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_ristretto255_sub, OG_RISTRETTO255_SUB_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_ristretto255_sub(uint8_t out[32], const uint8_t a[32], const uint8_t b[32])
 {
     const int status = og_ristretto255_sub_body(out, a, b);
+    KEEP_SIGNATURE(og_ristretto255_sub);
     wipe_after_ristretto255_sub();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_ristretto255_mul, OG_RISTRETTO255_MUL_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_ristretto255_mul(uint8_t out[32], const uint8_t scalar[32], const uint8_t element[32])
 {
     const int status = og_ristretto255_mul_body(out, scalar, element);
+    KEEP_SIGNATURE(og_ristretto255_mul);
     wipe_after_ristretto255_mul();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_ristretto255_mul_base, OG_RISTRETTO255_MUL_BASE_DEPTH)
 
-OG_NOINLINE
+ENTRY
 void og_ristretto255_mul_base(uint8_t out[32], const uint8_t scalar[32])
 {
     og_ristretto255_mul_base_body(out, scalar);
+    KEEP_SIGNATURE(og_ristretto255_mul_base);
     wipe_after_ristretto255_mul_base();
 }
 
 DEFINE_STACK_WIPE(wipe_after_ristretto255_from_hash, OG_RISTRETTO255_FROM_HASH_DEPTH)
 
-OG_NOINLINE
+ENTRY
 void og_ristretto255_from_hash(uint8_t out[32], const uint8_t hash[64])
 {
     og_ristretto255_from_hash_body(out, hash);
+    KEEP_SIGNATURE(og_ristretto255_from_hash);
     wipe_after_ristretto255_from_hash();
 }
 
 DEFINE_STACK_WIPE(wipe_after_scalar_reduce, OG_SCALAR_REDUCE_DEPTH)
 
-OG_NOINLINE
+ENTRY
 void og_scalar_reduce(uint8_t out[32], const uint8_t wide[64])
 {
     og_scalar_reduce_body(out, wide);
+    KEEP_SIGNATURE(og_scalar_reduce);
     wipe_after_scalar_reduce();
 }
 
 DEFINE_STACK_WIPE(wipe_after_scalar_mul, OG_SCALAR_MUL_DEPTH)
 
-OG_NOINLINE
+ENTRY
 void og_scalar_mul(uint8_t out[32], const uint8_t a[32], const uint8_t b[32])
 {
     og_scalar_mul_body(out, a, b);
+    KEEP_SIGNATURE(og_scalar_mul);
     wipe_after_scalar_mul();
 }
 
 DEFINE_STACK_WIPE(wipe_after_scalar_invert, OG_SCALAR_INVERT_DEPTH)
 
-OG_NOINLINE
+ENTRY
 void og_scalar_invert(uint8_t out[32], const uint8_t scalar[32])
 {
     og_scalar_invert_body(out, scalar);
+    KEEP_SIGNATURE(og_scalar_invert);
     wipe_after_scalar_invert();
 }
 
 DEFINE_STACK_WIPE(wipe_after_x25519, OG_X25519_DEPTH)
 
-OG_NOINLINE
+ENTRY
 int og_x25519(uint8_t out[32], const uint8_t scalar[32], const uint8_t u[32])
 {
     const int status = og_x25519_body(out, scalar, u);
+    KEEP_SIGNATURE(og_x25519);
     wipe_after_x25519();
     return status;
 }
 
 DEFINE_STACK_WIPE(wipe_after_x25519_base, OG_X25519_BASE_DEPTH)
 
-OG_NOINLINE
+ENTRY
 void og_x25519_base(uint8_t out[32], const uint8_t scalar[32])
 {
     og_x25519_base_body(out, scalar);
+    KEEP_SIGNATURE(og_x25519_base);
     wipe_after_x25519_base();
 }

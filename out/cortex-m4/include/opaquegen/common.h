@@ -5,8 +5,8 @@
  * - Pass no NULL pointer, except as a callback's `user` or as the data of an empty og_bytes.
  * - Byte buffers may have any alignment. An output must not overlap another argument, unless its
  *   header allows that.
- * - A start step ignores what its state held. A finish step needs a state that was started, or
- *   one that is all zero, which it refuses.
+ * - A start step ignores what its state held. A later step needs a state that was started, or
+ *   one that is all zero, which it refuses. Never copy a state to use it twice.
  * - Zero a config before you fill it in, so that fields added later take their defaults.
  * - There is no heap and no global state: calls that share no state may run at the same time. */
 #ifndef OPAQUEGEN_COMMON_H
@@ -23,11 +23,11 @@ extern "C" {
  * reports the first fault. After any failure its outputs and its state are all zero. */
 enum {
     OG_OK = 0,
-    OG_ERR_ARGUMENT = -1, /* the caller's mistake: a NULL callback, a string over 65535 bytes */
+    OG_ERR_ARGUMENT = -1, /* a NULL callback, a bad setting or key, a string over 65535 bytes */
     OG_ERR_STATE = -2,    /* the matching start did not come first, or the state is used up */
     OG_ERR_RANDOM = -3,   /* the random source reported failure, or its bytes gave a zero scalar */
-    OG_ERR_STRETCH = -4,  /* the key-stretching function reported failure */
-    OG_ERR_MESSAGE = -5,  /* a wrong length, a bad encoding, or the identity element */
+    OG_ERR_STRETCH = -4,  /* the key-stretching function or password hash reported failure */
+    OG_ERR_MESSAGE = -5,  /* a wrong length, a bad encoding, the identity or a low-order point */
     OG_ERR_AUTH = -6      /* the password is wrong, or the peer is not who it should be */
 };
 

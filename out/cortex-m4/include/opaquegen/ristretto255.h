@@ -3,7 +3,7 @@
  *
  * An element is its 32-byte encoding; the identity, all zeros, is a valid one. A scalar is 32
  * little-endian bytes of any value, read modulo the group order; results are fully reduced.
- * An output may be the same buffer as an input. Timing reveals only the returned status. */
+ * An output may be the same buffer as an input. Timing reveals only which elements are valid. */
 #ifndef OPAQUEGEN_RISTRETTO255_H
 #define OPAQUEGEN_RISTRETTO255_H
 

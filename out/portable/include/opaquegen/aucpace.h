@@ -16,7 +16,7 @@
  * needs only the callbacks that it calls. "Draws" lists its calls to config->random, in order.
  * Strings hold 0 to 65535 bytes. Timing may reveal their lengths, the kind of record, and which
  * check failed. A message or record that has the wrong length, an unknown kind or a point of low
- * order gives OG_ERR_MESSAGE. */
+ * order gives OG_ERR_MESSAGE. An unknown kind in a config or argument gives OG_ERR_ARGUMENT. */
 #ifndef OPAQUEGEN_AUCPACE_H
 #define OPAQUEGEN_AUCPACE_H
 
@@ -61,9 +61,9 @@ typedef struct {
 typedef struct {
     og_random random;
     og_password_hash password_hash; /* clients only */
-    og_bytes session_id;            /* ssid, equal on both sides: 16 or more fresh bytes */
+    og_bytes session_id;            /* ssid, equal on both sides; best 16 or more fresh bytes */
     og_bytes channel_id;            /* equal on both sides: name the two parties here */
-    int salt_kind;                  /* for new records; a login follows its record */
+    int salt_kind;                  /* for new records, with no default; a login ignores it */
     uint8_t parameters[OG_AUCPACE_PARAMETERS_SIZE]; /* likewise */
 } og_aucpace_config;
 
@@ -85,14 +85,15 @@ int og_aucpace_client_login_start(og_aucpace_client_state *state,
                                   og_bytes password, const og_aucpace_config *config);
 
 /* Answers the server's challenge, with the start's username and password. Send response to the
- * server. OG_OK authenticates nobody yet.
+ * server. OG_OK authenticates nobody yet: the response lets a false server test one password, so
+ * do not retry without limit.
  * Draws: yb (32). Then hashes the password. */
 int og_aucpace_client_login_respond(og_aucpace_client_state *state,
                                     uint8_t response[OG_AUCPACE_RESPONSE_SIZE],
                                     og_bytes challenge, og_bytes username, og_bytes password,
                                     const og_aucpace_config *config);
 
-/* OG_OK: the server holds this user's record. session_key is secret; wipe it after use.
+/* OG_OK: the server holds this user's record or password. session_key is secret; wipe it after use.
  * OG_ERR_AUTH: it does not, or a message was altered. */
 int og_aucpace_client_login_finish(og_aucpace_client_state *state,
                                    uint8_t session_key[OG_AUCPACE_KEY_SIZE],
@@ -103,7 +104,8 @@ int og_aucpace_server_check_record(og_bytes record);
 
 /* Turns an entry of an ordinary password database into a fully augmented record with a plain salt.
  * hash is what the clients' password_hash gives for salt and config->parameters. Whoever has hash
- * can log in, so erase the old entry. */
+ * can log in, so erase the old entry. Fill up a shorter salt with random bytes that password_hash
+ * ignores: zeros would tell this record from a fake one. */
 int og_aucpace_server_import(uint8_t record[OG_AUCPACE_RECORD_SIZE], const uint8_t salt[32],
                              const uint8_t hash[32], const og_aucpace_config *config);
 
@@ -131,8 +133,8 @@ int og_aucpace_server_login_start(og_aucpace_server_state *state,
                                   og_bytes record, og_bytes username,
                                   const og_aucpace_config *config);
 
-/* OG_OK: the client knows the password. Send confirmation. session_key is secret; wipe it after
- * use.
+/* OG_OK: the client knows the password, or has stolen the record if that is partial. Send
+ * confirmation. session_key is secret; wipe it after use.
  * OG_ERR_AUTH: a wrong password, an unknown user, unequal configs or an altered message. Each
  * login gives an attacker one guess, so limit how many may fail. */
 int og_aucpace_server_login_finish(og_aucpace_server_state *state,

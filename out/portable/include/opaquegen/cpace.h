@@ -8,7 +8,9 @@
  *   confirm_finish   OG_OK: the peer knows the password and holds the same key
  *
  * With a wrong password both sides finish, holding different keys. Leave out confirmation only if
- * the protocol that uses the key confirms it.
+ * the protocol that uses the key confirms it. A false peer learns from the tag, or from any use of
+ * the key, whether its one guess was right, and need not answer. So count an exchange as failed
+ * until it is confirmed, and limit how many may fail.
  *
  * A failed step leaves its outputs and its state zero; send nothing and start afresh. A step
  * checks its state, then its arguments, then the message. "Draws" lists its calls to
@@ -27,7 +29,11 @@ extern "C" {
 #define OG_CPACE_TAG_SIZE 64
 #define OG_CPACE_KEY_SIZE 64
 
-/* An initiator talks to a responder, and a symmetric party to another. There is no default. */
+/* An initiator talks to a responder, and a symmetric party to another. There is no default: any
+ * other role gives OG_ERR_ARGUMENT.
+ * A device that runs several exchanges at once can be made to pair with itself. Keep it to one
+ * role, or put a nonce in associated_data and refuse peer_data that it sent itself. The draft
+ * allows the symmetric setting only with associated_data that is unique in this way. */
 enum {
     OG_CPACE_INITIATOR = 1,
     OG_CPACE_RESPONDER = 2,
@@ -83,7 +89,7 @@ int og_cpace_confirm_start(og_cpace_state *state, uint8_t tag[OG_CPACE_TAG_SIZE]
 
 /* OG_OK: session_key is the result's key, now confirmed. It is secret; wipe it after use.
  * OG_ERR_AUTH: a wrong password, unequal configs, an altered message, or this side's own tag sent
- * back. Each exchange gives an attacker one guess, so limit how many may fail. */
+ * back. */
 int og_cpace_confirm_finish(og_cpace_state *state, uint8_t session_key[OG_CPACE_KEY_SIZE],
                             og_bytes peer_tag);
 

@@ -11,8 +11,9 @@
  *   client_login_finish     <--- ke2 -----
  *                           ---- ke3 ---->    server_login_finish
  *
- * Login is safe on any channel. Registration needs one that is authenticated and confidential:
- * its messages can be checked only for length and encoding.
+ * Login needs no secure channel, and makes none: protect what follows with the session key.
+ * Registration needs a channel that is authenticated and confidential, since its messages can be
+ * checked only for length and encoding.
  *
  * A failed step leaves its outputs and its state zero; send nothing and start afresh. A step
  * checks its state, then its arguments, then the message, and only then calls a callback. It
@@ -103,7 +104,8 @@ int og_opaque_client_login_start(og_opaque_client_state *state,
                                  og_bytes password, const og_opaque_config *config);
 
 /* Checks the server's reply and finishes logging in. Stretches, and draws nothing.
- * OG_OK: the server is the one that registered this client. Send ke3; wipe result after use.
+ * OG_OK: the server is the one that registered this client, or else knows the password; only the
+ * first can show registration's server_public_key. Send ke3; wipe result after use.
  * OG_ERR_MESSAGE: ke2 has the wrong length, or a bad element outside its masked part.
  * OG_ERR_AUTH: a wrong password, an unknown user, unequal configs or a false server. Wrong
  * passwords and all faults in the masked part take equal time, so that a false server cannot
@@ -124,7 +126,8 @@ int og_opaque_server_import(og_opaque_server_keys *keys, const uint8_t oprf_seed
                             const uint8_t private_key[32]);
 
 /* Answers a registration request. Send response to the client. credential_id names the account:
- * it must be unique, and the same at every login. */
+ * it must be unique, and the same at every login. With any one ke2 of that account, each response
+ * lets its receiver test another password, so answer only a client that may set this one. */
 int og_opaque_server_register_start(uint8_t response[OG_OPAQUE_RESPONSE_SIZE],
                                     og_bytes request, og_bytes credential_id,
                                     const og_opaque_server_keys *keys);
