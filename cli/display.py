@@ -1,14 +1,10 @@
 """Terminal output that the commands share."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated
 
 import typer
 from rich.console import Console
-
-from opaquegen.errors import UsageError
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
@@ -17,17 +13,10 @@ out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 
+def say(text: str) -> None:
+    """Print a message without breaking its lines, so that paths and digests can be copied."""
+    out.print(text, soft_wrap=True)
+
+
 def print_json(document: object) -> None:
     print(json.dumps(document, indent=2))
-
-
-@contextmanager
-def hil_extra() -> Iterator[None]:
-    """Turn a failed import of what the `hil` extra installs into advice."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise UsageError(
-            f"this command needs the hil extra, whose module {error.name} is missing.\n"
-            '  In a clone of opaquegen, run: pip install ".[hil]"'
-        ) from error

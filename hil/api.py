@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol
 
+from opaquegen.errors import hil_extra
 from opaquegen.hil.device import Result
 
 
@@ -29,7 +30,8 @@ def open_device(
 
     Raises `UsageError` if it cannot be built or reached. A call that crashes raises `CheckFailed`.
     """
-    from opaquegen.hil.launch import Setup  # the hil extra is needed only from here on
+    with hil_extra():
+        from opaquegen.hil.launch import Setup
 
     setup = Setup(board, port, probe, model_cycles=cycles)
     setup.check()

@@ -1,4 +1,4 @@
-"""Finds a compiler for Cortex-M and builds sources and trees with it."""
+"""Finds compilers, and builds sources and trees for Cortex-M."""
 
 import importlib.util
 import os
@@ -147,6 +147,18 @@ def find_toolchain(
             return Toolchain(name, program, level, fpu, lto, tuple(flags), cpu)
     missing = f"the compiler {compiler} was not found" if compiler else "no compiler was found"
     raise UsageError(f"{missing} for Cortex-M.\n  {_INSTALL_ADVICE[compiler]}")
+
+
+def host_compiler() -> list[str]:
+    """The command that compiles for this machine: `cc` if present, or else Zig."""
+    if cc := shutil.which("cc"):
+        return [cc]
+    if zig := find_zig():
+        return [zig, "cc"]
+    raise UsageError(
+        "no C compiler was found for this machine.\n"
+        '  Put cc on PATH, or get Zig\'s compiler with: pip install ".[hil]"'
+    )
 
 
 def find_zig() -> str | None:

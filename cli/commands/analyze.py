@@ -14,7 +14,7 @@ from opaquegen import codegen
 from opaquegen.codegen.analysis import tables
 from opaquegen.codegen.analysis.loading import load_formula, parse_modulus
 from opaquegen.codegen.analysis.report import PLACEMENTS, Analysis
-from opaquegen.display import JsonFlag, err, out, print_json
+from opaquegen.display import JsonFlag, err, out, print_json, say
 from opaquegen.errors import UsageError
 from opaquegen.reference.field import P
 
@@ -51,7 +51,7 @@ def _show(analysis: Analysis) -> None:
     for reduction in analysis.reductions:
         out.print(f"{reduction.source}: {reduction.value} is reduced, as {reduction.reason}.")
         for line in tables.evidence(reduction):
-            out.print(f"  {line}", soft_wrap=True)  # so that a number can be copied whole
+            say(f"  {line}")
         out.print()
     out.print(tables.summary(analysis), end="\n\n")
 
@@ -100,4 +100,4 @@ def analyze(
     for analysis in analyses:
         _show(analysis)
     if emit:
-        out.print(f"Wrote {len(files)} files to {emit}.", soft_wrap=True)
+        say(f"Wrote {len(files)} files to {emit}.")

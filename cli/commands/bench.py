@@ -11,8 +11,8 @@ from rich import box
 from rich.table import Table
 
 from opaquegen.commands.board_options import Compiler, Level, NoFlash, Port, Probe, Tree
-from opaquegen.display import JsonFlag, err, hil_extra, out, print_json
-from opaquegen.errors import UsageError
+from opaquegen.display import JsonFlag, err, out, print_json, say
+from opaquegen.errors import UsageError, hil_extra
 
 if TYPE_CHECKING:
     from opaquegen.hil.bench.report import Figure, Report
@@ -83,7 +83,7 @@ def _show(report: Report) -> None:
         lines.append("Cycles are modelled at zero wait states, not measured on hardware.")
     if not options.wipe:
         lines.append("This tree does not wipe secrets. Do not ship it.")
-    out.print("\n".join(lines), soft_wrap=True)
+    say("\n".join(lines))
 
 
 def _breakdown(report: Report, name: str) -> Table:

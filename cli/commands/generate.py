@@ -8,7 +8,7 @@ import typer
 
 from opaquegen import codegen
 from opaquegen.codegen.options import PROFILES, SCALAR_REDUCTIONS, TARGETS, Options
-from opaquegen.display import JsonFlag, err, out, print_json
+from opaquegen.display import JsonFlag, err, print_json, say
 
 
 def generate(
@@ -36,4 +36,4 @@ def generate(
     if as_json:
         print_json({"ok": True, "tree": str(folder), "options": asdict(options), "files": files})
     else:
-        out.print(f"Wrote {len(files)} files to {folder} ({target}, {profile}).", soft_wrap=True)
+        say(f"Wrote {len(files)} files to {folder} ({target}, {profile}).")

@@ -15,7 +15,8 @@ from rich.progress import Progress
 from rich.table import Table
 
 from opaquegen.commands.board_options import Compiler, Level, NoFlash, Port, Probe, Tree
-from opaquegen.display import JsonFlag, err, hil_extra, out, print_json
+from opaquegen.display import JsonFlag, err, out, print_json, say
+from opaquegen.errors import hil_extra
 
 if TYPE_CHECKING:
     from opaquegen.hil.run import job
@@ -158,32 +159,32 @@ def _show(board: str, outcome: job.Outcome) -> None:
         _show_login(report)
     _say_saved(outcome.firmware_files)
     for reason, number in report.skipped.items():
-        _say(f"Skipped {number}: {reason}.")
+        say(f"Skipped {number}: {reason}.")
     if outcome.counter_problem:
-        _say(f"No cycles are shown: {outcome.counter_problem}.")
+        say(f"No cycles are shown: {outcome.counter_problem}.")
     if outcome.retries:
-        _say(f"Requests that had to be sent again: {outcome.retries}.")
+        say(f"Requests that had to be sent again: {outcome.retries}.")
     if report.soak_digest:
-        _say(f"Soak digest: {report.soak_digest.hex()}")
+        say(f"Soak digest: {report.soak_digest.hex()}")
     if report.failures:
-        _say(f"\n{report.failures[0].describe()}\n")
+        say(f"\n{report.failures[0].describe()}\n")
     if outcome.failure_file:
-        _say(f"To replay, add: --vectors {shlex.quote(str(outcome.failure_file))}")
+        say(f"To replay, add: --vectors {shlex.quote(str(outcome.failure_file))}")
     where = f"{board} ({outcome.compiler})" if outcome.compiler else board
     if report.tallies:
         verdict = "PASSED" if report.ok else "FAILED"
         counts = f"{report.passed:,} calls right and {report.failed:,} wrong"
-        _say(f"{verdict} on {where}: {counts}, in {outcome.seconds:.0f} s. Seed {report.seed}.")
+        say(f"{verdict} on {where}: {counts}, in {outcome.seconds:.0f} s. Seed {report.seed}.")
     else:
-        _say("FAILED: nothing was checked. Only ristretto255-SHA512 entries are run.")
+        say("FAILED: nothing was checked. Only ristretto255-SHA512 entries are run.")
 
 
 def _show_login(report: Report) -> None:
-    _say("RFC 9807's first exchange, as the device computed both of its sides:")
+    say("RFC 9807's first exchange, as the device computed both of its sides:")
     for label, operation, output in _LOGIN_STORY:
         data = report.shown[operation][output]
-        _say(f"  {label:<32}{len(data):>4} bytes  {data[:14].hex()}...")
-    _say("")
+        say(f"  {label:<32}{len(data):>4} bytes  {data[:14].hex()}...")
+    say("")
 
 
 def _table(outcome: job.Outcome) -> Table:
@@ -213,8 +214,4 @@ def _table(outcome: job.Outcome) -> Table:
 
 def _say_saved(paths: list[Path]) -> None:
     if paths:
-        _say(f"Saved {' and '.join(map(str, paths))}.")
-
-
-def _say(text: str) -> None:
-    out.print(text, soft_wrap=True)
+        say(f"Saved {' and '.join(map(str, paths))}.")

@@ -10,7 +10,8 @@ import typer
 from rich import box
 from rich.table import Table
 
-from opaquegen.display import JsonFlag, err, hil_extra, out, print_json
+from opaquegen.display import JsonFlag, err, out, print_json, say
+from opaquegen.errors import hil_extra
 
 if TYPE_CHECKING:
     from opaquegen.hil.run import report as comparison
@@ -77,13 +78,13 @@ def _show(verdict: Verdict) -> None:
     if verdict.proved:
         _show_proofs(verdict)
     elif verdict.options:
-        _say("Proofs: this tree has no assembly. Its C is proved only as generate's programs.")
+        say("Proofs: this tree has no assembly. Its C is proved only as generate's programs.")
     if verdict.tested:
         _show_tested(verdict.tested)
     if verdict.secrecy:
         _show_secrecy(verdict.secrecy)
     built = f", built with {verdict.compiler}" if verdict.compiler else ""
-    _say(f"{'PASSED' if verdict.ok else 'FAILED'}{built}.")
+    say(f"{'PASSED' if verdict.ok else 'FAILED'}{built}.")
 
 
 def _show_proofs(verdict: Verdict) -> None:
@@ -94,17 +95,17 @@ def _show_proofs(verdict: Verdict) -> None:
         table.add_row(proof.symbol, proof.claim, outcome, style=style)
     out.print(table)
     for proof in verdict.unproved:
-        _say(f"Cannot prove {proof.symbol}: {proof.failure}.")
+        say(f"Cannot prove {proof.symbol}: {proof.failure}.")
     total = len(verdict.proved)
-    _say(f"Proofs: {total - len(verdict.unproved)} of {total} functions hold for all inputs.")
+    say(f"Proofs: {total - len(verdict.unproved)} of {total} functions hold for all inputs.")
     if verdict.unproved:
-        _say("The other checks of the tree were not run. Undo the change, or generate it again.")
+        say("The other checks of the tree were not run. Undo the change, or generate it again.")
 
 
 def _show_tested(report: comparison.Report) -> None:
     if report.failures:
-        _say(report.failures[0].describe())
-    _say(
+        say(report.failures[0].describe())
+    say(
         f"Tested, not proved: the C and any other assembly. On the emulator, {report.passed:,} "
         f"calls agree with the oracle{', and then one does not' if report.failed else ''}."
     )
@@ -112,18 +113,14 @@ def _show_tested(report: comparison.Report) -> None:
 
 def _show_secrecy(report: secrets.Report) -> None:
     for finding in report.findings:
-        _say(f"{finding.check}: {finding.function}, called as {finding.entry}: {finding.message}")
+        say(f"{finding.check}: {finding.function}, called as {finding.entry}: {finding.message}")
     for note in report.notes:
-        _say(note)
+        say(note)
     places = sorted({place.function for place in report.declassifications})
     if places:
-        _say(f"Values are made public, on purpose, in: {', '.join(places)}.")
+        say(f"Values are made public, on purpose, in: {', '.join(places)}.")
     deepest = max((function.stack_used for function in report.functions), default=0)
-    _say(
+    say(
         f"Secrets: {len(report.findings)} findings on timing, wiping and stack depth in "
         f"{len(report.functions)} public functions. The deepest takes {deepest:,} bytes of stack."
     )
-
-
-def _say(text: str) -> None:
-    out.print(text, soft_wrap=True)

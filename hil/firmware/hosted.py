@@ -14,9 +14,8 @@ from typing import IO
 
 from opaquegen.errors import UsageError
 from opaquegen.hil.firmware.harness import Harness
-from opaquegen.hil.host import host_compiler
 from opaquegen.hil.link import DeviceHung
-from opaquegen.hil.toolchain import run_tool, tree_sources
+from opaquegen.hil.toolchain import host_compiler, run_tool, tree_sources
 
 PROGRAM = "server.exe"  # Windows needs the suffix, and other systems ignore it
 

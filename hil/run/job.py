@@ -74,6 +74,8 @@ class Job:
         """Save the firmware. Nothing needs to be attached."""
         if self.firmware_folder is None:
             raise UsageError("--build-only needs --save-firmware DIR, to say where it goes.")
+        if self.vectors or self.soak or self.junit:
+            raise UsageError("--build-only runs nothing, so drop --vectors, --soak and --junit.")
         with _scratch() as folder:
             tree = self._tree(Path(folder), progress)
             progress("Building", 0, None)

@@ -46,11 +46,16 @@ for sys.argv[1:] in (["hil"], ["bench"], ["verify"]):
         main()
     except SystemExit as ending:
         print(ending.code)
+from opaquegen import errors, hil
+try:
+    hil.open_device("out/portable").__enter__()
+except errors.UsageError as error:
+    print(error.exit_status)
 """
 
 
 def test_a_plain_install_names_the_extra(tmp_path):
     command = [sys.executable, "-c", WITHOUT_THE_EXTRA]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.stdout.split() == ["2"] * 3
+    assert done.stdout.split() == ["2"] * 4
     assert done.stderr.count('pip install ".[hil]"') == 3

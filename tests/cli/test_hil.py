@@ -185,6 +185,7 @@ def test_a_missing_compiler_exits_2(hil, monkeypatch, tmp_path):
         (["--count", -1], "--count"),
         (["--soak", 0], "--soak"),
         (["--build-only"], "needs --save-firmware"),
+        (["--build-only", "--save-firmware", "fw", "--soak", "1"], "runs nothing"),
         (["--junit", "."], "cannot write"),
         (["nowhere", "--junit", "/proc/report.xml"], "Name a file in a folder"),
         (["--vectors", "v.json", "--junit", "./v.json"], "would overwrite"),

@@ -4,11 +4,12 @@ import shutil
 import pytest
 
 from opaquegen.errors import UsageError
-from opaquegen.hil import host, toolchain
+from opaquegen.hil import toolchain
 from opaquegen.hil.image import Image
 from opaquegen.hil.machine import Machine
 from opaquegen.hil.toolchain import find_toolchain, public_functions
 from support.builds import toolchain_or_skip
+from support.host import build_tree_library
 
 HEADER = """\
 #include <stdint.h>
@@ -92,7 +93,7 @@ def test_public_functions_come_from_the_headers(small_tree):
 def test_zig_stands_in_for_missing_compilers(small_tree, monkeypatch):
     hide(monkeypatch, "arm-none-eabi-gcc", "cc")
     assert find_toolchain().compiler == "zig"
-    library = ctypes.CDLL(str(host.build_tree_library(small_tree, small_tree / "host")))
+    library = ctypes.CDLL(str(build_tree_library(small_tree, small_tree / "host")))
     assert library.og_sum(11) == 30
 
 
@@ -103,7 +104,7 @@ def test_zig_stands_in_for_missing_compilers(small_tree, monkeypatch):
         (lambda: find_toolchain("gcc"), "gcc-arm-none-eabi"),
         (lambda: find_toolchain("icc"), "Choose from: gcc, clang, zig"),
         (lambda: find_toolchain(level="fast"), "unknown optimisation level"),
-        (host.host_compiler, "pip install"),
+        (toolchain.host_compiler, "pip install"),
     ],
 )
 def test_a_missing_compiler_is_a_usage_error(find, advice, monkeypatch):

@@ -9,9 +9,9 @@ import pytest
 
 from opaquegen.errors import UsageError
 from opaquegen.hil.bench.library import Library
-from opaquegen.hil.host import build_tree_library, library_path
 from opaquegen.hil.machine import Machine
 from opaquegen.hil.toolchain import Toolchain, find_toolchain
+from support.host import build_tree_library, library_path
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from opaquegen.codegen.render import render
 from opaquegen.codegen.thumb.convention import InRegisters
 from opaquegen.codegen.thumb.printer import assembly
 from opaquegen.codegen.words.c_printer import c_function
-from opaquegen.hil.host import build_library
 from opaquegen.hil.machine import Machine
+from support.host import build_library
 
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 

@@ -1,6 +1,5 @@
 """Checks machine code for secrets that affect timing or outlive a call."""
 
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,12 +8,11 @@ from elftools.elf.elffile import ELFFile
 
 from opaquegen.errors import UsageError
 from opaquegen.hil.image import Image
-from opaquegen.hil.toolchain import Toolchain
 from opaquegen.hil.verify.secrets.checker import Checker
 from opaquegen.hil.verify.secrets.report import Report
 from opaquegen.hil.verify.secrets.scenarios import FUNCTIONS, SCENARIOS
 
-__all__ = ["Report", "check_image", "check_tree"]
+__all__ = ["Report", "check_image"]
 
 Progress = Callable[[str], None]
 
@@ -22,12 +20,6 @@ _PORTABLE_NOTE = (
     "This is a portable tree. C cannot promise a complete wipe, so only timing counts. "
     "Multiplications are taken to be constant-time, which on a Cortex-M3 they are not."
 )
-
-
-def check_tree(tree: Path, toolchain: Toolchain, progress: Progress | None = None) -> Report:
-    """Build the tree, and check every public function."""
-    with tempfile.TemporaryDirectory() as folder:
-        return check_image(toolchain.build_tree(tree, Path(folder)), progress)
 
 
 def check_image(elf: Path, progress: Progress | None = None) -> Report:

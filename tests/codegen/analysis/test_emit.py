@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from opaquegen.codegen import analyze, generate
 from opaquegen.errors import UsageError
-from opaquegen.hil.host import build_library
 from opaquegen.hil.machine import Machine
 from opaquegen.reference.field import Bit, F, P, invert, select
 from support.builds import toolchain_or_skip
 from support.formulas import Host, assert_agrees, inputs_of
+from support.host import build_library
 
 STRICT = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
 

@@ -9,10 +9,10 @@ import unicorn
 from unicorn import arm_const
 
 from opaquegen.errors import UsageError
-from opaquegen.hil.host import build_library
 from opaquegen.hil.toolchain import tree_sources
 from support.builds import toolchain_or_skip
 from support.exchanges import SCRIPTS, honest
+from support.host import build_library
 
 SECRETS = [bytes(range(32)), bytes(range(255, 223, -1))]
 STACKED = [

@@ -11,12 +11,12 @@ from opaquegen.codegen import Options
 from opaquegen.codegen.options import PROFILES, SCALAR_REDUCTIONS, TARGETS
 from opaquegen.codegen.parts import common, scalar, words
 from opaquegen.codegen.scalars import divsteps
-from opaquegen.hil.host import build_library, library_path
 from opaquegen.hil.machine import Machine
 from opaquegen.reference import scalar as oracle
 from opaquegen.reference.scalar import ORDER
 from support.builds import toolchain_or_skip
 from support.callers import EmulatorCaller, HostCaller
+from support.host import build_library, library_path
 from support.strategies import below
 
 # Found by a beam search over the low bits. Random scalars need about 508 steps, give or take 4.
