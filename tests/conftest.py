@@ -1,5 +1,6 @@
 """Options and fixtures for the whole suite."""
 
+import gc
 import os
 import shutil
 
@@ -12,6 +13,8 @@ from opaquegen import codegen
 pytest_plugins = ["support.builds", "support.command_line", "support.devices", "support.node"]
 
 IN_CI = bool(os.environ.get("CI"))
+
+gc.set_threshold(50_000)  # at the default, collecting takes a sixteenth of the suite's time
 
 settings.register_profile(
     "opaquegen", deadline=None, derandomize=IN_CI, suppress_health_check=[HealthCheck.too_slow]

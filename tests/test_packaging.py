@@ -65,7 +65,7 @@ def test_from_a_wheel(source, tmp_path):
 
     hil_extra = ("capstone", "elftools", "pyocd", "serial", "unicorn", "ziglang")
     installed(site, command("generate", without=hil_extra), tmp_path)
-    checked = installed(site, command("hil", "out/cortex-m4", "--count", "0"), tmp_path)
+    checked = installed(site, command("hil", "out/cortex-m4", "--soak", "1"), tmp_path)
     assert "PASSED" in checked.stdout
 
 

@@ -1,6 +1,7 @@
 """Every public function keeps its secrets, under each compiler and setting.
 
-`pytest --exhaustive` runs the whole matrix. The sample has each value of each column.
+`pytest --exhaustive` runs the whole matrix. The sample has each value of each column, and leaves
+the default build to the test of `opaquegen verify`.
 """
 
 import itertools
@@ -25,7 +26,6 @@ EXTRAS = {
     "hard-float": {"fpu": True},
 }
 SAMPLE = [
-    "cortex-m4 fast gcc 2 plain",
     "cortex-m4 small gcc s plain",
     "cortex-m4 fast gcc 3 hard-float",
     "cortex-m4 fast gcc 0 plain",
