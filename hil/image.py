@@ -45,7 +45,9 @@ class Image:
         self.symbols: dict[str, int] = {
             s.name: s["st_value"] for s in symbols if s["st_shndx"] != "SHN_UNDEF"
         }
-        self.sizes: dict[str, int] = {s.name: s["st_size"] for s in symbols}
+        self.sizes: dict[str, int] = {
+            s.name: s["st_size"] for s in symbols if s["st_info"]["type"] != "STT_FILE"
+        }
         self._functions: list[tuple[int, str]] = sorted(
             (s["st_value"] & ~1, s.name) for s in symbols if s["st_info"]["type"] == "STT_FUNC"
         )

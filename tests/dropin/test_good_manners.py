@@ -70,7 +70,8 @@ def test_every_global_symbol_is_ours_and_nothing_else_is_needed(arm_build, targe
 
 @each_tree
 def test_there_is_no_static_ram(arm_build, target, profile):
-    assert Image(arm_build(target, profile).elf).static_ram == 0
+    """Counted in the objects, since a whole image under Zig also holds Zig's own runtime."""
+    assert {Image(path).static_ram for path in arm_build(target, profile).objects} == {0}
 
 
 @each_tree
