@@ -35,7 +35,6 @@ class Bound:
 
 
 BIT = Bound("0 or 1", 2)
-ANY_WORD = Bound("any word", 1 << WORD_BITS)
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from opaquegen import codegen
 from opaquegen.codegen.manifest import read_manifest
 from opaquegen.errors import UsageError
 from opaquegen.hil.cases import builtin_cases
+from opaquegen.hil.firmware.build import usual_toolchain
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.run import report as comparison
 from opaquegen.hil.run.judge import run_cases
-from opaquegen.hil.toolchain import find_toolchain
 from opaquegen.hil.verify import proofs, secrets
 
 _SEED = 0  # fixed, so that a verdict can be repeated
@@ -71,8 +71,7 @@ class Job:
         verdict.options = options = read_manifest(tree).options if self.tree else codegen.Options()
         if self.proofs_only and not options.assembly:
             raise UsageError(f"{tree} has no assembly to prove. Drop --proofs-only to test its C.")
-        level = self.level or ("s" if options.small else "2")
-        toolchain = find_toolchain(self.compiler, level, options.fpu)
+        toolchain = usual_toolchain(options, self.compiler, self.level)
         verdict.compiler = toolchain.description
         if not self.tree:
             progress("Generating")
@@ -88,7 +87,7 @@ class Job:
             return
 
         progress("Testing against the oracle")
-        setup = Setup(compiler=toolchain.compiler, level=level)
+        setup = Setup(compiler=toolchain.compiler, level=toolchain.level)
         with setup.open(tree, folder / "firmware") as device:
             verdict.tested = report = comparison.Report(_SEED)
             cases = builtin_cases(_SEED, _RANDOM_CASES)
