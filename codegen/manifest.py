@@ -16,6 +16,12 @@ MANIFEST = "manifest.json"
 FORMAT = 1
 TREE, FORMULA = "tree", "formula"  # what a folder holds: a library, or one emitted formula
 
+# A manifest that lists no parts is from release 0.1.0, whose trees all had these.
+_FIRST_RELEASE_PARTS = (
+    *("common", "argon2id", "sha512", "field", "scalar", "ristretto255", "x25519"),
+    *("exchange", "opaque", "cpace", "aucpace"),
+)
+
 # No component starts with a dot, so a listed path cannot leave the tree.
 _TREE_PATH = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.ASCII)
 
@@ -30,6 +36,7 @@ class Manifest:
     options: Options
     files: Mapping[str, str]  # the digest of each file as it was written, by path
     contents: str = TREE
+    parts: tuple[str, ...] = _FIRST_RELEASE_PARTS
 
     def to_json(self) -> str:
         document = {

@@ -27,7 +27,7 @@ def c_bytes(data: bytes, indent: int = 4) -> str:
 
 
 _environment = Environment(
-    loader=PackageLoader("opaquegen.templates", "tree"),
+    loader=PackageLoader("opaquegen.templates", "."),
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
@@ -44,7 +44,9 @@ def banner(options: Options, path: str) -> str:
 
 def render_as(options: Options, template: str, /, **context: object) -> str:
     """The text of a file that is made from `template`, which serves several."""
-    body = _environment.get_template(f"{template}.j2").render(options=options, **context)
+    name = f"/{PurePosixPath(template).name}.j2"
+    [found] = _environment.list_templates(filter_func=lambda path: path.endswith(name))
+    body = _environment.get_template(found).render(options=options, **context)
     return banner(options, template) + body
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from opaquegen.codegen.options import Options
 from opaquegen.codegen.prototypes import read_prototypes
 from opaquegen.errors import UsageError
 
@@ -147,6 +148,13 @@ def find_toolchain(
             return Toolchain(name, program, level, fpu, lto, tuple(flags), cpu)
     missing = f"the compiler {compiler} was not found" if compiler else "no compiler was found"
     raise UsageError(f"{missing} for Cortex-M.\n  {_INSTALL_ADVICE[compiler]}")
+
+
+def usual_toolchain(
+    options: Options, compiler: str | None = None, level: str | None = None
+) -> Toolchain:
+    """The compiler at the settings that a tree's target and profile are meant for."""
+    return find_toolchain(compiler, level or ("s" if options.small else "2"), fpu=options.fpu)
 
 
 def host_compiler() -> list[str]:

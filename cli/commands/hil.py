@@ -19,8 +19,8 @@ from opaquegen.display import JsonFlag, err, out, print_json, say
 from opaquegen.errors import hil_extra
 
 if TYPE_CHECKING:
-    from opaquegen.hil.run import job
-    from opaquegen.hil.run.report import Failure, Report
+    from opaquegen.hil.runner import job
+    from opaquegen.hil.runner.report import Failure, Report
 
 _LOGIN_STORY = (
     ("register: client sends request", "opaque_client_register_start", "request"),
@@ -79,7 +79,7 @@ def hil(
     """Run a tree as firmware, and compare every result with the oracle."""
     with hil_extra():
         from opaquegen.hil.launch import Setup
-        from opaquegen.hil.run.job import Job
+        from opaquegen.hil.runner.job import Job
 
     setup = Setup(board, port, probe, not no_flash, compiler, level, cycles)
     run = Job(setup, tree, vectors, count, seed, soak, junit, save_firmware, save_failures)
@@ -188,7 +188,7 @@ def _show_login(report: Report) -> None:
 
 
 def _table(outcome: job.Outcome) -> Table:
-    from opaquegen.hil.run.case import Origin
+    from opaquegen.hil.runner.case import Origin
 
     tallies = outcome.report.tallies.values()
     columns: dict[str, list[int | None]] = {

@@ -14,7 +14,7 @@ from opaquegen.display import JsonFlag, err, out, print_json, say
 from opaquegen.errors import hil_extra
 
 if TYPE_CHECKING:
-    from opaquegen.hil.run import report as comparison
+    from opaquegen.hil.runner import report as comparison
     from opaquegen.hil.verify import secrets
     from opaquegen.hil.verify.job import Verdict
 

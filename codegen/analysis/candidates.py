@@ -7,13 +7,13 @@ from random import Random
 
 from opaquegen.codegen.algorithms import comb, encoding
 from opaquegen.codegen.analysis.steering import steer
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519
 from opaquegen.codegen.formulas.bounds import CHEAPEST
 from opaquegen.codegen.formulas.interpreter import Inputs
 from opaquegen.codegen.formulas.library import build_program
 from opaquegen.codegen.formulas.program import Kind, Program, Value
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.codegen.words.contract import WORD_BITS
-from opaquegen.codegen.words.modulus import P25519
 from opaquegen.reference import edwards
 from opaquegen.reference.edwards import CompletedPoint, Point
 from opaquegen.reference.field import P, Residue, invert

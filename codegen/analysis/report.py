@@ -14,7 +14,8 @@ from sympy import isprime
 from opaquegen.codegen.analysis import tables
 from opaquegen.codegen.analysis.emit import emit
 from opaquegen.codegen.analysis.witness import Witness, find_witness
-from opaquegen.codegen.formulas import c_printer, thumb_printer
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519, Modulus
+from opaquegen.codegen.formulas import c_printer
 from opaquegen.codegen.formulas.bounds import CHEAPEST, MODULO_2P, bound_name
 from opaquegen.codegen.formulas.chaining import plan
 from opaquegen.codegen.formulas.expression import expression, label, operand
@@ -25,8 +26,8 @@ from opaquegen.codegen.formulas.program import Kind, Program, Value
 from opaquegen.codegen.formulas.storage import allocate
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.codegen.options import Options
-from opaquegen.codegen.thumb.field import compiled_field_routines
-from opaquegen.codegen.words.modulus import P25519, Modulus
+from opaquegen.codegen.targets.armv7em.emitter import formula_printer as thumb_printer
+from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.errors import UsageError
 
 PLACEMENTS = {"cheapest": CHEAPEST, "2p": MODULO_2P}

@@ -1,11 +1,11 @@
 """One field routine, opened up: its code, its register pressure and its proof."""
 
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519
 from opaquegen.codegen.proof.obligations import thumb_routine
-from opaquegen.codegen.proof.thumb.listing import Listing
-from opaquegen.codegen.thumb.convention import PC, SP, InRegisters
-from opaquegen.codegen.thumb.field import compiled_field_routines
-from opaquegen.codegen.thumb.printer import assembly
-from opaquegen.codegen.words.modulus import P25519
+from opaquegen.codegen.targets.armv7em.convention import PC, SP, InRegisters
+from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
+from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
+from opaquegen.codegen.targets.armv7em.prover.listing import Listing
 from opaquegen.errors import CheckFailed, UsageError
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import Modulus
+from opaquegen.codegen.fields.pseudo_mersenne.routines import field_routines
 from opaquegen.codegen.formulas.expression import expression, operand
 from opaquegen.codegen.formulas.naming import c_identifier
 from opaquegen.codegen.formulas.program import Kind, Member, Program, Value
 from opaquegen.codegen.words.contract import BIT, Bound, Contract
-from opaquegen.codegen.words.field import field_routines
-from opaquegen.codegen.words.modulus import Modulus
 from opaquegen.errors import UsageError
 
 # The routines that may serve each operation, cheapest first; the last takes any elements.

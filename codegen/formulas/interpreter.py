@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import Modulus
 from opaquegen.codegen.formulas.chaining import Move, plan
 from opaquegen.codegen.formulas.library import SHARED_EXPONENT
 from opaquegen.codegen.formulas.program import Program, Value
-from opaquegen.codegen.thumb.field import compiled_field_routines
+from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.codegen.words.interpreter import run
-from opaquegen.codegen.words.modulus import Modulus
 
 # By the name of an input or output: "s", "p.x". A table is a sequence.
 Inputs = Mapping[str, int | Sequence[int]]

@@ -6,11 +6,11 @@ from functools import cache
 
 from opaquegen.codegen.algorithms import comb, encoding, ladder
 from opaquegen.codegen.algorithms.comb import Comb
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519, Modulus
 from opaquegen.codegen.formulas.bounds import CHEAPEST, GENERAL, Variants, place_reductions
 from opaquegen.codegen.formulas.program import Kind, Program
 from opaquegen.codegen.formulas.trace import Formula, trace
 from opaquegen.codegen.options import Options
-from opaquegen.codegen.words.modulus import P25519, Modulus
 from opaquegen.errors import CheckFailed
 from opaquegen.reference import field, ristretto255, x25519
 from opaquegen.reference.field import F, P

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519, Modulus
+from opaquegen.codegen.fields.pseudo_mersenne.routines import field_routines
 from opaquegen.codegen.formulas.chaining import plan
 from opaquegen.codegen.formulas.library import formulas_in_assembly, modules
 from opaquegen.codegen.formulas.program import Kind, Member, Parameter, Program, Value
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.words.contract import Contract
-from opaquegen.codegen.words.field import field_routines
-from opaquegen.codegen.words.modulus import P25519, Modulus
 
 # What the templates' C and the test firmware call, whatever the formulas need.
 _ALWAYS_CALLABLE = {"mul", "sqr", "add", "sub", "negate_if", "reduce"}

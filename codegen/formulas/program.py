@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import Modulus
 from opaquegen.codegen.words.contract import Bound
-from opaquegen.codegen.words.modulus import Modulus
 
 
 class Kind(Enum):

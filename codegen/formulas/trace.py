@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
 from typing import Any, get_origin, get_type_hints
 
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import Modulus
 from opaquegen.codegen.formulas.naming import PLUMBING, c_characters, c_identifier
 from opaquegen.codegen.formulas.program import (
     Kind,
@@ -26,7 +27,6 @@ from opaquegen.codegen.formulas.tracer import (
     TracedWord,
 )
 from opaquegen.codegen.words.contract import BIT, Bound
-from opaquegen.codegen.words.modulus import Modulus
 from opaquegen.errors import UsageError
 from opaquegen.reference.field import Bit, FieldElement
 

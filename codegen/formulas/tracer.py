@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NoReturn
 
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import Modulus
 from opaquegen.codegen.formulas.naming import Namer
 from opaquegen.codegen.formulas.program import Kind, Program, Value
-from opaquegen.codegen.words.modulus import Modulus
 from opaquegen.reference.field import Bit, F, FieldElement
 
 _SMALL_FACTORS = range(2, 1 << 20)  # what scale_add takes

@@ -1,8 +1,8 @@
 """Argon2id, and the BLAKE2b inside it."""
 
+from opaquegen.codegen.kernels.sha512 import INITIAL_STATE
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.render import render
-from opaquegen.codegen.sha512.definition import INITIAL_STATE
 from opaquegen.reference import argon2id
 
 # BLAKE2b's SIGMA (RFC 7693, section 2.7), one hex digit for each word. No rule gives these.

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from opaquegen.codegen.formulas import c_printer, thumb_printer
+from opaquegen.codegen.fields.pseudo_mersenne.routines import field_routines
+from opaquegen.codegen.formulas import c_printer
 from opaquegen.codegen.formulas.bounds import describe
 from opaquegen.codegen.formulas.library import Module, modules
 from opaquegen.codegen.formulas.linkage import Linkage, tree_linkage
@@ -10,10 +11,10 @@ from opaquegen.codegen.formulas.program import Program
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.proof.obligations import field_in_assembly, field_in_c, listing_of, require
 from opaquegen.codegen.render import render, render_as
-from opaquegen.codegen.thumb.field import compiled_field_routines
-from opaquegen.codegen.thumb.printer import assembly
+from opaquegen.codegen.targets.armv7em.emitter import formula_printer as thumb_printer
+from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
+from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
 from opaquegen.codegen.words.c_printer import c_comment, c_function, c_prototype
-from opaquegen.codegen.words.field import field_routines
 
 
 def _routine_files(options: Options, linkage: Linkage) -> dict[str, str]:

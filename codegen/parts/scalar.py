@@ -6,9 +6,9 @@ from opaquegen.codegen.proof.scalars import scalars_in_assembly, scalars_in_c
 from opaquegen.codegen.render import render
 from opaquegen.codegen.scalars import divsteps, order
 from opaquegen.codegen.scalars.library import inverts_by_divsteps, rows_per_call, scalar_routines
-from opaquegen.codegen.thumb.compiler import compile_routine
-from opaquegen.codegen.thumb.convention import aapcs
-from opaquegen.codegen.thumb.printer import assembly
+from opaquegen.codegen.targets.armv7em.convention import aapcs
+from opaquegen.codegen.targets.armv7em.emitter.compiler import compile_routine
+from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
 from opaquegen.codegen.words.c_printer import c_comment, c_function, c_prototype
 from opaquegen.reference.scalar import ORDER
 

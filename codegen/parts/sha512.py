@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 
-from opaquegen.codegen.options import Options
-from opaquegen.codegen.render import render
-from opaquegen.codegen.sha512 import frame, rolled, unrolled
-from opaquegen.codegen.sha512.definition import (
+from opaquegen.codegen.kernels.sha512 import (
     BLOCK_SIZE,
     INITIAL_STATE,
     ROUND_CONSTANTS,
     SIGMAS,
     compress,
 )
+from opaquegen.codegen.options import Options
+from opaquegen.codegen.render import render
+from opaquegen.codegen.targets.armv7em.sha512 import frame, rolled, unrolled
 
 _INNER_PAD, _OUTER_PAD = 0x36, 0x5C
 

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
+from opaquegen.codegen.fields.pseudo_mersenne.routines import field_routines
 from opaquegen.codegen.formulas.linkage import Linkage
 from opaquegen.codegen.proof.contracts import Prover, prove_contract
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.formulas.equivalence import prove_formula
 from opaquegen.codegen.proof.formulas.field_program import run_field_program
-from opaquegen.codegen.proof.formulas.machine_code import ThumbFormula
-from opaquegen.codegen.proof.thumb.code import Code
-from opaquegen.codegen.proof.thumb.listing import Listing
-from opaquegen.codegen.proof.thumb.routine import ThumbRoutine
 from opaquegen.codegen.proof.word_program import run_word_program
-from opaquegen.codegen.thumb.convention import Convention, field_convention
+from opaquegen.codegen.targets.armv7em.convention import Convention, field_convention
+from opaquegen.codegen.targets.armv7em.prover.code import Code
+from opaquegen.codegen.targets.armv7em.prover.formula import ThumbFormula
+from opaquegen.codegen.targets.armv7em.prover.listing import Listing
+from opaquegen.codegen.targets.armv7em.prover.routine import ThumbRoutine
 from opaquegen.codegen.words.contract import Contract
-from opaquegen.codegen.words.field import field_routines
 from opaquegen.codegen.words.program import Routine
 from opaquegen.errors import CheckFailed
 

@@ -14,12 +14,12 @@ from opaquegen.codegen.proof.contracts import (
 )
 from opaquegen.codegen.proof.inversion import prove_divsteps, prove_inversion
 from opaquegen.codegen.proof.obligations import Obligation, thumb_routine, word_program
-from opaquegen.codegen.proof.thumb.code import Code
 from opaquegen.codegen.proof.value import join
 from opaquegen.codegen.scalars import divsteps
 from opaquegen.codegen.scalars.library import inverts_by_divsteps, scalar_routines
 from opaquegen.codegen.scalars.order import PARTLY_REDUCED
-from opaquegen.codegen.thumb.convention import aapcs
+from opaquegen.codegen.targets.armv7em.convention import aapcs
+from opaquegen.codegen.targets.armv7em.prover.code import Code
 from opaquegen.codegen.words.contract import Contract
 from opaquegen.reference.scalar import ORDER
 

@@ -10,10 +10,10 @@ from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from opaquegen.codegen.fields.pseudo_mersenne.folding import Words, scaled_sum
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import Modulus
 from opaquegen.codegen.words.builder import Builder
 from opaquegen.codegen.words.contract import WORD_BITS
-from opaquegen.codegen.words.folding import Words, scaled_sum
-from opaquegen.codegen.words.modulus import Modulus
 from opaquegen.codegen.words.program import Word
 
 # In a square, multiplying words 0 and 1 twice is cheaper than correcting for their doubling.

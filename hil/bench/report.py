@@ -14,8 +14,8 @@ from opaquegen.hil.bench.meter import Basis, Meter, ModelMeter
 from opaquegen.hil.bench.recorder import Row
 from opaquegen.hil.bench.sections import choose_sections, run_section
 from opaquegen.hil.boards.connect import check_attached, link_kind
-from opaquegen.hil.firmware.build import usual_toolchain
 from opaquegen.hil.launch import Setup
+from opaquegen.hil.toolchain import usual_toolchain
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from random import Random
 
 from opaquegen.hil.cases import arithmetic, aucpace, cpace, hashing, opaque
 from opaquegen.hil.cases.inputs import RandomScript
-from opaquegen.hil.run.case import Case, Check, Origin
+from opaquegen.hil.runner.case import Case, Check, Origin
 
 DEFAULT_COUNT = 8
 

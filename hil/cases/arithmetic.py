@@ -6,7 +6,7 @@ from itertools import product
 from random import Random
 
 from opaquegen.hil.cases.inputs import RandomScript, carry_prone, flip, le
-from opaquegen.hil.run.case import Case, Check, Origin, one_call
+from opaquegen.hil.runner.case import Case, Check, Origin, one_call
 from opaquegen.reference.field import P
 from opaquegen.reference.known_answers import cpace, ristretto255, x25519
 from opaquegen.reference.scalar import ORDER

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from opaquegen.hil.cases.inputs import NEVER_STARTED, RandomScript, overwrite, text, wrong_lengths
-from opaquegen.hil.run.case import Case, Check, Origin
+from opaquegen.hil.runner.case import Case, Check, Origin
 from opaquegen.reference.aucpace import PARAMETERS_SIZE, Augmentation, SaltKind
 from opaquegen.reference.known_answers import aucpace as known
 

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from opaquegen.hil.cases.inputs import NEVER_STARTED, RandomScript, text, wrong_lengths
-from opaquegen.hil.run.case import Case, Check, Origin, Published
+from opaquegen.hil.runner.case import Case, Check, Origin, Published
 from opaquegen.reference.cpace import KEY_SIZE, Role
 from opaquegen.reference.known_answers import cpace as answers
 

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from opaquegen.hil.cases.inputs import RandomScript, text
-from opaquegen.hil.run.case import Case, Check, Origin, one_call
+from opaquegen.hil.runner.case import Case, Check, Origin, one_call
 from opaquegen.reference.known_answers import argon2id
 
 # FIPS 180-4's one-block example, and RFC 4231, section 4.3.

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
-from opaquegen.hil.run.case import Check
+from opaquegen.hil.runner.case import Check
 from opaquegen.reference.field import P
 
 RandomScript = Callable[[Check, Random], object]

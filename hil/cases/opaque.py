@@ -14,7 +14,7 @@ from opaquegen.hil.cases.inputs import (
     text,
     wrong_lengths,
 )
-from opaquegen.hil.run.case import Case, Check, Origin
+from opaquegen.hil.runner.case import Case, Check, Origin
 from opaquegen.reference.known_answers.opaque import (
     ANONYMOUS,
     EXCHANGES,

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
-from opaquegen.codegen.options import Options
 from opaquegen.hil.boards.description import Board, LinkKind
 from opaquegen.hil.firmware.harness import Harness
-from opaquegen.hil.toolchain import Toolchain, find_toolchain
+from opaquegen.hil.toolchain import Toolchain, usual_toolchain
 
 STACK_SIZE = 16 * 1024
 
@@ -23,13 +22,6 @@ class Firmware:
     binary: Path
     harness: Harness
     toolchain: Toolchain
-
-
-def usual_toolchain(
-    options: Options, compiler: str | None = None, level: str | None = None
-) -> Toolchain:
-    """The compiler at the settings that a tree's target and profile are meant for."""
-    return find_toolchain(compiler, level or ("s" if options.small else "2"), fpu=options.fpu)
 
 
 def build_firmware(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from opaquegen.errors import UsageError
-from opaquegen.hil.run.case import Case
+from opaquegen.hil.runner.case import Case
 from opaquegen.hil.vectors import opaque, oprf, replay
 from opaquegen.hil.vectors.document import Node, Unsupported, read_document
 

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from functools import partial
 
 from opaquegen.hil.cases.opaque import check_exchange, check_server_reply
-from opaquegen.hil.run.case import Case, Check, Origin
+from opaquegen.hil.runner.case import Case, Check, Origin
 from opaquegen.hil.vectors.document import Node, Unsupported, quoted
 from opaquegen.reference import opaque
 from opaquegen.reference.envelope import ENVELOPE_SIZE

@@ -7,7 +7,7 @@ steps are put together from the device's own group operations and SHA-512.
 from dataclasses import dataclass
 from functools import partial
 
-from opaquegen.hil.run.case import Case, Check, Origin
+from opaquegen.hil.runner.case import Case, Check, Origin
 from opaquegen.hil.vectors.document import Node, Unsupported, quoted
 from opaquegen.reference import oprf
 from opaquegen.reference.hashing import BLOCK_SIZE, i2osp, with_length

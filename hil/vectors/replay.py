@@ -8,8 +8,8 @@ from functools import partial
 from opaquegen.errors import UsageError
 from opaquegen.hil.operations import OPERATIONS
 from opaquegen.hil.operations.parameters import PASSWORD_HASHES, STRETCHES
-from opaquegen.hil.run.case import Case, Check, Origin
-from opaquegen.hil.run.report import Call, Report, StateOf
+from opaquegen.hil.runner.case import Case, Check, Origin
+from opaquegen.hil.runner.report import Call, Report, StateOf
 from opaquegen.hil.vectors.document import LARGEST_FILE, Node
 from opaquegen.hil.wire.fields import FieldWriter
 

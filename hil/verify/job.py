@@ -10,10 +10,10 @@ from opaquegen import codegen
 from opaquegen.codegen.manifest import read_manifest
 from opaquegen.errors import UsageError
 from opaquegen.hil.cases import builtin_cases
-from opaquegen.hil.firmware.build import usual_toolchain
 from opaquegen.hil.launch import Setup
-from opaquegen.hil.run import report as comparison
-from opaquegen.hil.run.judge import run_cases
+from opaquegen.hil.runner import report as comparison
+from opaquegen.hil.runner.judge import run_cases
+from opaquegen.hil.toolchain import usual_toolchain
 from opaquegen.hil.verify import proofs, secrets
 
 _SEED = 0  # fixed, so that a verdict can be repeated

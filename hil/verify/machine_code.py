@@ -3,8 +3,8 @@
 from capstone import CS_ARCH_ARM, CS_MODE_MCLASS, CS_MODE_THUMB, Cs
 
 from opaquegen.codegen.proof.errors import Unproved
-from opaquegen.codegen.proof.thumb.memory import WORD_BYTES
-from opaquegen.codegen.proof.thumb.syntax import Instruction, parse
+from opaquegen.codegen.targets.armv7em.prover.memory import WORD_BYTES
+from opaquegen.codegen.targets.armv7em.prover.syntax import Instruction, parse
 from opaquegen.hil.image import Image
 
 

@@ -6,9 +6,9 @@ from opaquegen.hil.boards.qemu import run_qemu
 from opaquegen.hil.cases import builtin_cases
 from opaquegen.hil.device import Connection
 from opaquegen.hil.firmware.harness import Harness
-from opaquegen.hil.run.case import Origin
-from opaquegen.hil.run.judge import run_cases
-from opaquegen.hil.run.report import Report
+from opaquegen.hil.runner.case import Origin
+from opaquegen.hil.runner.judge import run_cases
+from opaquegen.hil.runner.report import Report
 from opaquegen.hil.wire.session import Session
 from support.builds import toolchain_or_skip
 from support.tools import needs

@@ -1,6 +1,6 @@
 """Holds the trees to their recorded figures and their budgets, and the docs to the record.
 
-After a deliberate change, record again with `python -m opaquegen.hil.performance`.
+After a deliberate change, record again with `python -m tools.performance`.
 """
 
 import json
@@ -8,8 +8,9 @@ from dataclasses import asdict
 
 import pytest
 
-from opaquegen.hil.performance.plot import PLOT, describe
-from opaquegen.hil.performance.record import (
+from support.tools import ROOT
+from tools.performance.plot import PLOT, describe
+from tools.performance.record import (
     FAST,
     FPU,
     PORTABLE,
@@ -18,8 +19,7 @@ from opaquegen.hil.performance.record import (
     measure,
     read_record,
 )
-from opaquegen.hil.performance.tables import CLIENT, LOGIN, pages, with_figures
-from support.tools import ROOT
+from tools.performance.tables import CLIENT, LOGIN, pages, with_figures
 
 REGISTRATION, SERVER = "OPAQUE client registration", "OPAQUE server login"
 

@@ -4,8 +4,8 @@ import ctypes
 
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.render import render
-from opaquegen.codegen.thumb.convention import InRegisters
-from opaquegen.codegen.thumb.printer import assembly
+from opaquegen.codegen.targets.armv7em.convention import InRegisters
+from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
 from opaquegen.codegen.words.c_printer import c_function
 from opaquegen.hil.machine import Machine
 from support.host import build_library

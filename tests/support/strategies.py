@@ -2,8 +2,8 @@
 
 from hypothesis import strategies as st
 
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519
 from opaquegen.codegen.words.contract import from_words, to_words
-from opaquegen.codegen.words.modulus import P25519
 
 EDGE_WORDS = [0, 1, 2, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FFFE, 0xFFFF_FFFF]
 words = st.sampled_from(EDGE_WORDS) | st.integers(0, 2**32 - 1)

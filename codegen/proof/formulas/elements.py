@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import Modulus
 from opaquegen.codegen.proof import bitwise
 from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.contracts import Words
@@ -17,7 +18,6 @@ from opaquegen.codegen.words.contract import (
     from_words,
     to_words,
 )
-from opaquegen.codegen.words.modulus import Modulus
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from opaquegen.codegen.fields.pseudo_mersenne.routines import field_routines
 from opaquegen.codegen.formulas import program as field
 from opaquegen.codegen.formulas.program import Kind, Member, Program
 from opaquegen.codegen.proof import bitwise
@@ -11,7 +12,6 @@ from opaquegen.codegen.proof.formulas.elements import Elements
 from opaquegen.codegen.proof.formulas.equivalence import Outcome
 from opaquegen.codegen.proof.formulas.meaning import logic
 from opaquegen.codegen.proof.value import Value
-from opaquegen.codegen.words.field import field_routines
 
 
 def run_field_program(

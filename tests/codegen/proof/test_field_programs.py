@@ -5,13 +5,13 @@ from functools import partial
 import pytest
 
 from opaquegen.codegen.algorithms import comb, encoding
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519
 from opaquegen.codegen.formulas.bounds import CHEAPEST, GENERAL, MODULO_2P
 from opaquegen.codegen.formulas.library import build_program
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.formulas.equivalence import prove_formula
 from opaquegen.codegen.proof.formulas.field_program import run_field_program
-from opaquegen.codegen.words.modulus import P25519
 
 
 def check(program):

@@ -6,10 +6,10 @@ import pytest
 
 from opaquegen.codegen.proof.case import prove
 from opaquegen.codegen.proof.errors import Unproved
-from opaquegen.codegen.proof.thumb.execution import run
-from opaquegen.codegen.proof.thumb.listing import Listing
-from opaquegen.codegen.proof.thumb.state import State
 from opaquegen.codegen.proof.value import Value
+from opaquegen.codegen.targets.armv7em.prover.execution import run
+from opaquegen.codegen.targets.armv7em.prover.listing import Listing
+from opaquegen.codegen.targets.armv7em.prover.state import State
 from opaquegen.hil.machine import Machine
 from opaquegen.hil.verify.machine_code import MachineCode
 from support.builds import toolchain_or_skip

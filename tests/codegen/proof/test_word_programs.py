@@ -5,10 +5,11 @@ from dataclasses import replace
 import pytest
 
 from opaquegen import codegen
+from opaquegen.codegen.fields.pseudo_mersenne import folding
+from opaquegen.codegen.fields.pseudo_mersenne import routines as field
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519, Modulus
 from opaquegen.codegen.proof.obligations import word_program
-from opaquegen.codegen.thumb.field import compiled_field_routines
-from opaquegen.codegen.words import field, folding
-from opaquegen.codegen.words.modulus import P25519, Modulus
+from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.codegen.words.program import Op
 from opaquegen.errors import CheckFailed
 

@@ -9,7 +9,7 @@ from capstone import CS_ARCH_ARM, CS_MODE_THUMB, Cs
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opaquegen.codegen.sha512.definition import INITIAL_STATE, compress
+from opaquegen.codegen.kernels.sha512 import INITIAL_STATE, compress
 from opaquegen.hil.machine import Machine
 from support.builds import toolchain_or_skip
 

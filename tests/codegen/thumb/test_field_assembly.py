@@ -2,12 +2,12 @@
 
 import pytest
 
-from opaquegen.codegen.thumb.field import compiled_field_routines, search_results
-from opaquegen.codegen.thumb.printer import assembly
-from opaquegen.codegen.thumb.search import Problem, entry, search
-from opaquegen.codegen.words.modulus import P25519, Modulus
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519, Modulus
+from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines, search_results
+from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
 from support.builds import toolchain_or_skip
 from support.routines import InEmulator
+from tools.search_orders import Problem, entry, search
 
 # Multiplication and squaring must beat the best hand-written code: 174 and 109, or 152 and 103
 # with the FPU.

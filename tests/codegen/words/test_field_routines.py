@@ -5,10 +5,10 @@ import itertools
 import pytest
 from hypothesis import given, settings
 
-from opaquegen.codegen.thumb.field import compiled_field_routines
-from opaquegen.codegen.words.field import field_routines
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519, Modulus
+from opaquegen.codegen.fields.pseudo_mersenne.routines import field_routines
+from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.codegen.words.interpreter import run
-from opaquegen.codegen.words.modulus import P25519, Modulus
 from support import strategies
 from support.builds import toolchain_or_skip
 from support.routines import InEmulator, OnHost

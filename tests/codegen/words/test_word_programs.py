@@ -4,12 +4,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519, Modulus
+from opaquegen.codegen.fields.pseudo_mersenne.routines import (
+    Orders,
+    field_routines,
+    product_routine,
+)
 from opaquegen.codegen.words.builder import Builder
 from opaquegen.codegen.words.c_printer import c_function
 from opaquegen.codegen.words.contract import Bound, Operand
-from opaquegen.codegen.words.field import Orders, field_routines, product_routine
 from opaquegen.codegen.words.interpreter import run
-from opaquegen.codegen.words.modulus import P25519, Modulus
 from opaquegen.codegen.words.program import Op
 from opaquegen.errors import UsageError
 from support import strategies

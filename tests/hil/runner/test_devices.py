@@ -20,10 +20,10 @@ from opaquegen.hil.firmware.hosted import run_program
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.link import DeviceHung
 from opaquegen.hil.operations import OPERATIONS
-from opaquegen.hil.run.case import Case, Origin, one_call
-from opaquegen.hil.run.judge import run_cases
-from opaquegen.hil.run.report import Report
-from opaquegen.hil.run.soak import soak_case_count, soak_cases
+from opaquegen.hil.runner.case import Case, Origin, one_call
+from opaquegen.hil.runner.judge import run_cases
+from opaquegen.hil.runner.report import Report
+from opaquegen.hil.runner.soak import soak_case_count, soak_cases
 from opaquegen.hil.toolchain import public_functions
 from opaquegen.hil.vectors import read_vectors
 from opaquegen.hil.wire.frames import Kind

@@ -6,9 +6,9 @@ import re
 import pytest
 
 from opaquegen.errors import UsageError
-from opaquegen.hil.run.case import Case, Origin
-from opaquegen.hil.run.judge import run_cases
-from opaquegen.hil.run.report import Report
+from opaquegen.hil.runner.case import Case, Origin
+from opaquegen.hil.runner.judge import run_cases
+from opaquegen.hil.runner.report import Report
 from opaquegen.hil.vectors import read_vectors, replay
 from opaquegen.hil.vectors.document import LARGEST_FILE
 from support import cfrg

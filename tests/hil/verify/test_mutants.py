@@ -6,12 +6,12 @@ import shutil
 from functools import cache, partial
 from itertools import product
 
+from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519
+from opaquegen.codegen.fields.pseudo_mersenne.routines import field_routines
 from opaquegen.codegen.options import PROFILES, SCALAR_REDUCTIONS, Options
 from opaquegen.codegen.scalars.library import scalar_routines
-from opaquegen.codegen.thumb.convention import Behind, aapcs, field_convention
+from opaquegen.codegen.targets.armv7em.convention import Behind, aapcs, field_convention
 from opaquegen.codegen.words.contract import from_words
-from opaquegen.codegen.words.field import field_routines
-from opaquegen.codegen.words.modulus import P25519
 from opaquegen.errors import UsageError
 from opaquegen.hil.machine import Machine
 from opaquegen.hil.verify.proofs import obligations

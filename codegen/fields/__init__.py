@@ -1,0 +1,1 @@
+"""The fields that arithmetic can be generated for."""

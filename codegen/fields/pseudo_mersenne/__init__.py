@@ -1,0 +1,1 @@
+"""Arithmetic modulo 2^n - c for a small c."""

@@ -1,0 +1,121 @@
+"""Makes each call of a case on both the device and the oracle, and compares."""
+
+import copy
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import count
+from typing import Any
+
+from opaquegen.hil.device import Connection, Result
+from opaquegen.hil.link import DeviceFailure, DeviceHung
+from opaquegen.hil.operations import Operation, find_operation
+from opaquegen.hil.operations.operation import Expected
+from opaquegen.hil.runner.case import Case, Published
+from opaquegen.hil.runner.report import Call, Difference, Failure, Report, StateOf, as_text
+from opaquegen.reference.exchange import State
+
+
+def run_cases(
+    device: Connection,
+    cases: Iterable[Case],
+    report: Report,
+    on_case: Callable[[Case], None] = lambda case: None,
+) -> Report:
+    """Add to `report`. A case ends at its first failure, and the run if the device hangs."""
+    shifts = count()
+    for case in cases:
+        on_case(case)
+        if case.memory > device.capacity:
+            report.skipped["too large for this device's RAM"] += 1
+            continue
+        trial = _Trial(device, case, report, shifts)
+        try:
+            case.script(trial.check)
+        except _Mismatch as mismatch:
+            report.add_failure(trial.failure("the results differ", mismatch.differences))
+        except DeviceFailure as error:
+            report.add_failure(trial.failure(str(error)))
+            if isinstance(error, DeviceHung):
+                break
+        else:
+            if case.shown:
+                report.shown = trial.results
+    return report
+
+
+class _Mismatch(Exception):
+    def __init__(self, differences: list[Difference]) -> None:
+        super().__init__()
+        self.differences = differences
+
+
+class _Trial:
+    """One run of one case. A state's bytes are the library's own, so each side keeps its own."""
+
+    def __init__(
+        self, device: Connection, case: Case, report: Report, shifts: Iterator[int]
+    ) -> None:
+        self._device, self._case, self._report, self._shifts = device, case, report, shifts
+        self.results: dict[str, Result] = {}  # by operation
+        self._calls: list[Call] = []
+        self._states: dict[StateOf, tuple[bytes, State]] = {}
+
+    def check(
+        self,
+        operation: str,
+        /,
+        *,
+        published: Published | None = None,
+        misalign: int | None = None,
+        **arguments: Any,
+    ) -> Mapping[str, Any]:
+        chosen, this_call = find_operation(operation), StateOf(len(self._calls))
+        shift = next(self._shifts) % 4 if misalign is None else misalign
+        self._calls.append(Call(operation, arguments, published or {}, shift))
+        for_device, for_oracle = self._with_states(arguments)
+        result = self._device.call(operation, misalign=shift, **for_device)
+        expected = chosen.expect(for_oracle)
+        differences = [*_against_oracle(chosen, result, expected)]
+        differences += _against_published(result, published or {})
+        if differences:
+            raise _Mismatch(differences)
+        self._report.add_pass(operation, self._case.origin, result)
+        self.results[operation] = result
+        if not chosen.has_state:
+            return result.outputs
+        self._states[this_call] = result["state"], expected.outputs.get("state", State())
+        return {**result.outputs, "state": this_call}
+
+    def failure(self, reason: str, differences: Iterable[Difference] = ()) -> Failure:
+        return Failure(self._case.name, tuple(self._calls), reason, tuple(differences))
+
+    def _with_states(self, arguments: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+        """A state given as bytes is one that no step has started."""
+        if "state" not in arguments:
+            return arguments, arguments
+        given = arguments["state"]
+        ours, oracles = self._states[given] if isinstance(given, StateOf) else (given, State())
+        return arguments | {"state": ours}, arguments | {"state": copy.copy(oracles)}
+
+
+def _against_oracle(
+    operation: Operation, result: Result, expected: Expected
+) -> Iterator[Difference]:
+    if result.status != expected.status:
+        yield Difference("status", str(result.status), str(expected.status), "oracle")
+    for name, value in result.outputs.items():
+        wanted = expected.outputs.get(name)
+        if isinstance(wanted, State) and wanted:
+            continue  # the step that takes this state will show whether it is right
+        wanted = wanted or bytes(len(value))
+        if operation.canonical(value) != wanted:
+            yield Difference(name, as_text(value), as_text(wanted), "oracle")
+
+
+def _against_published(result: Result, published: Published) -> Iterator[Difference]:
+    for key, wanted in published.items():
+        name, _, offset = key.partition("@")
+        value: bytes | int = result.status if name == "status" else result.outputs.get(name, b"")
+        if offset and isinstance(value, bytes) and isinstance(wanted, bytes):
+            value = value[int(offset) :][: len(wanted)]
+        if value != wanted:
+            yield Difference(key, as_text(value), as_text(wanted), "published")

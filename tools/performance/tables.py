@@ -1,0 +1,162 @@
+"""Markdown tables of the record, and the marked blocks in the docs that hold them."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import astuple
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from tools.performance.peers import LIBSODIUM, OPAQUE_PEERS, ROUTINE_PEERS, THESIS
+from tools.performance.record import (
+    FAST,
+    FAST_OTHER,
+    FPU,
+    PORTABLE,
+    SMALL,
+    SMALL_OTHER,
+    SUBJECTS,
+    UNWIPED,
+    Measurement,
+    Record,
+)
+
+LOGIN, CLIENT = "OPAQUE client login", "OPAQUE client, both"
+TREES = (FAST, FPU, SMALL, PORTABLE)
+
+_BLOCK = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- end of figures -->)", re.DOTALL)
+_OPAQUE_COLUMNS = ("Client login", "Client registration", "Server login", "Stack", "Flash")
+_ROUTINES = (
+    *("og_fe_mul_regs", "og_fe_sqr_regs", "og_fe_add_regs", "og_fe_sub_regs"),
+    *("og_fe_mul", "og_fe_sqr", "og_fe_invert", "og_sha512_compress", "og_scalar_invert"),
+    *("og_ristretto255_from_hash", "og_ristretto255_mul_base", "og_ristretto255_mul", "og_x25519"),
+    "Argon2id per KiB and pass",
+)
+_PROTOCOLS = (
+    LOGIN,
+    "OPAQUE server login",
+    "CPace on x25519, one party",
+    "CPace on x25519, confirmed",
+    "CPace on ristretto255, one party",
+    "AuCPace client login, plain salt",
+    "AuCPace server login, partial, plain salt",
+    "AuCPace server login, full, plain salt",
+    "AuCPace server login, full, strong salt",
+)
+
+Cell = str | int | None
+
+
+def pages(root: Path) -> list[Path]:
+    return [root / "README.md", *sorted((root / "docs").glob("*.md"))]
+
+
+def with_figures(page: str, record: Record) -> str:
+    """The page with each marked block filled from `record`."""
+    return _BLOCK.sub(lambda block: f"{block[1]}\n{_TABLES[block[2]](record)}\n{block[3]}", page)
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
+    body = list(rows)
+    numeric = [any(isinstance(cell, int) for cell in column) for column in zip(*body, strict=True)]
+    lines = [header, ["---:" if right else "---" for right in numeric], *body]
+    return "".join(f"| {' | '.join(map(_text, line))} |\n" for line in lines)
+
+
+def _text(cell: Cell) -> str:
+    return f"{cell:,}" if isinstance(cell, int) else cell or ""
+
+
+def _code(name: str) -> str:
+    return f"`{name}`" if name.startswith("og_") else name
+
+
+def _tree(name: str) -> str:
+    return " ".join(f"`{word}`" for word in name.split())
+
+
+def _opaque_figures(tree: Measurement) -> list[int]:
+    phases = (LOGIN, "OPAQUE client registration", "OPAQUE server login")
+    return [*(tree["cycles"][row] for row in phases), tree["stack"][CLIENT], tree["flash"][CLIENT]]
+
+
+def _headline(record: Record) -> str:
+    rows: list[Sequence[Cell]] = []
+    for name in (FAST, FPU, SMALL):
+        login, *_, stack, flash = _opaque_figures(record[name])
+        rows.append([_tree(name), login, stack, flash])
+    rows += [[peer.name, peer.client_login, peer.stack, peer.flash] for peer in (LIBSODIUM, THESIS)]
+    return _table(["OPAQUE client", "Login, modelled cycles", "Stack, bytes", "Flash, bytes"], rows)
+
+
+def _opaque(record: Record) -> str:
+    rows: list[Sequence[Cell]] = [[_tree(name), *_opaque_figures(record[name])] for name in TREES]
+    rows += map(astuple, OPAQUE_PEERS)
+    return _table(["", *_OPAQUE_COLUMNS], rows)
+
+
+def _cycles_by_tree(record: Record, name: str, trees: Sequence[str] = TREES) -> list[Cell]:
+    return [_code(name), *(record[tree]["cycles"].get(name) for tree in trees)]
+
+
+def _steps(record: Record, kind: Literal["cycles", "stack"]) -> str:
+    steps = [name for name in record[FAST][kind] if name.startswith("og_opaque_")]
+    rows: list[Sequence[Cell]] = [
+        [_code(step), *(record[tree][kind][step] for tree in TREES)] for step in steps
+    ]
+    return _table(["", *map(_tree, TREES)], rows)
+
+
+def _routines(record: Record) -> str:
+    rows = ([*_cycles_by_tree(record, name), ROUTINE_PEERS.get(name)] for name in _ROUTINES)
+    return _table(["", *map(_tree, TREES), "Peers"], rows)
+
+
+def _protocols(record: Record) -> str:
+    tree = record[FAST]
+    rows: list[Sequence[Cell]] = [
+        [name, tree["cycles"][name], tree["stack"][name], tree["flash"][name]]
+        for name in _PROTOCOLS
+    ]
+    return _table([_tree(FAST), "Modelled cycles", "Stack, bytes", "Flash, bytes"], rows)
+
+
+def _protocols_by_tree(record: Record) -> str:
+    trees = (FPU, SMALL, PORTABLE)
+    rows = (_cycles_by_tree(record, name, trees) for name in _PROTOCOLS if "OPAQUE" not in name)
+    return _table(["", *map(_tree, trees)], rows)
+
+
+def _reductions(record: Record) -> str:
+    names = ("og_scalar_reduce", "og_scalar_mul", "og_scalar_invert", LOGIN)
+    rows: list[Sequence[Cell]] = []
+    for name in (FAST, FAST_OTHER, SMALL, SMALL_OTHER):
+        tree, options = record[name], SUBJECTS[name].options
+        label = _tree(f"{options.profile} {options.scalar_reduction}")
+        rows.append([label, *(tree["cycles"][row] for row in names), tree["flash"][CLIENT]])
+    return _table(["", *map(_code, names), "Client flash"], rows)
+
+
+def _wiping(record: Record) -> str:
+    wiped, unwiped = _opaque_figures(record[FAST]), _opaque_figures(record[UNWIPED])
+    cost = [f"{ours / bare - 1:+.1%}" for ours, bare in zip(wiped, unwiped, strict=True)]
+    rows: list[Sequence[Cell]] = [["`--no-wipe`", *unwiped], ["What wiping adds", *cost]]
+    return _table(["", *_OPAQUE_COLUMNS], rows)
+
+
+def _builds(record: Record) -> str:
+    return _table(["Tree", "Built with"], ([_tree(t), record[t]["toolchain"]] for t in TREES))
+
+
+_TABLES: dict[str, Callable[[Record], str]] = {
+    "headline": _headline,
+    "opaque": _opaque,
+    "step-cycles": partial(_steps, kind="cycles"),
+    "step-stack": partial(_steps, kind="stack"),
+    "routines": _routines,
+    "protocols": _protocols,
+    "protocols-by-tree": _protocols_by_tree,
+    "reductions": _reductions,
+    "wiping": _wiping,
+    "builds": _builds,
+}
