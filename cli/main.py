@@ -1,16 +1,17 @@
 """The `opaquegen` command. Private."""
 
 import sys
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
+from opaquegen import __version__
 from opaquegen.commands.analyze import analyze
 from opaquegen.commands.bench import bench
 from opaquegen.commands.generate import generate
 from opaquegen.commands.hil import hil
 from opaquegen.commands.verify import verify
-from opaquegen.display import err, print_json
+from opaquegen.display import err, print_json, say
 from opaquegen.errors import OpaquegenError, UsageError
 
 _INTERRUPTED = 130  # Typer's exit status after Ctrl-C
@@ -23,8 +24,19 @@ app.command()(verify)
 app.command()(analyze)
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        say(f"opaquegen {__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def _describe() -> None:
+def _describe(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version."),
+    ] = False,
+) -> None:
     """Generate, prove and test OPAQUE password login for microcontrollers."""
 
 
@@ -37,7 +49,7 @@ def main() -> None:
         place = f"cannot use {error.filename}: " if error.filename else ""
         _fail(f"{place}{error.strerror or error}.", UsageError.exit_status)
     except SystemExit as ending:
-        # Typer has dealt with these two, but owes a JSON reader its document.
+        # Typer handles Ctrl-C and usage errors itself, but prints nothing for --json.
         if ending.code == _INTERRUPTED:
             _report_as_json("interrupted")
         elif describe := getattr(ending.__context__, "format_message", None):
