@@ -10,36 +10,42 @@ from hypothesis import HealthCheck, settings
 
 from opaquegen import codegen
 
-pytest_plugins = ["support.builds", "support.command_line", "support.devices", "support.node"]
+pytest_plugins = [
+    "pytester",
+    "support.builds",
+    "support.command_line",
+    "support.devices",
+    "support.node",
+    "support.released",
+    "support.skips",
+]
 
-IN_CI = bool(os.environ.get("CI"))
-
-gc.set_threshold(50_000)  # at the default, collecting takes a sixteenth of the suite's time
+# At Python's default threshold, garbage collection takes a sixteenth of the suite's time.
+gc.set_threshold(50_000)
 
 settings.register_profile(
-    "opaquegen", deadline=None, derandomize=IN_CI, suppress_health_check=[HealthCheck.too_slow]
+    "opaquegen",
+    deadline=None,
+    derandomize=bool(os.environ.get("CI")),
+    suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("opaquegen")
 
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--exhaustive", action="store_true", help="run whole matrices where the default samples"
+        "--exhaustive",
+        action="store_true",
+        help="run every combination of builds and mutations, and not just the usual sample",
     )
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
-    report = yield
-    if IN_CI and report.skipped:
-        report.outcome = "failed"
-        report.longrepr = f"nothing may skip in CI: {report.longrepr}"
-    return report
 
 
 @pytest.fixture(scope="session")
 def built_once(tmp_path_factory):
-    """`built_once(name, build)` is a folder that `build(folder)` filled, once for all workers."""
+    """`built_once(name, build)` returns a folder that `build(folder)` has filled.
+
+    Only the first call with each name builds. Later calls, from any worker, share its folder.
+    """
     root = tmp_path_factory.getbasetemp()
     if "PYTEST_XDIST_WORKER" in os.environ:
         root = root.parent
@@ -59,7 +65,7 @@ def built_once(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tree(built_once):
-    """`tree(target, profile, **options)` is a generated tree. Copy it before changing it."""
+    """`tree(target, profile, **options)` is a shared, generated tree. Copy it to change it."""
 
     def provide(target="cortex-m4", profile="fast", **choices):
         options = codegen.Options(target=target, profile=profile, **choices)

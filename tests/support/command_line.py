@@ -23,7 +23,7 @@ class Run:
 
 @pytest.fixture
 def opaquegen(monkeypatch, capsys, tmp_path):
-    """`opaquegen(*arguments)` runs in an empty folder."""
+    """`opaquegen(*arguments)` runs the command in an empty folder, and returns a `Run`."""
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments):
@@ -37,7 +37,10 @@ def opaquegen(monkeypatch, capsys, tmp_path):
 
 @pytest.fixture
 def press_ctrl_c():
-    """Works even in a background job, which starts with the signal ignored."""
+    """`press_ctrl_c()` sends this process SIGINT.
+
+    A shell starts background jobs with SIGINT ignored, so Python's handler is put back first.
+    """
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield lambda: signal.raise_signal(signal.SIGINT)
     signal.signal(signal.SIGINT, usual)

@@ -1,4 +1,8 @@
-"""What a test may need from outside the project. It skips without it; in CI a skip fails."""
+"""What a test may need from outside the project: programs, and the standards' vector files.
+
+A test skips when what it needs is missing. In CI a skip fails, unless its reason is
+`NO_SHARED_FOLDER`.
+"""
 
 import json
 import shutil
@@ -7,7 +11,10 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-PUBLISHED_VECTORS = ROOT.parent / "shared" / "vectors"
+
+# The standards' full vector files are not part of the project. A maintainer keeps them here.
+SHARED = ROOT.parent / "shared"
+NO_SHARED_FOLDER = "the published vector files are optional, and there is no ../shared folder"
 
 
 def needs(*programs):
@@ -17,9 +24,11 @@ def needs(*programs):
 
 
 def shared_vector_file(name):
-    path = PUBLISHED_VECTORS / name
+    if not SHARED.exists():
+        pytest.skip(NO_SHARED_FOLDER)
+    path = SHARED / "vectors" / name
     if not path.is_file():
-        pytest.skip(f"needs the published vector file {name}")
+        pytest.skip(f"needs the published vector file ../shared/vectors/{name}")
     return path
 
 
