@@ -1,6 +1,9 @@
-"""The oracle: plain Python that follows the RFCs. It is not constant-time.
+"""The oracle: a reference implementation in plain Python, written to read like the RFCs.
 
-The modules in `__all__` are public, and in each of them the names in its own `__all__`.
+The generated C is tested against it, and its formulas and constants are the generator's input. It
+is not constant-time and wipes nothing, so use it only for tests and tools.
+
+The modules in `__all__` are public. Within each, only the names in its own `__all__` are public.
 """
 
 from opaquegen.reference import (

@@ -101,7 +101,11 @@ def _le32(*numbers: int) -> bytes:
 
 
 def _long_hash(message: bytes, size: int) -> bytes:
-    """H' (section 3.3): half of each digest in a chain, and all of the last."""
+    """The variable-length hash H' (section 3.3).
+
+    For more than 64 bytes, each digest is hashed again to get the next. The output is the first
+    half of each digest, and all of the last one.
+    """
     digest, output = blake2b(_le32(size) + message, digest_size=min(size, 64)).digest(), b""
     while size - len(output) > 64:
         output += digest[:32]
@@ -112,7 +116,11 @@ def _long_hash(message: bytes, size: int) -> bytes:
 def _fill_segment(
     memory: list[list[Block]], costs: _Costs, pass_number: int, slice_number: int, lane: int
 ) -> None:
-    """Section 3.4. Only the first half of the first pass picks its references without secrets."""
+    """Compute the blocks of one lane in one slice (section 3.4).
+
+    In the first half of the first pass, reference blocks are chosen from public values. After that,
+    the choice depends on the password.
+    """
     independent = pass_number == 0 and slice_number < SLICES // 2
     first_slice = pass_number == 0 and slice_number == 0
     start = 2 if first_slice else 0
@@ -130,7 +138,7 @@ def _fill_segment(
 
 
 def _addresses(costs: _Costs, pass_number: int, slice_number: int, lane: int) -> Iterator[int]:
-    """Section 3.4.1.2."""
+    """The words that choose reference blocks independently of the password (section 3.4.1.2)."""
     blocks = costs.lanes * costs.lane_length
     for counter in count(1):
         fields = [pass_number, lane, slice_number, blocks, costs.passes, TYPE, counter]

@@ -1,8 +1,8 @@
 """AuCPace25519 (draft-haase-aucpace-09). Experimental, and not constant-time.
 
-Each function is the one of the same name in aucpace.h. This is one reading of the draft, set out
-in docs/aucpace.md; it has been tested against no other implementation. The draft's capital letters
-are points, written here as `x_point` for X, and so on.
+Each function matches the one of the same name in aucpace.h. This is one interpretation of the
+draft, described in docs/aucpace.md; it has not been tested against any other implementation. The
+draft writes points as capital letters: its X is `x_point` here, and so on.
 """
 
 from __future__ import annotations
@@ -65,14 +65,17 @@ _Kind = TypeVar("_Kind", bound=IntEnum)
 
 
 class SaltKind(IntEnum):
-    """A plain salt is sent to anyone who asks; a strong one is derived obliviously."""
+    """The server sends a plain salt to anyone who asks. It never reveals a strong one."""
 
     PLAIN = 1
     STRONG = 2
 
 
 class Augmentation(IntEnum):
-    """A partial record saves the server two X25519, but lets its thief log in to that server."""
+    """A partial record saves the server two X25519 operations at each login.
+
+    The price is that whoever steals it can log in to that server without the password.
+    """
 
     FULL = 1
     PARTIAL = 2
@@ -139,7 +142,7 @@ class _AwaitingResponse:
 
 
 def client_register(username: bytes, password: bytes, config: Config) -> bytes:
-    """A fully augmented record, to reach the server over a secure channel."""
+    """Make a fully augmented record. Send it to the server over a secure channel."""
     random = require(config.random, "random")
     password_hash = require(config.password_hash, "password_hash")
     check_strings(username=username, password=password)
@@ -157,7 +160,7 @@ def server_check_record(record: bytes) -> None:
 
 
 def server_import(salt: bytes, hash: bytes, config: Config) -> bytes:
-    """The record for an entry of an ordinary password database, which holds the hash w itself."""
+    """Make a record from the salt and the hash w that an ordinary password database holds."""
     check_size("salt", salt, 32)
     check_size("hash", hash, 32)
     check_size("config.parameters", config.parameters, PARAMETERS_SIZE)
@@ -165,7 +168,7 @@ def server_import(salt: bytes, hash: bytes, config: Config) -> bytes:
 
 
 def server_make_partial(record: bytes, config: Config) -> bytes:
-    """Pick x once for this record, and keep X and WX in place of x and W."""
+    """Make a partial record from a full one: draw x, store X and WX, and discard x and W."""
     random = require(config.random, "random")
     full = _Record.parse(record)
     if full.augmentation is not Augmentation.FULL:
@@ -176,7 +179,7 @@ def server_make_partial(record: bytes, config: Config) -> bytes:
 def server_fake_record(
     username: bytes, database_seed: bytes, augmentation: int, config: Config
 ) -> bytes:
-    """The record that the draft prescribes for a failed lookup."""
+    """Make the fake record that the draft prescribes for an unknown user."""
     random = require(config.random, "random")
     check_strings(username=username)
     check_size("database_seed", database_seed, 32)
@@ -252,7 +255,7 @@ def server_login_finish(state: State, response: bytes, config: Config) -> tuple[
 
 
 def client_login_finish(state: State, confirmation: bytes) -> bytes:
-    """The session key."""
+    """Check the server's confirmation, and return the session key."""
     secrets = take(state, suite.SessionSecrets)
     [ta] = split("confirmation", confirmation, TAG_SIZE)
     check_tag("the server's tag", ta, secrets.ta)
@@ -260,7 +263,11 @@ def client_login_finish(state: State, confirmation: bytes) -> bytes:
 
 
 def _generator(prs: bytes, username: bytes, request: bytes, offer: bytes, config: Config) -> bytes:
-    """CI takes in all that was sent before Ya, so that none of it can be altered unnoticed."""
+    """The generator for the CPace exchange inside AuCPace.
+
+    Its channel identifier CI includes everything that was sent before Ya. If an attacker alters any
+    of that, the two sides get different generators and the login fails.
+    """
     ci = lv_cat(config.channel_id, username) + request + offer
     return suite.generator(prs, config.session_id, ci)
 

@@ -1,6 +1,6 @@
 """The cipher suite of AuCPace (draft-haase-aucpace-09): its maps, hashes and inverse X25519.
 
-Where the draft says two things, docs/aucpace.md gives the reading chosen here.
+Where the draft contradicts itself, docs/aucpace.md says which version this code follows.
 """
 
 from dataclasses import dataclass
@@ -52,7 +52,7 @@ LOW_ORDER_POINTS = _low_order_points()
 
 
 def check_points(*points: bytes) -> None:
-    """Refuse just the points for which scalar_mult_ccv would give the neutral element."""
+    """Refuse exactly the points that the draft's scalar_mult_ccv maps to the neutral element."""
     if any(int(from_255_bits(point)) in LOW_ORDER_POINTS for point in points):
         raise MessageError("a point of low order is not allowed here")
 

@@ -1,7 +1,8 @@
 """CPace (draft-irtf-cfrg-cpace-21) with SHA-512, on X25519 and ristretto255. Not constant-time.
 
-Each function is the one of the same name in cpace.h, with the suite as its first argument. With a
-wrong password both sides finish, holding different keys: only `confirm_finish` authenticates.
+Each function matches the one of the same name in cpace.h, except that `start` and `finish` take the
+suite as their first argument. If the passwords differ, `finish` still succeeds on both sides, but
+the two keys differ. Only `confirm_finish` authenticates the peer.
 """
 
 from abc import ABC, abstractmethod
@@ -42,7 +43,7 @@ TAG_SIZE = KEY_SIZE = HASH_SIZE
 
 
 class Role(IntEnum):
-    """An initiator talks to a responder, and a symmetric party to another."""
+    """Either one side is the initiator and the other the responder, or both are symmetric."""
 
     INITIATOR = 1
     RESPONDER = 2
@@ -51,7 +52,7 @@ class Role(IntEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    """The strings are the draft's CI, sid, and this side's ADa or ADb."""
+    """In the draft, `channel_id` is CI, `session_id` is sid and `associated_data` ADa or ADb."""
 
     role: int
     random: Random | None = None
@@ -83,7 +84,7 @@ class Suite(ABC):
 
     @abstractmethod
     def scalar_mult_vfy(self, y: bytes, element: bytes) -> bytes:
-        """Raises `MessageError` where the draft returns G.I and then aborts."""
+        """Return y * element. Raises `MessageError` where the draft gets the identity, G.I."""
 
     def calculate_generator(self, prs: bytes, ci: bytes, sid: bytes) -> bytes:
         return self.hash_to_generator(sha512(generator_string(self.dsi, prs, ci, sid)))
@@ -178,7 +179,7 @@ def start(suite: Suite, password: bytes, config: Config) -> tuple[State, bytes]:
 def finish(
     suite: Suite, state: State, peer_share: bytes, peer_data: bytes, config: Config
 ) -> Result:
-    """Sections 7.2 and 10.6. Returning authenticates nobody."""
+    """Derive the key (sections 7.2 and 10.6). Success does not yet authenticate the peer."""
     started = take(state, _Started)
     if started.suite is not suite:
         raise StateError("this exchange was started with the other suite")

@@ -1,8 +1,11 @@
-"""The curve edwards25519, -x^2 + y^2 = 1 + d x^2 y^2, which carries ristretto255.
+"""The curve edwards25519, -x^2 + y^2 = 1 + d x^2 y^2, on which ristretto255 is built.
 
-The formulas are those of Hisil, Wong, Carter and Dawson for a = -1. They are complete: no pair of
-points on the curve is an exception. Each ends in the same four products, so they stop at a
-`CompletedPoint` and leave the caller to compute only the coordinates that it needs.
+The formulas are those of Hisil, Wong, Carter and Dawson for a = -1. They are complete, which means
+that they are right for all points on the curve. Addition and doubling both end with the same four
+multiplications, those of `extended`. So they stop before them and return a `CompletedPoint`, and
+the caller computes only the coordinates that it needs.
+
+In a cost such as 4M or 4S, M is a field multiplication and S a squaring.
 """
 
 from __future__ import annotations

@@ -14,7 +14,7 @@ ENVELOPE_SIZE = NONCE_SIZE + HASH_SIZE
 
 @dataclass(frozen=True)
 class Credentials:
-    """All that a randomized password and an envelope's nonce determine."""
+    """The values that the client derives from its randomized password and the envelope's nonce."""
 
     auth_key: bytes
     export_key: bytes

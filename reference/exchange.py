@@ -1,4 +1,4 @@
-"""What every protocol step does alike: keep state, check its inputs, and call callbacks."""
+"""Helpers that all the protocols share: states, input checks, and calls to callbacks."""
 
 from collections.abc import Callable
 from hmac import compare_digest
@@ -26,9 +26,9 @@ _T = TypeVar("_T")
 
 
 class State:
-    """The secrets that one step leaves for the next, which uses them up whatever its outcome.
+    """The secrets that one step saves for the next. That step empties it, even if it fails.
 
-    `State()` is empty, like a zeroed state in C. A state is true while it holds secrets.
+    `State()` is empty, like a zeroed state in C. `bool(state)` is true while it holds secrets.
     """
 
     def __init__(self, secrets: object = None) -> None:
@@ -39,7 +39,7 @@ class State:
 
 
 def take(state: State, kind: type[_T]) -> _T:
-    """Empty `state`, and return what it held if the right step left it there."""
+    """Empty `state` and return its contents. Raises `StateError` if they are not a `kind`."""
     secrets, state._secrets = state._secrets, None
     if not isinstance(secrets, kind):
         raise StateError("this step needs the unused state of the step before it; start afresh")
@@ -63,7 +63,7 @@ def check_strings(**strings: bytes) -> None:
 
 
 def check_size(name: str, argument: bytes, size: int) -> None:
-    """Refuse an argument that C declares as an array of another size."""
+    """Check the size of an argument that is a fixed-size array in C."""
     if len(argument) != size:
         raise ArgumentError(f"{name} must have {size} bytes, not {len(argument)}")
 

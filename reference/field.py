@@ -1,7 +1,9 @@
 """The field GF(p), p = 2^255 - 19, and the abstract type that formulas are written over.
 
-A formula uses only what `FieldElement` offers and never branches on a value. On `Residue` it is
-the oracle; on the generator's tracer it becomes code. Plain integers stand for constants.
+A formula is a function that uses only the operations of `FieldElement`, and never branches on a
+value. Called with `Residue` arguments, it computes a result. The generator calls the same function
+with symbolic elements, records the operations, and turns them into C or assembly. A plain integer
+in a formula is a constant.
 """
 
 from __future__ import annotations
@@ -16,7 +18,7 @@ P = 2**255 - 19
 
 
 class Bit(ABC):
-    """A condition. Formulas combine conditions with `&`, `|` and `~`, and act through `select`."""
+    """A true-or-false value in a formula. Combine with `&`, `|` and `~`; use `select`, not `if`."""
 
     @abstractmethod
     def __and__(self, other: Self) -> Self: ...

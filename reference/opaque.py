@@ -1,7 +1,8 @@
 """OPAQUE (RFC 9807) with ristretto255-SHA512 and 3DH. Not constant-time.
 
-Each function is the one of the same name in opaque.h: it makes the same checks in the same order,
-draws the same random bytes, and raises a `ProtocolError` where C returns a status.
+Each public function matches the one of the same name in opaque.h. It makes the same checks in the
+same order, draws the same random bytes, and raises a `ProtocolError` where C returns an error
+status. Section numbers are those of the RFC.
 """
 
 from __future__ import annotations
@@ -74,9 +75,10 @@ KE3_SIZE = KEY_SIZE = HASH_SIZE
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    """`random(n)` returns n secure random bytes; `stretch` maps 64 bytes to 64, on clients only.
+    """The callbacks and strings of one side.
 
-    An empty identity stands for that side's public key.
+    `random(n)` returns n secure random bytes. `stretch` is the key-stretching function, from 64
+    bytes to 64, which only a client needs. If an identity is empty, that side's public key is used.
     """
 
     random: Random | None = None
@@ -280,7 +282,7 @@ def server_keygen(config: Config) -> ServerKeys:
 
 
 def server_import(oprf_seed: bytes, private_key: bytes) -> ServerKeys:
-    """Complete keys that another library made, from their two secret parts."""
+    """Import server keys from another library's two secrets, and compute the public key."""
     check_size("oprf_seed", oprf_seed, HASH_SIZE)
     return ServerKeys(oprf_seed, private_key, bytes(_private_scalar(private_key) * GENERATOR))
 
@@ -294,14 +296,14 @@ def server_fake_record(config: Config) -> bytes:
 
 
 def randomize_password(password: bytes, blind: int, evaluated: Element, stretch: Stretch) -> bytes:
-    """The steps that open both section 5.2.3 and section 6.3.2.3."""
+    """Finalize the OPRF and stretch its output, as sections 5.2.3 and 6.3.2.3 both do."""
     oprf_output = oprf.finalize(password, blind, evaluated)
     stretched_oprf_output = stretched(lambda: stretch(oprf_output), HASH_SIZE)
     return hkdf_extract(b"", oprf_output + stretched_oprf_output)
 
 
 def derive_oprf_key(oprf_seed: bytes, credential_id: bytes) -> int:
-    """The steps that open both section 5.2.2 and section 6.3.2.2."""
+    """Derive one account's OPRF key, as sections 5.2.2 and 6.3.2.2 both do."""
     seed = hkdf_expand(oprf_seed, credential_id + b"OprfKey", SEED_SIZE)
     return oprf.derive_private_key(seed, b"OPAQUE-DeriveKeyPair")
 

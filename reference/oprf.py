@@ -15,7 +15,7 @@ DERIVE_KEY_PAIR_DST = b"DeriveKeyPair" + CONTEXT_STRING
 
 
 def hash_to_group(data: bytes) -> Element:
-    """Section 4.1, with the checks that both of its callers make."""
+    """HashToGroup (section 4.1). Also refuses an input that is too long or gives the identity."""
     check_strings(input=data)
     element = Element.from_hash(expand_message_xmd(data, HASH_TO_GROUP_DST, 64))
     if element == IDENTITY:
@@ -37,7 +37,7 @@ def random_scalar(random: Random) -> int:
 
 
 def derive_private_key(seed: bytes, info: bytes) -> int:
-    """Section 3.2.1, short of the public key."""
+    """DeriveKeyPair (section 3.2.1), without computing the public key."""
     check_strings(info=info)
     derive_input = seed + with_length(info)
     for counter in range(256):
@@ -76,7 +76,7 @@ def evaluate(private_key: int, data: bytes) -> bytes:
 
 
 def _received(element: Element) -> Element:
-    """Section 4.1's DeserializeElement refuses the identity, which `Element.decode` takes."""
+    """Refuse the identity, as DeserializeElement does (section 4.1). `Element.decode` does not."""
     if element == IDENTITY:
         raise MessageError("the identity element is not allowed here")
     return element

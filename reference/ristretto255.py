@@ -34,11 +34,13 @@ def sqrt_ratio_m1(u: F, v: F) -> tuple[Bit, F]:
 
 
 def inverse_sqrt(v: F) -> tuple[Bit, F]:
-    """SQRT_RATIO_M1(1, v), less two steps that cannot change a decoding or an encoding.
+    """SQRT_RATIO_M1(1, v), without two steps that cannot affect decoding or encoding.
 
-    The root may have either sign: decoding squares it for y and takes an absolute value for x,
-    and encoding squares it for z_inv and takes an absolute value for s. For a non-square the root
-    is arbitrary: decoding then fails, and encoding never meets one.
+    The absolute value is left out, so the root may have either sign. Decoding squares it for y and
+    takes an absolute value for x. Encoding squares it for z_inv and takes an absolute value for s.
+
+    The correction for a non-square v is left out too, so the root is then arbitrary. Decoding fails
+    in that case anyway, and encoding never passes a non-square.
     """
     v3 = v.square() * v
     v7 = v3.square() * v
@@ -109,7 +111,7 @@ def encode(p: Point[F]) -> F:
 
 
 def map_to_point(t: F) -> CompletedPoint[F]:
-    """Section 4.3.4, steps 2 and 3 of MAP, short of the last four products."""
+    """Section 4.3.4, steps 2 and 3 of MAP. `edwards.extended` does the last four products."""
     r = SQRT_M1 * t.square()
     u = (r + 1) * ONE_MINUS_D_SQ
     v = (-1 - r * D) * (r + D)

@@ -28,7 +28,7 @@ class Ladder(Generic[F]):
 
 
 def double(a: F, b: F) -> tuple[F, F]:
-    """Section 5: twice the point whose x + z is a and whose x - z is b."""
+    """Section 5: double a point (x : z), given a = x + z and b = x - z."""
     aa = a.square()
     bb = b.square()
     e = aa - bb
@@ -36,7 +36,10 @@ def double(a: F, b: F) -> tuple[F, F]:
 
 
 def differential_add(a: F, b: F, c: F, d: F, x1: F) -> tuple[F, F]:
-    """Section 5: the sum of the points with x +- z = (a, b) and (c, d), which differ by x1."""
+    """Section 5: add two points whose difference has the u-coordinate x1.
+
+    a and b are x + z and x - z of the first point, and c and d those of the second.
+    """
     da = d * a
     cb = c * b
     return (da + cb).square(), x1 * (da - cb).square()

@@ -26,7 +26,8 @@ static void update_string(og_blake2b *hash, const og_bytes *string)
     og_blake2b_update(hash, string->data, string->size);
 }
 
-/* The RFC's H': half of each digest in a chain, and all of the last. */
+/* The RFC's variable-length hash H'. For more than 64 bytes, it hashes each digest again to get the
+ * next. It outputs the first half of each digest, and all of the last one. */
 static OG_NOINLINE void long_hash(uint8_t *out, size_t size, const uint8_t *in, size_t in_size)
 {
     og_blake2b hash;
@@ -88,7 +89,8 @@ static OG_NOINLINE void start_lanes(size_t tag_size, const og_bytes *password,
     }
 }
 
-/* Hashes the XOR of the lanes' last blocks, which is gathered in the first block. */
+/* Computes the output: the hash of the XOR of each lane's last block. The first block of the work
+ * area is no longer needed, so it holds that XOR. */
 static void make_tag(uint8_t *out, size_t size, const og_argon2id_config *config)
 {
     uint32_t lane_length = og_argon2id_lane_length(config);

@@ -88,7 +88,8 @@ static void compress_into(og_argon2id_block *out, og_argon2id_block *mixed)
     xor_into(out, mixed);
 }
 
-/* The words that pick references for the 128 blocks around `at`, from public values alone. */
+/* Computes an address block: 128 pseudorandom words, each of which chooses the reference block for
+ * one position, the current one among them. It depends on public values only. */
 static void make_addresses(og_argon2id_block *addresses, og_argon2id_block *scratch,
                            const position *at)
 {
@@ -107,11 +108,12 @@ static void make_addresses(og_argon2id_block *addresses, og_argon2id_block *scra
     compress_into(addresses, scratch);
 }
 
-/* mixed = previous ^ the block that `choice` picks among the finished ones (section 3.4.2).
+/* mixed = previous ^ the reference block, which `choice` picks from the finished blocks (section
+ * 3.4.2).
  *
  * This is the library's one exception to constant time. After the first half of the first pass,
- * `choice` derives from the password, and so do this function's branches, divisions and reads. No
- * address that it computes leaves it. */
+ * `choice` depends on the password, and so do this function's branches, divisions and reads. The
+ * address that it computes is used nowhere else. */
 static OG_NOINLINE void og_argon2id_mix_reference(og_argon2id_block *mixed,
                                                   const og_argon2id_block *previous,
                                                   const position *at, uint64_t choice)
@@ -140,8 +142,8 @@ static OG_NOINLINE void fill_segment(position *at)
 {
     og_argon2id_block mixed;
     og_argon2id_block *lane = &at->config->work[at->lane * at->lane_length];
-    /* Addresses are needed only while the lane's second half is still free. Keeping them there
-     * saves a KiB of stack. */
+    /* The address block is needed only in the first half of the first pass, when the lane's last
+     * block is still unused. Keeping it there saves 1 KiB of stack. */
     og_argon2id_block *addresses = &lane[at->lane_length - 1];
     int independent = at->pass == 0 && at->slice < OG_ARGON2ID_SLICES / 2;
     uint32_t start = at->pass == 0 && at->slice == 0 ? 2 : 0;

@@ -5,7 +5,8 @@
 #include "montgomery.h"
 #include "scalar.h"
 
-/* A state between a start and the response. From then on it holds an og_pending_key. */
+/* The private contents of an og_aucpace_client_state, between the start and respond steps. After
+ * the respond step, the state holds an og_pending_key instead. */
 typedef struct {
     uint8_t r[32];
     uint8_t request[OG_AUCPACE_REQUEST_SIZE];
@@ -50,8 +51,9 @@ static OG_NOINLINE void invert_blind(uint8_t unblind[32], const uint8_t r[32])
     }
     og_sc_invert(&inverse, &inverse);
 
-    /* The ladder takes 255 bits, so an inverse of 2^252 or more gives way to its negative, which
-     * yields the same u-coordinate: inverse += -2 * inverse * (bit 252 of inverse). */
+    /* The ladder reads only 255 bits, so 8 * inverse does not fit if inverse is 2^252 or more. In
+     * that case use -inverse, which gives the same u-coordinate. Without a branch, that is inverse
+     * += -2 * inverse * (bit 252 of inverse). */
     og_wipe(&correction, sizeof correction);
     correction.word[0] = inverse.word[7] >> 28;
     og_sc_mul(&correction, &correction, &minus_two);
@@ -139,7 +141,8 @@ static int is_well_formed(const og_aucpace_challenge *challenge)
     return (int)og_aucpace_kind_is(&challenge->salt_kind, OG_AUCPACE_PLAIN_SALT);
 }
 
-/* The augmentation layer: XW, which is the password of the CPace substep. */
+/* The draft's augmentation layer: hashes the password to w, and computes the point XW. That point
+ * is the password (PRS) of the CPace exchange inside AuCPace. */
 static OG_NOINLINE int derive_prs(uint8_t prs[32], const client_memory *memory,
                                   const og_aucpace_challenge *challenge, const user *in)
 {
@@ -158,7 +161,8 @@ static OG_NOINLINE int derive_prs(uint8_t prs[32], const client_memory *memory,
     return OG_OK;
 }
 
-/* Fills in Tb, and replaces the state's memory by what the finish needs. */
+/* Writes the client's tag Tb into response. Then replaces the contents of the state with what the
+ * finish step needs: the expected tag Ta, and the session key. */
 static OG_NOINLINE void await_confirmation(og_aucpace_client_state *state,
                                            og_aucpace_response *response, const uint8_t k[32],
                                            const uint8_t ya_point[32], const og_bytes *session_id)

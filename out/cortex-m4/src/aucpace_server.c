@@ -5,7 +5,7 @@
 #include "montgomery.h"
 #include "secret.h"
 
-/* A server's state. */
+/* The private contents of an og_aucpace_server_state. */
 typedef struct {
     uint8_t ya[32];
     uint8_t ya_point[32];
@@ -57,7 +57,8 @@ int og_aucpace_server_import_body(uint8_t record[OG_AUCPACE_RECORD_SIZE], const 
     return OG_OK;
 }
 
-/* Copies a full record, draws x, and puts WX and X in place of W. */
+/* Makes a partial record from a full one. Draws the scalar x, replaces the verifier W with WX = x *
+ * W, and stores X = x * (base point). */
 static int apply_new_x(og_aucpace_record *partial, const og_aucpace_record *full,
                        const og_random *random)
 {
@@ -112,7 +113,8 @@ static int make_fake_record(og_aucpace_record *record, const og_bytes *username,
     og_sha512_update(&hash, database_seed, 32);
     og_sha512_final(&hash, digest);
     og_copy(record->salt, digest, sizeof record->salt);
-    /* A real partial record shows the same X at every login, so a fake one must too. */
+    /* Derive x from the name: a real partial record sends the same X at every login, so a fake one
+     * must too. */
     if (augmentation == OG_AUCPACE_PARTIAL) {
         og_x25519_base_body(record->x_point, digest + 32);
     }

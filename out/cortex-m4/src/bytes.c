@@ -11,7 +11,8 @@ void og_wipe(void *secret, size_t size)
 
 void og_copy(void *to, const void *from, size_t size)
 {
-    /* Volatile, or compilers turn the loop into a call to a C library that may not be there. */
+    /* Volatile, so that the compiler cannot replace the loop with a call to memcpy. The program may
+     * have no C library. */
     volatile uint8_t *out = to;
     const uint8_t *in = from;
     while (size-- > 0) {
@@ -19,7 +20,8 @@ void og_copy(void *to, const void *from, size_t size)
     }
 }
 
-/* 1 if the byte is zero. The volatile hides the result's range, and with it any cause to branch. */
+/* Returns 1 if the byte is zero, else 0. The volatile keeps the compiler from seeing that there are
+ * only two results, which could lead it to use a branch. */
 static uint32_t byte_is_zero(uint32_t byte)
 {
     volatile uint32_t borrow = (byte - 1) >> 31;

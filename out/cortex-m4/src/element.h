@@ -6,10 +6,12 @@
 #include "group.h"
 #include "scalar.h"
 
-/* 1 if encoded is an element other than the identity, else 0. That is as secret as the bytes. */
+/* Decodes an element. Returns 1 if it is valid and not the identity, else 0. If the bytes are
+ * secret, so is the result. */
 uint32_t og_element_decode(og_point *point, const uint8_t encoded[32]);
 
-/* The same for an element that a peer sent: OG_OK or OG_ERR_MESSAGE. */
+/* Decodes an element that a peer sent, whose validity is therefore public. Returns OG_OK, or
+ * OG_ERR_MESSAGE if it is invalid or the identity. */
 int og_element_receive(og_point *point, const uint8_t encoded[32]);
 
 /* encoded = k * point. Overwrites point. */

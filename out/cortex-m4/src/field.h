@@ -5,8 +5,8 @@
 
 #include <stdint.h>
 
-/* A number, low word first, that stands for its residue modulo p. Any words make an element; what
- * more is known of one is its bound:
+/* A field element: a number, low word first, that represents its value modulo p. It need not be
+ * fully reduced. Each function says how large its operands may be, using these named bounds:
  *     canonical (< p)
  *     tight (< 2^255 + 2^230)
  *     loose (< 2^256)

@@ -7,7 +7,7 @@
 #define INNER_PAD 0x36363636u
 #define OUTER_PAD 0x5c5c5c5cu
 
-/* The key that HKDF-Extract makes of an empty salt. */
+/* The HMAC key for an empty salt, precomputed for HKDF-Extract. */
 static const og_hmac_key empty_key = {
     {
         0x1aa8caac, 0x196aa9cf, 0x157bc66f, 0xfacbb113,
@@ -27,7 +27,7 @@ static void hash_pad_block(uint32_t state[OG_SHA512_STATE_WORDS], const uint32_t
                            uint32_t pad)
 {
     uint32_t block[OG_SHA512_BLOCK_WORDS];
-    volatile uint32_t *second_half = block + KEY_WORDS; /* volatile keeps memset away */
+    volatile uint32_t *second_half = block + KEY_WORDS; /* volatile, to avoid a call to memset */
 
     for (size_t i = 0; i < KEY_WORDS; i++) {
         block[i] = key_words[i] ^ pad;
@@ -39,7 +39,7 @@ static void hash_pad_block(uint32_t state[OG_SHA512_STATE_WORDS], const uint32_t
 
 void og_hmac_set_key(og_hmac_key *key, const uint8_t *bytes, size_t size)
 {
-    og_sha512 reader; /* only turns the bytes into words: a key never fills its block */
+    og_sha512 reader; /* only converts bytes to words; a key is too short to be compressed */
 
     reader.size = 0;
     if (size < OG_HMAC_MAX_KEY_SIZE) {
@@ -57,7 +57,7 @@ void og_hmac_init(og_sha512 *hash, const og_hmac_key *key)
 
 void og_hmac_final(og_sha512 *hash, const og_hmac_key *key, uint8_t out[OG_SHA512_SIZE])
 {
-    /* The inner digest moves into the outer hash's block without becoming bytes. */
+    /* Copy the inner digest into the outer hash's block as words, skipping the byte form. */
     og_sha512_pad(hash);
     og_sha512_copy_state(hash->block, hash->state);
     og_sha512_resume(hash, key->outer);

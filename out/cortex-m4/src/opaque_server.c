@@ -17,6 +17,7 @@ typedef struct {
     const og_opaque_config *config;
 } login;
 
+/* Returns 1 if key is above zero and below the group order, else 0. */
 static uint32_t is_private_key(const uint8_t key[32])
 {
     const uint32_t is_zero = og_is_zero(key, 32);
@@ -25,7 +26,7 @@ static uint32_t is_private_key(const uint8_t key[32])
     return og_declassify(og_sc_is_canonical(key) & (is_zero ^ 1));
 }
 
-/* Draws a seed, and does DeriveDiffieHellmanKeyPair. */
+/* Draws a seed, and derives a key pair from it with DeriveDiffieHellmanKeyPair. */
 static int draw_key_pair(og_sc *private_key, uint8_t public_key[32], const og_random *random)
 {
     const int status = og_opaque_draw_private_key(private_key, random);
@@ -80,7 +81,7 @@ int og_opaque_server_import_body(og_opaque_server_keys *keys, const uint8_t oprf
     return OG_OK;
 }
 
-/* Section 5.2.2. */
+/* CreateRegistrationResponse (section 5.2.2). */
 static int answer_request(og_opaque_response *response, const og_bytes *request,
                           const og_bytes *credential_id, const og_opaque_server_keys *keys)
 {
@@ -121,7 +122,7 @@ int og_opaque_server_register_finish_body(og_bytes record)
     return og_element_receive(&client_key, fields->client_public_key);
 }
 
-/* Section 6.3.2.2. */
+/* The fake record that section 6.3.2.2 prescribes for unknown users. */
 int og_opaque_server_fake_record_body(uint8_t record[OG_OPAQUE_RECORD_SIZE],
                                       const og_opaque_config *config)
 {
@@ -139,8 +140,9 @@ int og_opaque_server_fake_record_body(uint8_t record[OG_OPAQUE_RECORD_SIZE],
     return og_zero_on_failure(status, record, OG_OPAQUE_RECORD_SIZE);
 }
 
-/* Checks the three elements, makes the draws, and does all five of a login's multiplications so
- * that one inversion encodes them. Fills in ke2 but for its masked response and its MAC. */
+/* Validates the three received elements, draws the random values, and does all five scalar
+ * multiplications of a login. They are done together so that their results can be encoded with one
+ * field inversion. Fills in all of ke2 except masked_response and server_mac. */
 static OG_NOINLINE int multiply_keys(og_opaque_ke2 *ke2, uint8_t ikm[96], const login *in)
 {
     enum { DH1, DH2, DH3, EVALUATED, KEYSHARE, PRODUCTS };
@@ -185,7 +187,7 @@ static OG_NOINLINE void mask_credentials(og_opaque_ke2 *ke2, const login *in)
                    ke2->masking_nonce);
 }
 
-/* Sections 6.3.2.2 and 6.4.4. */
+/* CreateCredentialResponse and AuthServerRespond (sections 6.3.2.2 and 6.4.4). */
 static int answer_ke1(og_pending_key *pending, og_opaque_ke2 *ke2, const login *in)
 {
     og_opaque_transcript transcript;
@@ -236,7 +238,7 @@ int og_opaque_server_login_start_body(og_opaque_server_state *state,
     return og_zero_on_failure(status, ke2, OG_OPAQUE_KE2_SIZE);
 }
 
-/* Section 6.2.4. */
+/* ServerFinish (section 6.2.4). */
 int og_opaque_server_login_finish_body(og_opaque_server_state *state,
                                        uint8_t session_key[OG_OPAQUE_KEY_SIZE], og_bytes ke3)
 {

@@ -3,7 +3,8 @@
 
 #include "oprf.h"
 
-/* Reads through volatile, or compilers turn the loop into a call to the C library. */
+/* Like strlen. The pointer is volatile so that the compiler cannot replace the loop with a call to
+ * the C library. */
 static size_t text_size(const volatile char *text)
 {
     size_t size = 0;
@@ -98,7 +99,8 @@ static void hash_preamble(og_sha512 *hash, const og_opaque_transcript *transcrip
     og_sha512_update(hash, (const uint8_t *)transcript->ke2, offsetof(og_opaque_ke2, server_mac));
 }
 
-/* The digest of what has been hashed so far. hash can go on, so no block is hashed twice. */
+/* Writes the digest of the data hashed so far, and leaves hash unchanged. The caller can then add
+ * more data without hashing the first part again. */
 static OG_NOINLINE void digest_so_far(uint8_t digest[64], const og_sha512 *hash)
 {
     og_sha512 copy;
@@ -107,8 +109,8 @@ static OG_NOINLINE void digest_so_far(uint8_t digest[64], const og_sha512 *hash)
     og_sha512_final(&copy, digest);
 }
 
-/* Derive-Secret (section 6.4.2.1), for a label of up to 28 characters. Its context is digest, or
- * empty if that is NULL. */
+/* Derive-Secret (section 6.4.2.1), for a label of up to 28 characters. digest is the transcript
+ * hash, or NULL for an empty one. */
 static void derive_secret(uint8_t out[64], const og_hmac_key *key, const char *label,
                           const uint8_t *digest)
 {
@@ -145,7 +147,7 @@ static OG_NOINLINE void mac_digest(uint8_t mac[64], const og_hmac_key *handshake
 void og_opaque_handshake(uint8_t session_key[64], uint8_t server_mac[64], uint8_t client_mac[64],
                          const uint8_t ikm[96], const og_opaque_transcript *transcript)
 {
-    uint8_t *handshake_secret = client_mac; /* lodges there until it has become a key */
+    uint8_t *handshake_secret = client_mac; /* borrows that buffer, to save stack */
     uint8_t digest[64];
     og_sha512 preamble;
     og_hmac_key key;

@@ -26,7 +26,7 @@ typedef struct {
     og_opaque_envelope envelope;
 } og_opaque_record;
 
-/* What KE2 carries under its mask. */
+/* The contents of KE2's masked_response, once unmasked. */
 typedef struct {
     uint8_t server_public_key[32];
     og_opaque_envelope envelope;
@@ -52,8 +52,8 @@ OG_ASSERT_SIZE(og_opaque_record, OG_OPAQUE_RECORD_SIZE);
 OG_ASSERT_SIZE(og_opaque_ke1, OG_OPAQUE_KE1_SIZE);
 OG_ASSERT_SIZE(og_opaque_ke2, OG_OPAQUE_KE2_SIZE);
 
-/* The makings of the preamble. A public key is read only if its side has no identity, and the MAC
- * in ke2 is never read. */
+/* The inputs of the preamble, which is the transcript that the keys and MACs are bound to. A public
+ * key is read only if that side's identity is empty. ke2->server_mac is never read. */
 typedef struct {
     const og_opaque_config *config;
     const uint8_t *client_public_key;
@@ -66,20 +66,20 @@ typedef struct {
 #define OG_OPAQUE_STRING_SIZES(config) \
     ((config)->context.size | (config)->client_identity.size | (config)->server_identity.size)
 
-/* out = Expand(key, prefix || label, 64). A shorter output is the beginning of this one. */
+/* out = Expand(key, prefix || label, 64). For a shorter output, use the first bytes. */
 void og_opaque_expand(uint8_t out[64], const og_hmac_key *key, const og_bytes *prefix,
                       const char *label);
 
-/* key = Extract("", ikm), ready for use. */
+/* Computes Extract("", ikm), and prepares the result for use as an HMAC key. */
 void og_opaque_extract(og_hmac_key *key, const uint8_t *ikm, size_t size);
 
 /* The private key of DeriveDiffieHellmanKeyPair. */
 void og_opaque_derive_private_key(og_sc *key, const uint8_t seed[32]);
 
-/* The same from a seed that it draws: OG_OK or OG_ERR_RANDOM. */
+/* Draws a seed and derives a private key from it. Returns OG_OK or OG_ERR_RANDOM. */
 int og_opaque_draw_private_key(og_sc *key, const og_random *random);
 
-/* Hashes an identity with its length, or the public key that stands in for an empty one. */
+/* Hashes an identity, preceded by its length. If it is empty, hashes public_key in its place. */
 void og_opaque_hash_identity(og_sha512 *hash, const og_bytes *identity,
                              const uint8_t public_key[32]);
 

@@ -7,7 +7,8 @@
 #define HASH_TO_GROUP_DST "HashToGroup-OPRFV1-" "\x00" "-ristretto255-SHA512" "\x28"
 #define DERIVE_KEY_PAIR_DST "DeriveKeyPairOPRFV1-" "\x00" "-ristretto255-SHA512" "\x29"
 
-/* Ends expand_message_xmd for 64 bytes, given a hash of the zero block and the message. */
+/* Finishes expand_message_xmd (RFC 9380) for 64 bytes of output. The caller has already fed a block
+ * of zeros and the message into hash. */
 static void expand_message(uint8_t uniform[64], og_sha512 *hash, const uint8_t *dst_prime,
                            size_t dst_prime_size)
 {

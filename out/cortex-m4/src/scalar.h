@@ -11,7 +11,7 @@ typedef struct {
     uint32_t word[8];
 } og_sc;
 
-/* Little-endian bytes. Both readers take any value, and reduce it. */
+/* Little-endian bytes. The first two accept any value, and reduce it modulo l. */
 void og_sc_from_bytes(og_sc *r, const uint8_t bytes[32]);
 void og_sc_from_wide(og_sc *r, const uint8_t bytes[64]);
 void og_sc_to_bytes(uint8_t bytes[32], const og_sc *a);
@@ -19,10 +19,10 @@ void og_sc_to_bytes(uint8_t bytes[32], const og_sc *a);
 void og_sc_add(og_sc *r, const og_sc *a, const og_sc *b);
 void og_sc_mul(og_sc *r, const og_sc *a, const og_sc *b);
 
-/* Zero gives zero. */
+/* r = 1 / a. Zero has no inverse, and gives zero. */
 void og_sc_invert(og_sc *r, const og_sc *a);
 
-/* Each gives 1 or 0, and that is as secret as the scalar. Canonical means below l. */
+/* Each returns 1 or 0, which is secret if the scalar is. Canonical means below l. */
 uint32_t og_sc_is_zero(const og_sc *a);
 uint32_t og_sc_is_canonical(const uint8_t bytes[32]);
 

@@ -9,10 +9,13 @@
 
 enum { BATCHES = 20, CALLS_PER_BATCH = 10 }; /* 30 steps to a batch */
 
-/* The words of a batch: zeta = -(delta + 1/2), the low words of f and g, and a matrix by rows. */
+/* A batch runs its steps on the low words of f and g only, and records their effect in a 2x2
+ * matrix, which is then applied to the full numbers. These are the words that a batch works on:
+ * zeta = -(delta + 1/2), the low words of f and g, and the matrix, row by row. */
 enum { ZETA, F, G, U, V, Q, R, BATCH_WORDS };
 
-/* f and g are signed, at most l in size, and start at word 1; word 0 is zero.
+/* f and g are the pair whose gcd is being computed, and d and e are their cofactors.
+ * f and g are signed, at most l in absolute value, and start at word 1; word 0 is zero.
  * After n batches, 2^(32 * (21 - n)) * (f, g) = a * (d, e) modulo l. */
 typedef struct {
     uint32_t f[9], g[9], d[8], e[8];
@@ -28,7 +31,7 @@ static void start(pairs *p, const og_sc *a)
         0x7565668b, 0x3a4cce64, 0x5a66b131, 0x3f903c81,
         0x9e530b77, 0x5a6e5f71, 0xf2ee573e, 0x07a331b4,
     };
-    /* Volatile, or compilers turn the loop into calls to a C library that may not be there. */
+    /* Volatile, so that the compiler cannot replace the loop with calls to the C library. */
     volatile pairs *out = p;
 
     for (size_t i = 0; i < 8; i++) {

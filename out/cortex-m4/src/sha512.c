@@ -17,7 +17,7 @@ static const uint32_t zero_block_state[OG_SHA512_STATE_WORDS] = {
     0x6fc4fe04, 0xeae33e0b, 0x91f4d80c, 0xbd668bee,
 };
 
-/* Copying and clearing store through volatile, or compilers would call the C library. */
+/* Copying and clearing use volatile stores, so that the compiler cannot call memcpy or memset. */
 void og_sha512_copy_state(uint32_t *to, const uint32_t from[OG_SHA512_STATE_WORDS])
 {
     volatile uint32_t *out = to;
@@ -58,7 +58,7 @@ void og_sha512_init_zero_block(og_sha512 *hash)
     og_sha512_resume(hash, zero_block_state);
 }
 
-/* A word's first byte clears the rest of it, which the padding relies on. */
+/* Storing the first byte of a word clears the other three. og_sha512_pad relies on that. */
 static void append_byte(og_sha512 *hash, uint32_t byte)
 {
     uint32_t *word = &hash->block[hash->size % OG_SHA512_BLOCK_SIZE / 4];
@@ -113,7 +113,7 @@ void og_sha512_pad(og_sha512 *hash)
 
     append_byte(hash, 0x80);
     clear_block_from(hash, used_words);
-    /* The last four words take the length in bits, in a further block if they are in use. */
+    /* The length in bits goes in the last four words. If they are in use, add another block. */
     if (used_words > OG_SHA512_BLOCK_WORDS - 4) {
         og_sha512_compress(hash->state, hash->block);
         clear_block_from(hash, 0);

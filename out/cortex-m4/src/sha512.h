@@ -25,7 +25,7 @@ void og_sha512_init(og_sha512 *hash);
 /* Starts as if 128 zero bytes had been hashed, as expand_message_xmd does. */
 void og_sha512_init_zero_block(og_sha512 *hash);
 
-/* Starts from the state that a message's first block left. */
+/* Continues a hash whose first block is already done. midstate is the state after that block. */
 void og_sha512_resume(og_sha512 *hash, const uint32_t midstate[OG_SHA512_STATE_WORDS]);
 
 /* data may have any alignment, and may be NULL when size is 0. */

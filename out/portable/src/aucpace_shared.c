@@ -30,7 +30,7 @@ static const uint8_t low_order_points[7][32] = {
 
 uint32_t og_aucpace_kind_is(const uint8_t *kind, uint8_t expected)
 {
-    /* Public: a server's challenges show which kinds of record it keeps. */
+    /* Public: anyone can learn a record's kinds from the server's challenges. */
     return og_declassify(og_equal(kind, &expected, 1));
 }
 
@@ -40,7 +40,7 @@ uint32_t og_aucpace_has_low_order(const uint8_t point[32])
     uint32_t found = 0;
 
     og_copy(u, point, sizeof u);
-    u[31] &= 0x7f; /* as X25519 reads it */
+    u[31] &= 0x7f; /* X25519 ignores the top bit */
     for (size_t i = 0; i < sizeof low_order_points / sizeof u; i++) {
         found |= og_equal(u, low_order_points[i], sizeof u);
     }
@@ -92,7 +92,8 @@ void og_aucpace_generator(uint8_t generator[32], const uint8_t prs[32], const og
 
     begin_map(&hash, OG_TEXT(DSI1), prs, 32);
     og_hash_with_leb128(&hash, config->session_id.data, config->session_id.size);
-    /* CI takes in all that was sent before Ya, so that none of it can be altered unnoticed. */
+    /* The channel identifier CI includes everything that was sent before Ya. If an attacker alters
+     * any of it, the two sides get different generators and the login fails. */
     og_hash_with_leb128(&hash, config->channel_id.data, config->channel_id.size);
     og_hash_with_leb128(&hash, username->data, username->size);
     og_sha512_update(&hash, request, OG_AUCPACE_REQUEST_SIZE);

@@ -50,7 +50,7 @@ typedef struct {
 #define OG_AUCPACE_IS_SALT_KIND(kind) \
     ((kind) == OG_AUCPACE_PLAIN_SALT || (kind) == OG_AUCPACE_STRONG_SALT)
 
-/* Whether a kind that was sent or stored is this one. The answer is public. */
+/* Returns 1 if the kind byte of a message or record equals expected. The answer is public. */
 uint32_t og_aucpace_kind_is(const uint8_t *kind, uint8_t expected);
 
 /* Whether X25519 would turn this point into zero. The answer is public. */
@@ -60,7 +60,7 @@ uint32_t og_aucpace_has_low_order(const uint8_t point[32]);
 void og_aucpace_begin_record(og_aucpace_record *record, int augmentation, int salt_kind,
                              const og_aucpace_config *config);
 
-/* Z, from which a strong salt is derived. */
+/* Hashes the username and password to the point Z, from which a strong salt is derived. */
 OG_NOINLINE void og_aucpace_password_point(uint8_t z[32], const og_bytes *username,
                                            const og_bytes *password);
 
@@ -70,7 +70,7 @@ OG_NOINLINE void og_aucpace_generator(uint8_t generator[32], const uint8_t prs[3
                                       const og_aucpace_challenge *challenge,
                                       const og_aucpace_config *config);
 
-/* All that follows from the shared point k. */
+/* Derives both tags and the session key from the shared point k. */
 OG_NOINLINE void og_aucpace_derive_secrets(og_aucpace_secrets *secrets, const uint8_t k[32],
                                            const uint8_t ya_point[32], const uint8_t yb_point[32],
                                            const og_bytes *session_id);

@@ -3,7 +3,7 @@
 
 #include "bytes.h"
 
-/* SHA-512's: the fractional parts of the square roots of the first eight primes. */
+/* The same as SHA-512's: the fractional parts of the square roots of the first eight primes. */
 static const uint64_t initial_state[8] = {
     0x6a09e667f3bcc908u, 0xbb67ae8584caa73bu, 0x3c6ef372fe94f82bu, 0xa54ff53a5f1d36f1u,
     0x510e527fade682d1u, 0x9b05688c2b3e6c1fu, 0x1f83d9abfb41bd6bu, 0x5be0cd19137e2179u,
@@ -103,7 +103,7 @@ void og_blake2b_update(og_blake2b *hash, const uint8_t *data, size_t size)
     for (size_t i = 0; i < size; i++) {
         size_t used = hash->size % OG_BLAKE2B_BLOCK_SIZE;
 
-        /* A full block waits for the next byte, since the last block is treated differently. */
+        /* Compress a full block only when more data follows: the last block needs a flag set. */
         if (used == 0 && hash->size > 0) {
             compress(hash, 0);
         }

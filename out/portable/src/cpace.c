@@ -10,7 +10,7 @@
 #define X25519_DSI "CPace255"
 #define RISTRETTO255_DSI "CPaceRistretto255"
 
-/* A state between a start and its finish. */
+/* The private contents of an og_cpace_state, between the start and finish steps. */
 typedef struct {
     uint8_t scalar[32];
     uint8_t share[OG_CPACE_SHARE_SIZE];
@@ -19,14 +19,15 @@ typedef struct {
 OG_ASSERT_FITS(party, og_cpace_state);
 OG_ASSERT_FITS(og_pending_key, og_cpace_state);
 
-/* The inputs of a finish. */
+/* The inputs of a finish step. */
 typedef struct {
     const og_bytes *peer_share;
     const og_bytes *peer_data;
     const og_cpace_config *config;
 } reply;
 
-/* Whether a config, and the one string that a step takes besides, are usable. */
+/* Checks the role and the lengths of all strings. `string` is the step's own string argument: the
+ * password, or the peer's associated data. */
 static int arguments_are_valid(const og_cpace_config *config, const og_bytes *string)
 {
     return config->role >= OG_CPACE_INITIATOR && config->role <= OG_CPACE_SYMMETRIC &&
@@ -34,7 +35,7 @@ static int arguments_are_valid(const og_cpace_config *config, const og_bytes *st
                         config->associated_data.size);
 }
 
-/* Checks a start's arguments, and draws its scalar. */
+/* Checks the arguments of a start step, and draws the secret scalar. */
 static int begin_start(og_cpace_state *state, const og_bytes *password,
                        const og_cpace_config *config)
 {
@@ -47,6 +48,7 @@ static int begin_start(og_cpace_state *state, const og_bytes *password,
     return og_draw(&config->random, self->scalar, sizeof self->scalar);
 }
 
+/* Outputs the share. After a failure the state is zeroed first, so the share is zero too. */
 static int end_start(int status, og_cpace_state *state, uint32_t next_step, uint8_t share[32])
 {
     const party *self = OG_MEMORY(state);
@@ -78,7 +80,7 @@ static OG_NOINLINE void hash_generator_string(uint8_t digest[64], const uint8_t 
     og_sha512_final(&hash, digest);
 }
 
-/* The checks that open a finish of either suite. */
+/* Checks the state, the arguments and the peer's share, for the finish step of either suite. */
 static int begin_finish(og_cpace_state *state, uint32_t step, const reply *in)
 {
     const party *self = OG_MEMORY(state);
@@ -89,8 +91,9 @@ static int begin_finish(og_cpace_state *state, uint32_t step, const reply *in)
     if (!arguments_are_valid(in->config, in->peer_data)) {
         return OG_ERR_ARGUMENT;
     }
-    /* A tag does not name its sender's role, so a reflected share would let a reflected tag pass
-     * in every setting. Public: both shares are sent in the clear. */
+    /* Refuse our own share. A confirmation tag does not include its sender's role, so an attacker
+     * who echoed our share could then echo our tag and be accepted, whatever the roles.
+     * Public: both shares are sent in the clear. */
     if (in->peer_share->size != OG_CPACE_SHARE_SIZE ||
         og_declassify(og_equal(in->peer_share->data, self->share, OG_CPACE_SHARE_SIZE))) {
         return OG_ERR_MESSAGE;
@@ -117,7 +120,8 @@ static uint32_t is_larger(const uint8_t a[32], const uint8_t b[32])
     return og_declassify(borrow);
 }
 
-/* Section 6.3. The shares differ, so they alone order the messages of the symmetric setting. */
+/* Hashes both sides' messages (section 6.3): the initiator's first, or in the symmetric setting the
+ * larger first. The two shares are never equal, so comparing them is enough to find the larger. */
 static void hash_transcript(og_sha512 *hash, const og_cpace_result *result, const reply *in)
 {
     const og_cpace_config *config = in->config;
@@ -159,7 +163,7 @@ static OG_NOINLINE void derive_result(og_cpace_result *result, const party *self
     og_sha512_final(&hash, result->session_id);
 }
 
-/* Section 8.2. */
+/* The X25519 suite (section 8.2). */
 int og_cpace_x25519_start_body(og_cpace_state *state, uint8_t share[OG_CPACE_SHARE_SIZE],
                                og_bytes password, const og_cpace_config *config)
 {
@@ -190,7 +194,7 @@ int og_cpace_x25519_finish_body(og_cpace_state *state, og_cpace_result *result,
     status = begin_finish(state, OG_NEXT_CPACE_X25519_FINISH, &in);
     if (status == OG_OK) {
         og_montgomery_mul_clamped(k, self->scalar, peer_share.data);
-        /* Public: k is zero just if the peer's share has low order, whatever the scalar. */
+        /* Public: k is zero exactly when the peer's share has low order, whatever the scalar. */
         status = og_declassify(og_is_zero(k, sizeof k)) ? OG_ERR_MESSAGE : OG_OK;
     }
     if (status == OG_OK) {
@@ -200,7 +204,7 @@ int og_cpace_x25519_finish_body(og_cpace_state *state, og_cpace_result *result,
     return og_zero_on_failure(status, result, sizeof *result);
 }
 
-/* Section 8.3. */
+/* The ristretto255 suite (section 8.3). */
 int og_cpace_ristretto255_start_body(og_cpace_state *state, uint8_t share[OG_CPACE_SHARE_SIZE],
                                      og_bytes password, const og_cpace_config *config)
 {
@@ -243,7 +247,8 @@ int og_cpace_ristretto255_finish_body(og_cpace_state *state, og_cpace_result *re
         status = og_element_receive(&peer, peer_share.data);
     }
     if (status == OG_OK) {
-        /* Neither factor is neutral and the order is prime, so k is not the identity. */
+        /* k cannot be the identity: the group has prime order, the scalar is not zero, and the
+         * peer's element is not the identity. */
         og_sc_from_bytes(&scalar, self->scalar);
         og_element_mul(k, &scalar, &peer);
         derive_result(result, self, k, OG_TEXT(RISTRETTO255_DSI "_ISK"), &in);
@@ -283,7 +288,8 @@ int og_cpace_confirm_start_body(og_cpace_state *state, uint8_t tag[OG_CPACE_TAG_
     og_pending_key *pending = OG_MEMORY(state);
 
     og_wipe(state, sizeof *state);
-    /* Only a zeroed result has equal shares. Public: both are sent in the clear. */
+    /* Equal shares mean that the finish step failed and zeroed result.
+     * Public: both shares are sent in the clear. */
     if (!arguments_are_valid(config, &peer_data) ||
         og_declassify(og_equal(result->share, result->peer_share, OG_CPACE_SHARE_SIZE))) {
         return og_zero_on_failure(OG_ERR_ARGUMENT, tag, OG_CPACE_TAG_SIZE);

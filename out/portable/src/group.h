@@ -11,13 +11,14 @@
 /* The point (e/g, h/f) of edwards25519, standing for a group element. */
 typedef og_completed_point og_point;
 
-/* Returns 1 if the bytes encode an element, the identity included. Otherwise p is of no use. */
+/* Returns 1 if the bytes encode an element, the identity included. Otherwise p holds garbage. */
 uint32_t og_point_decode(og_point *p, const uint8_t bytes[32]);
 void og_point_encode(uint8_t bytes[32], const og_point *p);
 void og_point_from_hash(og_point *p, const uint8_t hash[64]);
 
-/* The result of a multiplication: a point that the doubling formula gave. Such points are encoded
- * with an inversion instead of a square root, and several can share that inversion. */
+/* The result of a multiplication, not yet encoded. It is always the output of the doubling formula.
+ * Such a point can be encoded with a field inversion instead of a square root, and several points
+ * can share that one inversion. */
 typedef struct {
     og_point point;
 } og_product;

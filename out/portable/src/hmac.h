@@ -8,7 +8,8 @@
 
 #define OG_HMAC_MAX_KEY_SIZE 64
 
-/* A key, as the states that its two pad blocks leave, so that they are hashed only once. */
+/* A key, stored as the SHA-512 states after its inner and outer pad blocks. Those two blocks are
+ * then hashed only once, however often the key is used. */
 typedef struct {
     uint32_t inner[OG_SHA512_STATE_WORDS];
     uint32_t outer[OG_SHA512_STATE_WORDS];

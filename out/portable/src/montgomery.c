@@ -12,7 +12,8 @@ static void load_255_bits(og_fe *r, const uint8_t bytes[32])
     r->word[7] &= 0x7fffffff;
 }
 
-/* RFC 7748, section 5. Every coordinate starts tight, and the step keeps it so. */
+/* The Montgomery ladder (RFC 7748, section 5). og_ladder_step needs tight coordinates (see
+ * field.h): they are tight at the start, and each step leaves them tight. */
 OG_NOINLINE void og_montgomery_mul(uint8_t out[32], const uint8_t scalar[32], const uint8_t u[32])
 {
     og_ladder ladder;

@@ -210,7 +210,7 @@ void og_point_to_field(og_fe *s, const og_completed_point *p)
 }
 
 /* Generated from map_to_point() in ristretto255.py; edit that and regenerate.
- * Section 4.3.4, steps 2 and 3 of MAP, short of the last four products.
+ * Section 4.3.4, steps 2 and 3 of MAP. `edwards.extended` does the last four products.
  * Takes t loose. Gives out loose. */
 void og_point_map(og_completed_point *out, const og_fe *t)
 {

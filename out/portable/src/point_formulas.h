@@ -35,7 +35,7 @@ uint32_t og_point_from_field(og_completed_point *out, const og_fe *s);
  * Takes p loose. Gives s canonical. */
 void og_point_to_field(og_fe *s, const og_completed_point *p);
 
-/* Section 4.3.4, steps 2 and 3 of MAP, short of the last four products.
+/* Section 4.3.4, steps 2 and 3 of MAP. `edwards.extended` does the last four products.
  * Takes t loose. Gives out loose. */
 void og_point_map(og_completed_point *out, const og_fe *t);
 

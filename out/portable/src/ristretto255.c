@@ -9,7 +9,7 @@
 
 static int decode(og_point *p, const uint8_t element[32])
 {
-    /* The caller is told whether an encoding is valid. */
+    /* Public: the returned status tells the caller whether an encoding is valid. */
     return og_declassify(og_point_decode(p, element)) ? OG_OK : OG_ERR_MESSAGE;
 }
 

@@ -9,7 +9,7 @@
 int og_x25519_body(uint8_t out[32], const uint8_t scalar[32], const uint8_t u[32])
 {
     og_montgomery_mul_clamped(out, scalar, u);
-    /* Zero depends on the peer's point alone, and the caller is told of it. */
+    /* Public: only the peer's point decides whether the result is zero, and the status says so. */
     return og_declassify(og_is_zero(out, 32)) ? OG_ERR_MESSAGE : OG_OK;
 }
 
