@@ -5,9 +5,11 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from zipfile import ZipFile
 
 import pytest
 
+from opaquegen import __version__
 from support.tools import ROOT, needs
 
 PACKAGES = {"cli": "", **{name: name for name in ("codegen", "hil", "reference", "templates")}}
@@ -27,7 +29,7 @@ def files_in(folder):
 @pytest.fixture
 def source(tmp_path):
     folder = tmp_path / "source"
-    for name in PACKAGES:
+    for name in [*PACKAGES, "tools", "tests"]:
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, folder)
@@ -35,6 +37,7 @@ def source(tmp_path):
 
 
 def install(requirement, site):
+    """Install into `site`, and check that it got exactly the files of the packaged folders."""
     run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, requirement)
     expected = {
         site / "opaquegen" / package / path
@@ -45,12 +48,13 @@ def install(requirement, site):
 
 
 def installed(site, code, cwd):
-    """-S keeps the editable install of this checkout out of sight."""
+    """Run `code` with the copy in `site`. -S stops Python loading this clone's editable install."""
     path = os.pathsep.join([str(site), sysconfig.get_path("purelib")])
     return run(sys.executable, "-S", "-c", code, cwd=cwd, env=os.environ | {"PYTHONPATH": path})
 
 
 def command(*arguments, without=()):
+    """Python code that runs `opaquegen` as if the modules in `without` were not installed."""
     return (
         f"import sys; sys.modules.update(dict.fromkeys({without!r})); "
         f"sys.argv[1:] = {arguments!r}; from opaquegen.main import main; main()"
@@ -59,8 +63,13 @@ def command(*arguments, without=()):
 
 def test_from_a_wheel(source, tmp_path):
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
+    [wheel] = tmp_path.glob("*.whl")
+    with ZipFile(wheel) as archive:
+        top_folders = {name.split("/")[0] for name in archive.namelist()}
+    assert top_folders == {"opaquegen", f"opaquegen-{__version__}.dist-info"}  # so no tools/
+
     site = tmp_path / "site"
-    install(next(tmp_path.glob("*.whl")), site)
+    install(wheel, site)
     shutil.rmtree(source)
 
     hil_extra = ("capstone", "elftools", "pyocd", "serial", "unicorn", "ziglang")
@@ -69,10 +78,12 @@ def test_from_a_wheel(source, tmp_path):
     assert "PASSED" in checked.stdout
 
 
+@pytest.mark.slow
 def test_from_a_git_url(source, tmp_path):
     needs("git")
     identity = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
     for arguments in (["init"], ["add", "."], [*identity, "commit", "-m", "Snapshot"]):
         run("git", *arguments, cwd=source)
     install(f"git+{source.as_uri()}", tmp_path / "site")
-    assert "generate" in installed(tmp_path / "site", command("--help"), tmp_path).stdout
+    printed = installed(tmp_path / "site", command("--version"), tmp_path).stdout
+    assert printed == f"opaquegen {__version__}\n"

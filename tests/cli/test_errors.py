@@ -6,7 +6,14 @@ import sys
 
 import pytest
 
-from opaquegen import codegen
+from opaquegen import __version__, codegen
+
+pytestmark = pytest.mark.quick
+
+
+def test_the_version_needs_no_command(opaquegen):
+    run = opaquegen("--version")
+    assert (run.status, run.out) == (0, f"opaquegen {__version__}\n")
 
 
 @pytest.mark.parametrize(

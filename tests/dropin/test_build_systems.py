@@ -4,6 +4,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from opaquegen.hil.machine import Machine
 from opaquegen.hil.toolchain import run_tool
 from support.builds import toolchain_or_skip
@@ -51,7 +53,7 @@ def assert_logs_in(objects, folder, fpu):
 
 
 def build_with_cmake(project, source, **settings):
-    """Only the flags of C and C++ are set, as in many a toolchain file."""
+    """Build with flags for C and C++ but none for assembly, as many toolchain files do."""
     languages = "C CXX" if source.endswith(".cpp") else "C"
     (project / "CMakeLists.txt").write_text(CMAKE_LISTS.format(languages=languages, source=source))
     settings |= {"SYSTEM_NAME": "Generic", "TRY_COMPILE_TARGET_TYPE": "STATIC_LIBRARY"}
@@ -76,6 +78,7 @@ def test_cmake_with_gcc_hard_float_and_cpp(tree, tmp_path):
     assert_logs_in(archives, tmp_path, fpu=True)
 
 
+@pytest.mark.slow
 def test_cmake_with_clang_and_soft_float(tree, tmp_path):
     needs("cmake", "make", "clang", "arm-none-eabi-gcc")
     archives = build_with_cmake(
@@ -88,6 +91,7 @@ def test_cmake_with_clang_and_soft_float(tree, tmp_path):
     assert_logs_in(archives, tmp_path, fpu=False)
 
 
+@pytest.mark.slow
 def test_make_with_clang_and_hard_float(tree, tmp_path):
     needs("make", "clang", "arm-none-eabi-gcc")
     project = new_project(tmp_path, tree("cortex-m4f"))
@@ -105,8 +109,9 @@ def test_make_on_the_host(tree, tmp_path):
     assert subprocess.run([project / "program"]).returncode == 0
 
 
+@pytest.mark.slow
 def test_an_ide_project_with_gcc_and_soft_float(tree, tmp_path):
-    """An IDE compiles all that it finds, names each object by its stem, and starts at -O0."""
+    """An IDE compiles every source at -O0, and would give x.c and x.S the same object, x.o."""
     needs("arm-none-eabi-gcc")
     source = tree(profile="small")
     sources = [APPLICATION, *source.glob("src/*.[cS]")]

@@ -1,6 +1,8 @@
-"""The cortex-m4 tree, compiled for a Cortex-M33, passes the known answers on QEMU's."""
+"""The cortex-m4 tree, compiled for a Cortex-M33, passes the known answers under QEMU."""
 
 from pathlib import Path
+
+import pytest
 
 from opaquegen.hil.boards.qemu import run_qemu
 from opaquegen.hil.cases import builtin_cases
@@ -25,6 +27,7 @@ def build_firmware(harness, folder):
     return toolchain.link(objects, folder / "an505.elf", BOARD / "memory.ld", ["reset_handler"])
 
 
+@pytest.mark.slow
 def test_the_known_answers(tree, tmp_path):
     needs("qemu-system-arm")
     harness = Harness.around(tree("cortex-m4"))

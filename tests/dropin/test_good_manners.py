@@ -1,4 +1,4 @@
-"""What a tree promises the project around it: no warnings, names, RAM or surprises."""
+"""A tree adds no warning, unprefixed symbol or static RAM to the project around it."""
 
 import re
 import subprocess
@@ -17,15 +17,15 @@ from support.tools import needs
 STRICT = ("-Wall", "-Wextra", "-pedantic", "-Werror")
 TREES = [
     ("cortex-m4", "fast"),
-    ("cortex-m4", "small"),
-    ("cortex-m4f", "fast"),
+    pytest.param("cortex-m4", "small", marks=pytest.mark.slow),
+    pytest.param("cortex-m4f", "fast", marks=pytest.mark.slow),
     ("portable", "fast"),
 ]
 each_tree = pytest.mark.parametrize(("target", "profile"), TREES)
 
 
 def pytest_generate_tests(metafunc):
-    """The build-system tests compile the other trees strictly, so the default sample is small."""
+    """The sample is small because test_build_systems.py builds the other trees with -Werror too."""
     if "strict_build" in metafunc.fixturenames:
         builds = [
             ("portable", "small", "gcc", "s", False),
@@ -37,6 +37,7 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("strict_build", builds, ids=lambda build: "-".join(map(str, build)))
 
 
+@pytest.mark.slow
 def test_it_compiles_without_a_warning(tree, tmp_path, strict_build):
     target, profile, compiler, level, fpu = strict_build
     toolchain = toolchain_or_skip(compiler, level=level, fpu=fpu, flags=("-std=c99", *STRICT))
@@ -64,13 +65,13 @@ def test_every_global_symbol_is_ours_and_nothing_else_is_needed(arm_build, targe
             symbols = ELFFile(stream).get_section_by_name(".symtab").iter_symbols()
             names |= {s.name for s in symbols if s["st_info"]["bind"] != "STB_LOCAL"}
     assert "og_opaque_client_login_start" in names
-    # Clang gives each function an entry for unwinding, which names a routine that it never calls.
+    # Clang's unwind tables refer to __aeabi_unwind_* routines, which no code calls.
     assert [name for name in names if not name.startswith(("og_", "__aeabi_unwind_"))] == []
 
 
 @each_tree
 def test_there_is_no_static_ram(arm_build, target, profile):
-    """Counted in the objects, since a whole image under Zig also holds Zig's own runtime."""
+    """This looks at the object files, because an image that Zig links includes Zig's runtime."""
     assert {Image(path).static_ram for path in arm_build(target, profile).objects} == {0}
 
 

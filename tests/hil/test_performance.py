@@ -1,6 +1,6 @@
-"""Holds the trees to their recorded figures and their budgets, and the docs to the record.
+"""No tree is worse than its recorded figures or its budget, and the docs quote the record.
 
-After a deliberate change, record again with `python -m tools.performance`.
+After a deliberate change, record again with `python -m tools.regenerate figures`.
 """
 
 import json
@@ -95,7 +95,11 @@ def excesses(measurement, limits):
     return {key: f"{now[key]:,} > {limit:,}" for key, limit in limits.items() if now[key] > limit}
 
 
-@pytest.mark.parametrize("name", SUBJECTS)
+def slow_except_the_default_tree(names):
+    return [pytest.param(name, marks=() if name == FAST else pytest.mark.slow) for name in names]
+
+
+@pytest.mark.parametrize("name", slow_except_the_default_tree(SUBJECTS))
 def test_no_figure_is_1_percent_worse_than_recorded(name, measured, record):
     recorded = by_kind_and_row(record[name])
     assert by_kind_and_row(measured(name)).keys() == recorded.keys()
@@ -103,11 +107,12 @@ def test_no_figure_is_1_percent_worse_than_recorded(name, measured, record):
     assert excesses(measured(name), limits) == {}
 
 
-@pytest.mark.parametrize("name", BUDGETS)
+@pytest.mark.parametrize("name", slow_except_the_default_tree(BUDGETS))
 def test_each_tree_keeps_its_budget(name, measured):
     assert excesses(measured(name), BUDGETS[name]) == {}
 
 
+@pytest.mark.quick
 def test_the_docs_quote_the_record(record):
     texts = {page.name: page.read_text(encoding="utf-8") for page in pages(ROOT)}
     assert [name for name, text in texts.items() if with_figures(text, record) != text] == []

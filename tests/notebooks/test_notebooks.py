@@ -5,16 +5,21 @@ from importlib import import_module
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 
 from support.tools import ROOT
+from tools.notebooks import executed
 
 NOTEBOOKS = ["1-reduction-bounds", "2-formula-to-assembly", "3-opaque-login"]
 
 
 @pytest.fixture(params=NOTEBOOKS)
-def notebook(request):
-    return nbformat.read(ROOT / "notebooks" / f"{request.param}.ipynb", as_version=4)
+def path(request):
+    return ROOT / "notebooks" / f"{request.param}.ipynb"
+
+
+@pytest.fixture
+def notebook(path):
+    return nbformat.read(path, as_version=4)
 
 
 def code_cells(notebook):
@@ -24,17 +29,16 @@ def code_cells(notebook):
 def kinds_of_output(notebook):
     return [
         {kind for output in cell.outputs for kind in output.get("data", [output.get("name")])}
-        - {"stderr"}
         for cell in code_cells(notebook)
     ]
 
 
-def test_it_runs_and_gives_the_kinds_of_output_that_are_committed(notebook, tmp_path):
-    committed = kinds_of_output(notebook)
-    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
-    assert kinds_of_output(notebook) == committed
+@pytest.mark.slow
+def test_it_runs_and_gives_the_kinds_of_output_that_are_committed(path, notebook):
+    assert kinds_of_output(executed(path)) == kinds_of_output(notebook)
 
 
+@pytest.mark.quick
 def test_it_uses_only_public_names(notebook):
     for node in ast.walk(ast.parse("\n".join(cell.source for cell in code_cells(notebook)))):
         if isinstance(node, ast.Attribute):

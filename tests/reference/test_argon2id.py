@@ -9,6 +9,8 @@ from opaquegen.reference.known_answers import argon2id as rfc
 from support.stretching import native_argon2id, native_stretch
 from support.tools import shared_vectors
 
+pytestmark = pytest.mark.quick
+
 COSTS = {"memory_kib": 8, "passes": 1, "lanes": 1}
 
 

@@ -1,7 +1,8 @@
 """What no published vector pins: AuCPace's records and sessions, and CPace's tags.
 
-C is held against the oracle, so the two could drift together. These tests restate docs/aucpace.md
-and docs/cpace.md in plain hashes. Records and peers of earlier releases depend on every byte.
+Other tests compare the C with the oracle, so they would miss a change made to both. These compute
+the same values from the manual's description, with hashlib and hmac. Stored records, and peers that
+run an earlier release, depend on every byte.
 """
 
 import hashlib
@@ -13,6 +14,8 @@ from opaquegen.hil.operations.steps import tape
 from opaquegen.reference import aucpace, cpace
 from opaquegen.reference.field import Residue
 from opaquegen.reference.x25519 import elligator2, x25519
+
+pytestmark = pytest.mark.quick
 
 Q, X, R, YA, YB = (bytes([n]) * 32 for n in range(1, 6))
 SIGMA, SSID = b"sixteen bytes ok", b"s" * 16

@@ -20,6 +20,8 @@ from opaquegen.reference.x25519 import x25519
 
 CONFIG = opaque.Config(random=secrets.token_bytes, stretch=opaque.stretch_identity)
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize(("message", "uniform"), hashing_answers.XMD)
 def test_expand_message_xmd(message, uniform):

@@ -13,6 +13,8 @@ from opaquegen.reference.ristretto255 import GENERATOR, Element, sqrt_ratio_m1
 from opaquegen.reference.x25519 import x25519
 from support.tools import shared_vectors
 
+pytestmark = pytest.mark.quick
+
 
 def unhexed(value):
     """A file's content with every hex string turned into bytes."""

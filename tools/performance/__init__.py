@@ -1,1 +1,1 @@
-"""Measures the figures that the docs quote, and writes them there. Private."""
+"""Measures the figures that the docs quote, and writes them there."""

@@ -1,4 +1,4 @@
-"""Other implementations, priced by the same cycle rules. docs/performance.md gives the details."""
+"""Other implementations' figures under our cycle model. docs/performance.md gives the method."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,7 @@ OPAQUE_PEERS = (
     Peer("Zeleňák 2024, C", 67_093_000, 26_261_000, None, None, 17_564),
 )
 
-# By the name of our own row.
+# Other implementations' cycles, keyed by the name of our routine that does the same job.
 ROUTINE_PEERS = {
     "og_fe_mul_regs": "174 Lenngren; 152 with the FPU",
     "og_fe_sqr_regs": "109 Lenngren; 103 with the FPU",

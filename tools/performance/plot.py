@@ -12,12 +12,13 @@ Points = dict[str, tuple[int, int]]
 
 
 def describe(record: Record) -> str:
-    """The plotted figures as text. The file carries it, so that a stale plot can be noticed."""
+    """The plotted figures as text. It is stored in the SVG, so a test can detect a stale plot."""
     points = _our_points(record).items()
     return "; ".join(f"{name}: {flash} bytes, {cycles} cycles" for name, (flash, cycles) in points)
 
 
 def draw(record: Record, path: Path) -> None:
+    # Imported here because Matplotlib is slow to load, and the tests need only `describe`.
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
@@ -32,7 +33,8 @@ def draw(record: Record, path: Path) -> None:
         sizes, times = zip(*places.values(), strict=True)
         axes.scatter(sizes, times, c=colour, marker=marker, label=label)
         for name, place in places.items():
-            lift = 3 if name == FAST else -5  # clear of the FPU tree, which lies just below it
+            # The FPU tree's point lies just below this one, so their labels would overlap.
+            lift = 3 if name == FAST else -5
             axes.annotate(name, place, (7, lift), textcoords="offset points", color=colour, size=9)
     axes.set(xscale="log", yscale="log", xlim=(8, 160), ylim=(2.5, 90))
     axes.set(xlabel="Client flash (KiB)", ylabel="Client login (million modelled cycles)")
@@ -42,8 +44,10 @@ def draw(record: Record, path: Path) -> None:
     axes.set_title("OPAQUE on a Cortex-M4: lower and further left is better")
     axes.grid(alpha=0.25)
     axes.legend()
+    # A fixed salt for element ids, and no date or Matplotlib version, keep the file reproducible.
+    metadata = {"Date": None, "Creator": None, "Description": describe(record)}
     with rc_context({"svg.hashsalt": "opaquegen", "svg.fonttype": "none"}):
-        figure.savefig(path, metadata={"Date": None, "Description": describe(record)})
+        figure.savefig(path, metadata=metadata)
 
 
 def _our_points(record: Record) -> Points:

@@ -14,7 +14,7 @@ RECORD = Path("docs/performance.json")
 
 
 class Measurement(TypedDict):
-    """One tree's figures, each by the name of its row in `opaquegen bench`."""
+    """One tree's figures, keyed by the names of the rows that `opaquegen bench` prints."""
 
     toolchain: str
     cycles: dict[str, int]
@@ -27,6 +27,8 @@ Record = dict[str, Measurement]
 
 @dataclass(frozen=True)
 class Subject:
+    """A tree to measure, and the sections of `opaquegen bench` to run on it."""
+
     options: Options
     sections: tuple[str, ...] = tuple(SECTIONS)
 
@@ -53,7 +55,8 @@ SUBJECTS = {
 def measure(library: Library, sections: tuple[str, ...]) -> Measurement:
     meter = ModelMeter(library.elf)
     rows = [row for section in sections for row in run_section(section, meter)]
-    # Flash takes a link for each row, so it is recorded for whole protocols only.
+    # Measuring a row's flash means linking an image, which is slow. So only the rows that total
+    # several functions get a flash figure.
     totals = [row for row in rows if row.name not in row.functions]
     return Measurement(
         toolchain=library.toolchain.description,

@@ -1,4 +1,8 @@
-"""Markdown tables of the record, and the marked blocks in the docs that hold them."""
+"""Turns the recorded figures into Markdown tables, and puts them into the docs.
+
+A page asks for a table with `<!-- figures: NAME -->` and `<!-- end of figures -->`. `_TABLES`
+lists the names.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Sequence

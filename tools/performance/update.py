@@ -1,11 +1,9 @@
-"""`python -m tools.performance`, in a clone: measures, and rewrites every quoted figure."""
+"""Measures every tree, and rewrites the record, the plot and each table of figures in the docs."""
 
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from opaquegen.codegen import generate
-from opaquegen.errors import OpaquegenError, UsageError
 from opaquegen.hil.bench.library import Library
 from opaquegen.hil.toolchain import usual_toolchain
 from tools.performance.plot import PLOT, draw
@@ -22,9 +20,7 @@ def _generate_and_measure(subject: Subject) -> Measurement:
         return measure(library, subject.sections)
 
 
-def update(root: Path) -> None:
-    if not (root / "docs/performance.md").is_file():
-        raise UsageError("docs/performance.md is not here. Run this at the top of a clone.")
+def update_figures(root: Path) -> None:
     record = {}
     for name, subject in SUBJECTS.items():
         print(f"Measuring {name}", flush=True)
@@ -34,11 +30,3 @@ def update(root: Path) -> None:
     write_record(root, record)
     for page, text in texts.items():
         page.write_text(text, encoding="utf-8", newline="\n")
-
-
-if __name__ == "__main__":
-    try:
-        update(Path())
-    except OpaquegenError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(error.exit_status)
