@@ -2,8 +2,11 @@
 
     python -m tools.search_orders ROUTINE [--fpu] [--seed N] [--steps N]
 
-prints an entry for orders.json, which records the arguments that reproduce it. The search starts
-from the best way to cut the products into strips, then anneals by moving a few at a time.
+This prints an entry for the emitter's orders.json, with the arguments that reproduce it.
+
+The search has three stages. It starts from the best regular order, in which the products are taken
+in strips. Simulated annealing then moves a few products at a time, guided by a quick estimate of
+the cycles. Last, it compiles nearby orders in full and keeps the cheapest.
 """
 
 import argparse
@@ -18,13 +21,13 @@ from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519, Modulus
 from opaquegen.codegen.fields.pseudo_mersenne.routines import Orders, product_routine
 from opaquegen.codegen.targets.armv7em.convention import field_convention
 from opaquegen.codegen.targets.armv7em.emitter.compiler import REGISTERS, compile_routine
-from opaquegen.codegen.targets.armv7em.emitter.cost import estimate
-from opaquegen.codegen.targets.armv7em.emitter.lowering import lower
-from opaquegen.codegen.targets.armv7em.emitter.scheduling import schedule
-from opaquegen.codegen.targets.armv7em.emitter.spilling import spill
+from opaquegen.codegen.targets.armv7em.emitter.passes.lowering import lower
+from opaquegen.codegen.targets.armv7em.emitter.passes.scheduling import estimated_cycles, schedule
+from opaquegen.codegen.targets.armv7em.emitter.passes.spilling import spill
 from opaquegen.codegen.words.products import Term, in_strips, turns
 
-_HOTTEST, _COLDEST = 0.4, 0.12  # in cycles: a step that loses so many is taken 1 time in e
+# The first and last temperature. A move that loses d cycles is taken with probability exp(-d / T).
+_HOTTEST, _COLDEST = 0.4, 0.12
 _LONGEST_RUN, _FURTHEST_MOVE = 4, 10
 
 
@@ -35,19 +38,21 @@ class Problem:
     modulus: Modulus = P25519
 
     def estimate(self, order: list[Term]) -> int:
-        """The cycles before registers are chosen, which is much quicker to find out."""
+        """The cycles without register allocation, which is the slowest part of compiling."""
         routine = product_routine(self.modulus, self.routine, order)
         code = lower(routine, field_convention(routine.contract))
         registers = len(REGISTERS)
-        return estimate(schedule(spill(code, registers, fpu=self.fpu), registers).operations)
+        scheduled = schedule(spill(code, registers, fpu=self.fpu), registers)
+        return estimated_cycles(scheduled.operations)
 
     def cost(self, order: list[Term]) -> tuple[int, int]:
+        """The cycles and the bytes of stack of the fully compiled routine."""
         routine = product_routine(self.modulus, self.routine, order)
         compiled = compile_routine(routine, field_convention(routine.contract), self.fpu)
         return compiled.cycles, compiled.stack
 
     def as_run(self, order: list[Term]) -> list[Term]:
-        """The same program's order, with each term where it gets its turn."""
+        """The order in which the routine really takes the terms, as some must wait for others."""
         return [term for term, _ in turns(order, squaring=self.routine == "sqr")]
 
     def strips(self) -> Iterator[list[Term]]:
@@ -66,7 +71,7 @@ def search(problem: Problem, seed: int, steps: int) -> list[Term]:
 
 
 def _anneal(problem: Problem, order: list[Term], steps: int, chooser: random.Random) -> list[Term]:
-    """The order with the lowest estimate that was met on the way."""
+    """Simulated annealing. Returns the order with the lowest estimate that it visited."""
     best = order
     lowest = energy = problem.estimate(order)
     for step in range(steps):
@@ -81,7 +86,7 @@ def _anneal(problem: Problem, order: list[Term], steps: int, chooser: random.Ran
 
 
 def _polish(problem: Problem, order: list[Term], steps: int, chooser: random.Random) -> list[Term]:
-    """Among orders of that estimate, wander to one whose registers and frame add nothing."""
+    """Among nearby orders whose estimate is no worse, find the cheapest when fully compiled."""
     energy, cost = problem.estimate(order), problem.cost(order)
     for _ in range(steps):
         candidate = problem.as_run(_neighbour(order, chooser))

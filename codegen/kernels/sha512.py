@@ -1,6 +1,7 @@
 """SHA-512 as FIPS 180-4 defines it: its constants, its four sigma functions and one compression.
 
-`hashlib` cannot give the state between two blocks, which the tree keeps as constants.
+Generated code starts some hashes from a precomputed state, such as the state after HMAC's first
+block. `hashlib` does not expose that state, so `compress` computes it.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ _MASK = 2**64 - 1
 
 
 def _root_fractions(degree: int, count: int) -> tuple[int, ...]:
-    """The first 64 fractional bits of that root of each of the first `count` primes."""
+    """The first 64 bits after the point of the `degree`th root of the first `count` primes."""
     roots = (integer_nthroot(int(prime(n)) << 64 * degree, degree)[0] for n in range(1, count + 1))
     return tuple(int(root) & _MASK for root in roots)
 
@@ -55,7 +56,7 @@ SIGMAS = (BIG_SIGMA0, BIG_SIGMA1, SMALL_SIGMA0, SMALL_SIGMA1)
 
 
 def compress(state: Sequence[int], block: bytes) -> tuple[int, ...]:
-    """The eight words of state that follow `state` and one block."""
+    """Mix one 128-byte block into a state of eight words, and return the new state."""
     w = [int.from_bytes(block[i : i + 8]) for i in range(0, BLOCK_SIZE, 8)]
     while len(w) < ROUNDS:
         w.append((w[-16] + SMALL_SIGMA0(w[-15]) + w[-7] + SMALL_SIGMA1(w[-2])) & _MASK)

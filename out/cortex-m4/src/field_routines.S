@@ -23,17 +23,17 @@ FUNCTION og_fe_mul_regs
     ldr     r8, [r1, #12]             @ a3
     ldr     r10, [r1, #16]            @ a4
     ldr     r9, [r2, #12]             @ b3
-    str     r2, [sp, #4]              @ set aside &b
+    str     r2, [sp, #4]              @ spill &b
     umull   r3, r12, r7, r0           @ t0, t1 = a0 * b0
-    str     r3, [sp, #8]              @ set aside t0
+    str     r3, [sp, #8]              @ spill t0
     umull   r3, lr, r7, r4            @ u1, t2 = a0 * b1
-    str     r1, [sp, #12]             @ set aside &a
+    str     r1, [sp, #12]             @ spill &a
     umaal   r12, r3, r5, r0           @ t1, u2 = a1 * b0 + t1 + u1
-    str     r12, [sp, #16]            @ set aside t1
+    str     r12, [sp, #16]            @ spill t1
     umaal   lr, r3, r5, r4            @ t2, t3 = a1 * b1 + t2 + u2
     umull   r12, r1, r7, r6           @ u2, u3 = a0 * b2
     umaal   lr, r12, r11, r0          @ t2, v3 = a2 * b0 + t2 + u2
-    str     lr, [sp, #20]             @ set aside t2
+    str     lr, [sp, #20]             @ spill t2
     umaal   r1, r12, r8, r0           @ u3, t4 = a3 * b0 + u3 + v3
     umaal   r3, r1, r11, r4           @ t3, u4 = a2 * b1 + t3 + u3
     umaal   r12, r1, r11, r6          @ t4, t5 = a2 * b2 + t4 + u4
@@ -44,17 +44,17 @@ FUNCTION og_fe_mul_regs
     umaal   r0, lr, r10, r6           @ t6, t7 = a4 * b2 + t6 + u6
     umull   r4, r6, r5, r6            @ u3, u4 = a1 * b2
     umaal   r3, r4, r7, r9            @ t3, v4 = a0 * b3 + t3 + u3
-    str     r3, [sp, #24]             @ set aside t3
+    str     r3, [sp, #24]             @ spill t3
     umaal   r6, r4, r5, r9            @ u4, u5 = a1 * b3 + u4 + v4
     ldr     r3, [r2, #16]             @ b4
     umaal   r1, r4, r5, r3            @ t5, u6 = a1 * b4 + t5 + u5
     umaal   r0, r4, r11, r3           @ t6, u7 = a2 * b4 + t6 + u6
     umaal   r12, r6, r7, r3           @ t4, u5 = a0 * b4 + t4 + u4
-    str     r12, [sp, #28]            @ set aside t4
+    str     r12, [sp, #28]            @ spill t4
     umaal   r1, r6, r11, r9           @ t5, u6 = a2 * b3 + t5 + u5
     umaal   lr, r4, r10, r9           @ t7, t8 = a4 * b3 + t7 + u7
     umaal   r0, r6, r8, r9            @ t6, u7 = a3 * b3 + t6 + u6
-    str     r0, [sp, #32]             @ set aside t6
+    str     r0, [sp, #32]             @ spill t6
     umaal   lr, r6, r8, r3            @ t7, u8 = a3 * b4 + t7 + u7
     umaal   r4, r6, r10, r3           @ t8, t9 = a4 * b4 + t8 + u8
     ldr     r12, [r2, #20]            @ b5
@@ -74,7 +74,7 @@ FUNCTION og_fe_mul_regs
     umull   r12, r11, r7, r12         @ u5, v6 = a0 * b5
     umaal   r2, r8, r10, r0           @ t10, u11 = a4 * b6 + t10 + u10
     umaal   r3, r8, r10, r9           @ t11, t12 = a4 * b7 + t11 + u11
-    str     r3, [sp, #36]             @ set aside t11
+    str     r3, [sp, #36]             @ spill t11
     umaal   r5, r11, r7, r0           @ u6, u7 = a0 * b6 + u6 + v6
     ldr     r7, [sp, #12]             @ &a
     ldr.w   r0, [sp, #4]              @ &b
@@ -83,7 +83,7 @@ FUNCTION og_fe_mul_regs
     ldr     r3, [r7, #24]             @ a6
     ldr     r7, [r7, #28]             @ a7
     umaal   r1, r12, r10, r9          @ t5, v6 = a5 * b0 + t5 + u5
-    str.w   r1, [sp, #4]              @ set aside t5
+    str.w   r1, [sp, #4]              @ spill t5
     umaal   r12, r5, r3, r9           @ u6, v7 = a6 * b0 + u6 + v6
     umaal   r11, r5, r7, r9           @ u7, u8 = a7 * b0 + u7 + v7
     ldrd    r9, r1, [r0, #8]          @ b2, b3
@@ -96,7 +96,7 @@ FUNCTION og_fe_mul_regs
     ldr     r9, [sp, #32]             @ t6
     ldr.w   r1, [r0, #4]              @ b1
     umaal   r9, r12, r10, r1          @ t6, u7 = a5 * b1 + t6 + u6
-    str     r9, [sp, #12]             @ set aside t6
+    str     r9, [sp, #12]             @ spill t6
     umaal   lr, r12, r3, r1           @ t7, u8 = a6 * b1 + t7 + u7
     umaal   r4, r12, r7, r1           @ t8, u9 = a7 * b1 + t8 + u8
     ldrd    r1, r9, [r0, #16]         @ b4, b5
@@ -157,18 +157,18 @@ FUNCTION og_fe_mul_acc_regs
     ldr     r9, [r8, #4]              @ b1
     ldr     r10, [r8]                 @ b0
     ldr     r11, [r8, #8]             @ b2
-    str     r7, [sp, #4]              @ set aside a7
+    str     r7, [sp, #4]              @ spill a7
     umull   r7, r12, r0, r9           @ t1, t2 = a0 * b1
-    str     r6, [sp, #8]              @ set aside a6
+    str     r6, [sp, #8]              @ spill a6
     umull   r6, lr, r0, r10           @ t0, u1 = a0 * b0
-    str     r6, [sp, #12]             @ set aside t0
+    str     r6, [sp, #12]             @ spill t0
     umaal   r7, lr, r1, r10           @ t1, u2 = a1 * b0 + t1 + u1
-    str     r7, [sp, #16]             @ set aside t1
+    str     r7, [sp, #16]             @ spill t1
     umaal   r12, lr, r1, r9           @ t2, t3 = a1 * b1 + t2 + u2
-    str.w   r5, [sp, #20]             @ set aside a5
+    str.w   r5, [sp, #20]             @ spill a5
     umull   r6, r5, r2, r10           @ u2, u3 = a2 * b0
     umaal   r12, r6, r0, r11          @ t2, v3 = a0 * b2 + t2 + u2
-    str     r12, [sp, #24]            @ set aside t2
+    str     r12, [sp, #24]            @ spill t2
     umaal   r5, r6, r2, r9            @ u3, t4 = a2 * b1 + u3 + v3
     umull   r7, r12, r4, r10          @ u4, t5 = a4 * b0
     umaal   r6, r7, r3, r9            @ t4, u5 = a3 * b1 + t4 + u4
@@ -178,14 +178,14 @@ FUNCTION og_fe_mul_acc_regs
     umaal   r12, r7, r4, r9           @ t5, u6 = a4 * b1 + t5 + u5
     umaal   r5, r7, r4, r11           @ t6, t7 = a4 * b2 + t6 + u6
     ldr     r9, [r8, #12]             @ b3
-    str.w   r5, [sp, #28]             @ set aside t6
+    str.w   r5, [sp, #28]             @ spill t6
     umull   r5, r11, r0, r9           @ u3, u4 = a0 * b3
     umaal   lr, r5, r3, r10           @ t3, v4 = a3 * b0 + t3 + u3
-    str     lr, [sp, #32]             @ set aside t3
+    str     lr, [sp, #32]             @ spill t3
     umaal   r11, r5, r1, r9           @ u4, u5 = a1 * b3 + u4 + v4
     ldr     lr, [r8, #16]             @ b4
     umaal   r6, r11, r0, lr           @ t4, v5 = a0 * b4 + t4 + u4
-    str     r6, [sp, #36]             @ set aside t4
+    str     r6, [sp, #36]             @ spill t4
     umaal   r5, r11, r2, r9           @ u5, u6 = a2 * b3 + u5 + v5
     umaal   r12, r5, r1, lr           @ t5, v6 = a1 * b4 + t5 + u5
     umaal   r11, r5, r3, r9           @ u6, u7 = a3 * b3 + u6 + v6
@@ -195,7 +195,7 @@ FUNCTION og_fe_mul_acc_regs
     umull   r10, r6, r6, r10          @ u5, v6 = a5 * b0
     umaal   r11, r6, r1, r9           @ u6, u7 = a1 * b5 + u6 + v6
     umaal   r12, r10, r0, r9          @ t5, v6 = a0 * b5 + t5 + u5
-    str     r12, [sp, #40]            @ set aside t5
+    str     r12, [sp, #40]            @ spill t5
     umaal   r7, r6, r3, lr            @ t7, u8 = a3 * b4 + t7 + u7
     umaal   r11, r10, r2, lr          @ u6, u7 = a2 * b4 + u6 + v6
     umaal   r7, r10, r2, r9           @ t7, v8 = a2 * b5 + t7 + u7
@@ -220,12 +220,12 @@ FUNCTION og_fe_mul_acc_regs
     ldr     r1, [r8, #4]              @ b1
     ldr     r12, [sp, #8]             @ a6
     ldr     r2, [sp, #20]             @ a5
-    str     r3, [sp, #4]              @ set aside t12
+    str     r3, [sp, #4]              @ spill t12
     umaal   r7, r0, r4, r9            @ t7, u8 = a7 * b0 + t7 + u7
     umaal   r5, r0, r4, r1            @ t8, u9 = a7 * b1 + t8 + u8
     umull   r3, r9, r12, r9           @ u6, u7 = a6 * b0
     umaal   r3, lr, r2, r1            @ t6, v7 = a5 * b1 + t6 + u6
-    str.w   r3, [sp, #8]              @ set aside t6
+    str.w   r3, [sp, #8]              @ spill t6
     umaal   r9, lr, r12, r1           @ u7, u8 = a6 * b1 + u7 + v7
     ldr     r1, [r8, #8]              @ b2
     ldr     r3, [r8, #16]             @ b4
@@ -296,10 +296,10 @@ FUNCTION og_fe_sqr_regs
     umaal   r10, r8, r1, r1           @ t2, t3 = a1 * a1 + t2
     umull   r9, r12, r0, r0           @ t0, u1 = a0 * a0
     umaal   r11, r12, r0, r1          @ t1, u2 = a0 * a1 + t1 + u1
-    str     r11, [sp, #4]             @ set aside t1
+    str     r11, [sp, #4]             @ spill t1
     adds    r11, r0, r0               @ d0 = a0 + a0
     umaal   r10, r12, r11, r2         @ t2, u3 = d0 * a2 + t2 + u2
-    str     r10, [sp, #8]             @ set aside t2
+    str     r10, [sp, #8]             @ spill t2
     and     r0, r2, r1, asr #31       @ carried = a2 & sign
     mov     r10, #0
     umaal   r10, r0, r2, r2           @ t4, t5 = a2 * a2 + carried
@@ -308,9 +308,9 @@ FUNCTION og_fe_sqr_regs
     umaal   r10, r12, r11, r4         @ t4, u5 = d0 * a4 + t4 + u4
     mov     lr, #0
     umaal   lr, r8, r11, r3           @ t3, u4 = d0 * a3 + t3
-    str     lr, [sp, #12]             @ set aside t3
+    str     lr, [sp, #12]             @ spill t3
     umaal   r10, r8, r1, r3           @ t4, v5 = d1 * a3 + t4 + u4
-    str     r10, [sp, #16]            @ set aside t4
+    str     r10, [sp, #16]            @ spill t4
     umaal   r12, r8, r1, r4           @ u5, t6 = d1 * a4 + u5 + v5
     and     r10, r3, r2, asr #31      @ carried = a3 & sign
     umaal   r8, r10, r3, r3           @ t6, t7 = a3 * a3 + t6 + carried
@@ -961,15 +961,15 @@ END og_fe_lookup8_regs
 @ void og_fe_mul(og_fe *r, const og_fe *a, const og_fe *b)
 @ The way in from C to og_fe_mul_regs.
 @ Takes a loose, b loose. Gives r tight.
-@ Stack: 48 bytes and its callees', left holding secrets.
+@ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_mul
-    push    {r0, r1, r2, r4-r11, lr}
+    push    {r0-r2, r4-r11, lr}
 
     @ r = a * b: tight
-    ldr     r1, [sp, #4]                @ a
-    ldr     r2, [sp, #8]                @ b
+    ldr     r1, [sp, #4]              @ a
+    ldr     r2, [sp, #8]              @ b
     bl      og_fe_mul_regs
-    ldr     r8, [sp, #0]                @ r
+    ldr     r8, [sp]                  @ r
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #12
@@ -979,16 +979,16 @@ END og_fe_mul
 @ void og_fe_sqr(og_fe *r, const og_fe *a)
 @ The way in from C to og_fe_sqr_regs.
 @ Takes a loose. Gives r tight.
-@ Stack: 48 bytes and its callees', left holding secrets.
+@ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_sqr
     push    {r0, r1, r4-r11, lr}
     sub     sp, sp, #4
 
     @ r = a^2: tight
-    ldr     r0, [sp, #8]                @ a
+    ldr     r0, [sp, #8]              @ a
     ldm.w   r0, {r0-r7}
     bl      og_fe_sqr_regs
-    ldr     r8, [sp, #4]                @ r
+    ldr     r8, [sp, #4]              @ r
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #12
@@ -998,16 +998,16 @@ END og_fe_sqr
 @ void og_fe_add(og_fe *r, const og_fe *a, const og_fe *b)
 @ The way in from C to og_fe_add_regs.
 @ Takes a loose, b loose. Gives r tight.
-@ Stack: 48 bytes and its callees', left holding secrets.
+@ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_add
-    push    {r0, r1, r2, r4-r11, lr}
+    push    {r0-r2, r4-r11, lr}
 
     @ r = a + b: tight
-    ldr     r0, [sp, #4]                @ a
+    ldr     r0, [sp, #4]              @ a
     ldm     r0, {r0-r7}
-    ldr     r8, [sp, #8]                @ b
+    ldr     r8, [sp, #8]              @ b
     bl      og_fe_add_regs
-    ldr     r8, [sp, #0]                @ r
+    ldr     r8, [sp]                  @ r
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #12
@@ -1017,16 +1017,16 @@ END og_fe_add
 @ void og_fe_negate_if(og_fe *r, const og_fe *a, uint32_t bit)
 @ The way in from C to og_fe_negate_if_regs.
 @ Takes a loose, bit 0 or 1. Gives r loose.
-@ Stack: 48 bytes and its callees', left holding secrets.
+@ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_negate_if
-    push    {r0, r1, r2, r4-r11, lr}
+    push    {r0-r2, r4-r11, lr}
 
     @ r = negate_if(bit, a): loose
-    ldr     r0, [sp, #4]                @ a
+    ldr     r0, [sp, #4]              @ a
     ldm     r0, {r0-r7}
-    ldr     r9, [sp, #8]                @ bit
+    ldr     r9, [sp, #8]              @ bit
     bl      og_fe_negate_if_regs
-    ldr     r8, [sp, #0]                @ r
+    ldr     r8, [sp]                  @ r
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #12
@@ -1036,16 +1036,16 @@ END og_fe_negate_if
 @ void og_fe_sub(og_fe *r, const og_fe *a, const og_fe *b)
 @ The way in from C to og_fe_sub_regs.
 @ Takes a loose, b loose. Gives r loose.
-@ Stack: 48 bytes and its callees', left holding secrets.
+@ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_sub
-    push    {r0, r1, r2, r4-r11, lr}
+    push    {r0-r2, r4-r11, lr}
 
     @ r = a - b: loose
-    ldr     r0, [sp, #4]                @ a
+    ldr     r0, [sp, #4]              @ a
     ldm     r0, {r0-r7}
-    ldr     r8, [sp, #8]                @ b
+    ldr     r8, [sp, #8]              @ b
     bl      og_fe_sub_regs
-    ldr     r8, [sp, #0]                @ r
+    ldr     r8, [sp]                  @ r
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #12
@@ -1055,16 +1055,16 @@ END og_fe_sub
 @ void og_fe_reduce(og_fe *r, const og_fe *a)
 @ The way in from C to og_fe_reduce_regs.
 @ Takes a loose. Gives r canonical.
-@ Stack: 48 bytes and its callees', left holding secrets.
+@ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_reduce
     push    {r0, r1, r4-r11, lr}
     sub     sp, sp, #4
 
     @ r = reduce(a): canonical
-    ldr     r0, [sp, #8]                @ a
+    ldr     r0, [sp, #8]              @ a
     ldm.w   r0, {r0-r7}
     bl      og_fe_reduce_regs
-    ldr     r8, [sp, #4]                @ r
+    ldr     r8, [sp, #4]              @ r
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #12

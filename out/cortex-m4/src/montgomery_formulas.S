@@ -32,132 +32,132 @@ fe_0:
 @ Generated from step() in ladder.py; edit that and regenerate.
 @ Swap the two points if swap is set; then double the first, and add both into the second.
 @ Takes p tight, x1 loose, swap 0 or 1. Gives out tight.
-@ Stack: 248 bytes and its callees', left holding secrets.
+@ Stack: 248 bytes plus what its callees use, left holding secrets.
 FUNCTION og_ladder_step
-    push    {r0, r1, r2, r3, r4-r11, lr}
+    push    {r0-r11, lr}
     sub     sp, sp, #196
 
     @ a = p.x2 + p.z2: tight
-    ldr     r0, [sp, #200]              @ p
+    ldr     r0, [sp, #200]            @ p
     ldm.w   r0, {r0-r7}
-    ldr     r8, [sp, #200]              @ p
-    add     r8, r8, #32                 @   .z2
+    ldr     r8, [sp, #200]            @ p
+    add     r8, r8, #32               @   .z2
     bl      og_fe_add_regs
-    stm     sp, {r0-r7}                 @ a
+    stm     sp, {r0-r7}               @ a
 
     @ b = p.x2 - p.z2: loose, as p.z2 is tight
-    ldr     r0, [sp, #200]              @ p
+    ldr     r0, [sp, #200]            @ p
     ldm     r0, {r0-r7}
-    ldr     r8, [sp, #200]              @ p
-    add     r8, r8, #32                 @   .z2
+    ldr     r8, [sp, #200]            @ p
+    add     r8, r8, #32               @   .z2
     bl      og_fe_sub_tight_regs
-    add     r8, sp, #32                 @ b
+    add     r8, sp, #32               @ b
     stm     r8, {r0-r7}
 
     @ c = p.x3 + p.z3: tight
-    ldr     r0, [sp, #200]              @ p
-    adds    r0, r0, #64                 @   .x3
+    ldr     r0, [sp, #200]            @ p
+    adds    r0, r0, #64               @   .x3
     ldm.w   r0, {r0-r7}
-    ldr     r8, [sp, #200]              @ p
-    add     r8, r8, #96                 @   .z3
+    ldr     r8, [sp, #200]            @ p
+    add     r8, r8, #96               @   .z3
     bl      og_fe_add_regs
-    add     r8, sp, #64                 @ c
+    add     r8, sp, #64               @ c
     stm     r8, {r0-r7}
 
     @ cb = c * b: tight
-    add     r8, sp, #32                 @ b
+    add     r8, sp, #32               @ b
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #96                 @ cb
+    add     r8, sp, #96               @ cb
     stm     r8, {r0-r7}
 
     @ d = p.x3 - p.z3: loose, as p.z3 is tight
-    ldr     r0, [sp, #200]              @ p
-    adds    r0, r0, #64                 @   .x3
+    ldr     r0, [sp, #200]            @ p
+    adds    r0, r0, #64               @   .x3
     ldm.w   r0, {r0-r7}
-    ldr     r8, [sp, #200]              @ p
-    add     r8, r8, #96                 @   .z3
+    ldr     r8, [sp, #200]            @ p
+    add     r8, r8, #96               @   .z3
     bl      og_fe_sub_tight_regs
-    add     r8, sp, #128                @ d
+    add     r8, sp, #128              @ d
     stm     r8, {r0-r7}
 
     @ da = d * a: tight
-    add     r8, sp, #0                  @ a
+    add     r8, sp, #0                @ a
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #160                @ da
+    add     r8, sp, #160              @ da
     stm     r8, {r0-r7}
 
     @ da + cb: tight
-    add     r8, sp, #96                 @ cb
+    add     r8, sp, #96               @ cb
     bl      og_fe_add_regs
 
     @ x3 = (da + cb)^2: tight
     bl      og_fe_sqr_regs
-    ldr     r8, [sp, #196]              @ out
-    add     r8, r8, #64                 @   .x3
+    ldr     r8, [sp, #196]            @ out
+    add     r8, r8, #64               @   .x3
     stm     r8, {r0-r7}
 
     @ da - cb: loose, as cb is tight
-    add     r0, sp, #160                @ da
+    add     r0, sp, #160              @ da
     ldm     r0, {r0-r7}
-    add     r8, sp, #96                 @ cb
+    add     r8, sp, #96               @ cb
     bl      og_fe_sub_tight_regs
 
     @ (da - cb)^2: tight
     bl      og_fe_sqr_regs
 
     @ z3 = x1 * (da - cb)^2: tight
-    ldr     r8, [sp, #204]              @ x1
+    ldr     r8, [sp, #204]            @ x1
     bl      og_fe_mul_acc_regs
-    ldr     r8, [sp, #196]              @ out
-    add     r8, r8, #96                 @   .z3
+    ldr     r8, [sp, #196]            @ out
+    add     r8, r8, #96               @   .z3
     stm     r8, {r0-r7}
 
     @ a_2 = select(swap, c, a): tight
-    ldm     sp, {r0-r7}                 @ a
-    add     r8, sp, #64                 @ c
-    ldr     r9, [sp, #208]              @ swap
+    ldm     sp, {r0-r7}               @ a
+    add     r8, sp, #64               @ c
+    ldr     r9, [sp, #208]            @ swap
     bl      og_fe_select_regs
 
     @ aa = a_2^2: tight
     bl      og_fe_sqr_regs
-    stm     sp, {r0-r7}                 @ aa
+    stm     sp, {r0-r7}               @ aa
 
     @ b_2 = select(swap, d, b): loose
-    add     r0, sp, #32                 @ b
+    add     r0, sp, #32               @ b
     ldm     r0, {r0-r7}
-    add     r8, sp, #128                @ d
-    ldr     r9, [sp, #208]              @ swap
+    add     r8, sp, #128              @ d
+    ldr     r9, [sp, #208]            @ swap
     bl      og_fe_select_regs
 
     @ bb = b_2^2: tight
     bl      og_fe_sqr_regs
-    add     r8, sp, #32                 @ bb
+    add     r8, sp, #32               @ bb
     stm     r8, {r0-r7}
 
     @ e = aa - bb: loose, as bb is tight
-    add     r8, sp, #0                  @ aa
+    add     r8, sp, #0                @ aa
     bl      og_fe_sub_tight_reversed_regs
-    add     r8, sp, #64                 @ e
+    add     r8, sp, #64               @ e
     stm     r8, {r0-r7}
 
     @ 121665 * e + aa: loose
-    add     r8, sp, #0                  @ aa
-    movw    r9, #56129
-    movt    r9, #1                      @ 121665
+    add     r8, sp, #0                @ aa
+    movw    r9, #0xdb41
+    movt    r9, #1                    @ 121665
     bl      og_fe_scale_add_regs
 
     @ z2 = e * (121665 * e + aa): tight
-    add     r8, sp, #64                 @ e
+    add     r8, sp, #64               @ e
     bl      og_fe_mul_acc_regs
-    ldr     r8, [sp, #196]              @ out
-    add     r8, r8, #32                 @   .z2
+    ldr     r8, [sp, #196]            @ out
+    add     r8, r8, #32               @   .z2
     stm     r8, {r0-r7}
 
     @ x2 = aa * bb: tight
-    add     r1, sp, #0                  @ aa
-    add     r2, sp, #32                 @ bb
+    add     r1, sp, #0                @ aa
+    add     r2, sp, #32               @ bb
     bl      og_fe_mul_regs
-    ldr     r8, [sp, #196]              @ out
+    ldr     r8, [sp, #196]            @ out
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #212
@@ -168,71 +168,71 @@ END og_ladder_step
 @ Generated from finish() in ladder.py; edit that and regenerate.
 @ u belongs to the first point, or to the second if swap is set.
 @ Takes p loose, swap 0 or 1. Gives u canonical.
-@ Stack: 152 bytes and its callees', left holding secrets.
+@ Stack: 152 bytes plus what its callees use, left holding secrets.
 FUNCTION og_ladder_finish
-    push    {r0, r1, r2, r4-r11, lr}
+    push    {r0-r2, r4-r11, lr}
     sub     sp, sp, #104
 
     @ select(swap, p.x3, p.x2): loose
-    ldr     r0, [sp, #108]              @ p
+    ldr     r0, [sp, #108]            @ p
     ldm.w   r0, {r0-r7}
-    ldr     r8, [sp, #108]              @ p
-    add     r8, r8, #64                 @   .x3
-    ldr     r9, [sp, #112]              @ swap
+    ldr     r8, [sp, #108]            @ p
+    add     r8, r8, #64               @   .x3
+    ldr     r9, [sp, #112]            @ swap
     bl      og_fe_select_regs
-    add     r8, sp, #4                  @ select(swap, p.x3, p.x2)
+    add     r8, sp, #4                @ select(swap, p.x3, p.x2)
     stm     r8, {r0-r7}
 
     @ value = select(swap, p.z3, p.z2): loose
-    ldr     r0, [sp, #108]              @ p
-    adds    r0, r0, #32                 @   .z2
+    ldr     r0, [sp, #108]            @ p
+    adds    r0, r0, #32               @   .z2
     ldm.w   r0, {r0-r7}
-    ldr     r8, [sp, #108]              @ p
-    add     r8, r8, #96                 @   .z3
-    ldr     r9, [sp, #112]              @ swap
+    ldr     r8, [sp, #108]            @ p
+    add     r8, r8, #96               @   .z3
+    ldr     r9, [sp, #112]            @ swap
     bl      og_fe_select_regs
-    add     r8, sp, #36                 @ value
+    add     r8, sp, #36               @ value
     stm     r8, {r0-r7}
 
     @ pow_p58(value): tight
-    add     r0, sp, #68                 @ pow_p58(value)
-    add     r1, sp, #36                 @ value
+    add     r0, sp, #68               @ pow_p58(value)
+    add     r1, sp, #36               @ value
     bl      og_fe_pow_p58
 
     @ pow_p58(value)^(2^3): tight
-    add     r0, sp, #68                 @ pow_p58(value)
+    add     r0, sp, #68               @ pow_p58(value)
     ldm     r0, {r0-r7}
     movw    r9, #3
 1:
-    str     r9, [sp, #0]                @ squarings left
+    str     r9, [sp]                  @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp, #0]
+    ldr     r9, [sp]
     subs    r9, r9, #1
     bne.w   1b
-    add     r8, sp, #68                 @ pow_p58(value)^(2^3)
+    add     r8, sp, #68               @ pow_p58(value)^(2^3)
     stm     r8, {r0-r7}
 
     @ value^2: tight
-    add     r0, sp, #36                 @ value
+    add     r0, sp, #36               @ value
     ldm     r0, {r0-r7}
     bl      og_fe_sqr_regs
 
     @ ones2 = value^2 * value: tight
-    add     r8, sp, #36                 @ value
+    add     r8, sp, #36               @ value
     bl      og_fe_mul_acc_regs
 
     @ pow_p58(value)^(2^3) * ones2: tight
-    add     r8, sp, #68                 @ pow_p58(value)^(2^3)
+    add     r8, sp, #68               @ pow_p58(value)^(2^3)
     bl      og_fe_mul_acc_regs
 
     @ select(swap, p.x3, p.x2) * pow_p58(value)^(2^3) * ones2: tight
-    add     r8, sp, #4                  @ select(swap, p.x3, p.x2)
+    add     r8, sp, #4                @ select(swap, p.x3, p.x2)
     bl      og_fe_mul_acc_regs
 
     @ u = reduce(select(swap, p.x3, p.x2) * pow_p58(value)^(2^3) * ones2): canonical, as it is
     @ encoded
     bl      og_fe_reduce_tight_regs
-    ldr     r8, [sp, #104]              @ u
+    ldr     r8, [sp, #104]            @ u
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #116
@@ -243,17 +243,17 @@ END og_ladder_finish
 @ Generated from from_wide() in ladder.py; edit that and regenerate.
 @ out = low + 2^256 high.
 @ Takes low loose, high loose. Gives out loose.
-@ Stack: 48 bytes and its callees', left holding secrets.
+@ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_from_wide
-    push    {r0, r1, r2, r4-r11, lr}
+    push    {r0-r2, r4-r11, lr}
 
     @ out = 38 * high + low: loose
-    ldr     r0, [sp, #8]                @ high
+    ldr     r0, [sp, #8]              @ high
     ldm     r0, {r0-r7}
-    ldr     r8, [sp, #4]                @ low
+    ldr     r8, [sp, #4]              @ low
     movw    r9, #38
     bl      og_fe_scale_add_regs
-    ldr     r8, [sp, #0]                @ out
+    ldr     r8, [sp]                  @ out
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #12
@@ -264,13 +264,13 @@ END og_fe_from_wide
 @ Generated from elligator2() in x25519.py; edit that and regenerate.
 @ The u-coordinate that Elligator 2 with Z = 2 gives. 1 + 2r^2 is never zero.
 @ Takes r loose. Gives u canonical.
-@ Stack: 184 bytes and its callees', left holding secrets.
+@ Stack: 184 bytes plus what its callees use, left holding secrets.
 FUNCTION og_elligator2
     push    {r0, r1, r4-r11, lr}
     sub     sp, sp, #140
 
     @ r^2: tight
-    ldr     r0, [sp, #144]              @ r
+    ldr     r0, [sp, #144]            @ r
     ldm.w   r0, {r0-r7}
     bl      og_fe_sqr_regs
 
@@ -279,56 +279,56 @@ FUNCTION og_elligator2
     movt    r8, #:upper16:fe_1
     movw    r9, #2
     bl      og_fe_scale_add_regs
-    add     r8, sp, #8                  @ sum
+    add     r8, sp, #8                @ sum
     stm     r8, {r0-r7}
 
     @ pow_p58(sum): tight
-    add     r0, sp, #40                 @ pow_p58(sum)
-    add     r1, sp, #8                  @ sum
+    add     r0, sp, #40               @ pow_p58(sum)
+    add     r1, sp, #8                @ sum
     bl      og_fe_pow_p58
 
     @ pow_p58(sum)^(2^3): tight
-    add     r0, sp, #40                 @ pow_p58(sum)
+    add     r0, sp, #40               @ pow_p58(sum)
     ldm     r0, {r0-r7}
     movw    r9, #3
 1:
-    str     r9, [sp, #4]                @ squarings left
+    str     r9, [sp, #4]              @ squarings left
     bl      og_fe_sqr_regs
     ldr     r9, [sp, #4]
     subs    r9, r9, #1
     bne.w   1b
-    add     r8, sp, #40                 @ pow_p58(sum)^(2^3)
+    add     r8, sp, #40               @ pow_p58(sum)^(2^3)
     stm     r8, {r0-r7}
 
     @ sum^2: tight
-    add     r0, sp, #8                  @ sum
+    add     r0, sp, #8                @ sum
     ldm     r0, {r0-r7}
     bl      og_fe_sqr_regs
 
     @ ones2 = sum^2 * sum: tight
-    add     r8, sp, #8                  @ sum
+    add     r8, sp, #8                @ sum
     bl      og_fe_mul_acc_regs
 
     @ pow_p58(sum)^(2^3) * ones2: tight
-    add     r8, sp, #40                 @ pow_p58(sum)^(2^3)
+    add     r8, sp, #40               @ pow_p58(sum)^(2^3)
     bl      og_fe_mul_acc_regs
 
     @ x1 = pow_p58(sum)^(2^3) * ones2 * -486662: tight
     movw    r8, #:lower16:fe_minus_486662
     movt    r8, #:upper16:fe_minus_486662
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #8                  @ x1
+    add     r8, sp, #8                @ x1
     stm     r8, {r0-r7}
 
     @ x1_plus_a = x1 + 486662: tight
     movw    r8, #:lower16:fe_486662
     movt    r8, #:upper16:fe_486662
     bl      og_fe_add_regs
-    add     r8, sp, #40                 @ x1_plus_a
+    add     r8, sp, #40               @ x1_plus_a
     stm     r8, {r0-r7}
 
     @ x1_plus_a * x1: tight
-    add     r8, sp, #8                  @ x1
+    add     r8, sp, #8                @ x1
     bl      og_fe_mul_acc_regs
 
     @ x1_plus_a * x1 + 1: tight
@@ -337,36 +337,36 @@ FUNCTION og_elligator2
     bl      og_fe_add_regs
 
     @ gx1 = (x1_plus_a * x1 + 1) * x1: tight
-    add     r8, sp, #8                  @ x1
+    add     r8, sp, #8                @ x1
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #72                 @ gx1
+    add     r8, sp, #72               @ gx1
     stm     r8, {r0-r7}
 
     @ pow_p58(gx1): tight
-    add     r0, sp, #104                @ pow_p58(gx1)
-    add     r1, sp, #72                 @ gx1
+    add     r0, sp, #104              @ pow_p58(gx1)
+    add     r1, sp, #72               @ gx1
     bl      og_fe_pow_p58
 
     @ pow_p58(gx1)^(2^2): tight
-    add     r0, sp, #104                @ pow_p58(gx1)
+    add     r0, sp, #104              @ pow_p58(gx1)
     ldm     r0, {r0-r7}
     movw    r9, #2
 1:
-    str     r9, [sp, #4]                @ squarings left
+    str     r9, [sp, #4]              @ squarings left
     bl      og_fe_sqr_regs
     ldr     r9, [sp, #4]
     subs    r9, r9, #1
     bne.w   1b
-    add     r8, sp, #104                @ pow_p58(gx1)^(2^2)
+    add     r8, sp, #104              @ pow_p58(gx1)^(2^2)
     stm     r8, {r0-r7}
 
     @ gx1^2: tight
-    add     r0, sp, #72                 @ gx1
+    add     r0, sp, #72               @ gx1
     ldm     r0, {r0-r7}
     bl      og_fe_sqr_regs
 
     @ pow_p58(gx1)^(2^2) * gx1^2: tight
-    add     r8, sp, #104                @ pow_p58(gx1)^(2^2)
+    add     r8, sp, #104              @ pow_p58(gx1)^(2^2)
     bl      og_fe_mul_acc_regs
 
     @ pow_p58(gx1)^(2^2) * gx1^2 - 1: loose, as 1 is tight
@@ -379,23 +379,23 @@ FUNCTION og_elligator2
 
     @ is_square = is_zero(pow_p58(gx1)^(2^2) * gx1^2 - 1)
     bl      og_fe_is_zero_regs
-    str.w   r0, [sp, #0]
+    str.w   r0, [sp]
 
     @ -x1_plus_a: loose, as x1_plus_a is tight
     movw    r0, #:lower16:fe_0
     movt    r0, #:upper16:fe_0
     ldm.w   r0, {r0-r7}
-    add     r8, sp, #40                 @ x1_plus_a
+    add     r8, sp, #40               @ x1_plus_a
     bl      og_fe_sub_tight_regs
 
     @ select(is_square, x1, -x1_plus_a): loose
-    add     r8, sp, #8                  @ x1
-    ldr     r9, [sp, #0]                @ is_square
+    add     r8, sp, #8                @ x1
+    ldr     r9, [sp]                  @ is_square
     bl      og_fe_select_regs
 
     @ u = reduce(select(is_square, x1, -x1_plus_a)): canonical, as it is encoded
     bl      og_fe_reduce_regs
-    ldr     r8, [sp, #140]              @ u
+    ldr     r8, [sp, #140]            @ u
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #148

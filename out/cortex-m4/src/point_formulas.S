@@ -74,16 +74,16 @@ fe_twice_d:
 @ Generated from canonical() in encoding.py; edit that and regenerate.
 @ Decoding's first step: s is a canonical encoding just if out has the same words.
 @ Takes s loose. Gives out canonical.
-@ Stack: 48 bytes and its callees', left holding secrets.
+@ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_canonical
     push    {r0, r1, r4-r11, lr}
     sub     sp, sp, #4
 
     @ s_reduced = reduce(s): canonical, as it is encoded
-    ldr     r0, [sp, #8]                @ s
+    ldr     r0, [sp, #8]              @ s
     ldm.w   r0, {r0-r7}
     bl      og_fe_reduce_regs
-    ldr     r8, [sp, #4]                @ out
+    ldr     r8, [sp, #4]              @ out
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #12
@@ -94,23 +94,23 @@ END og_point_canonical
 @ Generated from decode() in encoding.py; edit that and regenerate.
 @ Returns 1 if s encodes an element; out is then that element.
 @ Takes s canonical. Gives out loose.
-@ Stack: 280 bytes and its callees', left holding secrets.
+@ Stack: 280 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_from_field
     push    {r0, r1, r4-r11, lr}
     sub     sp, sp, #236
 
     @ ss = s^2: tight
-    ldr     r0, [sp, #240]              @ s
+    ldr     r0, [sp, #240]            @ s
     ldm.w   r0, {r0-r7}
     bl      og_fe_sqr_regs
-    add     r8, sp, #44                 @ ss
+    add     r8, sp, #44               @ ss
     stm     r8, {r0-r7}
 
     @ u1 = 1 - ss: loose, as ss is tight
     movw    r8, #:lower16:fe_1
     movt    r8, #:upper16:fe_1
     bl      og_fe_sub_tight_reversed_regs
-    add     r8, sp, #76                 @ u1
+    add     r8, sp, #76               @ u1
     stm     r8, {r0-r7}
 
     @ u1^2: tight
@@ -120,72 +120,72 @@ FUNCTION og_point_from_field
     movw    r8, #:lower16:fe_minus_d
     movt    r8, #:upper16:fe_minus_d
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #108                @ u1^2 * -D
+    add     r8, sp, #108              @ u1^2 * -D
     stm     r8, {r0-r7}
 
     @ u2 = ss + 1: tight
-    add     r0, sp, #44                 @ ss
+    add     r0, sp, #44               @ ss
     ldm     r0, {r0-r7}
     movw    r8, #:lower16:fe_1
     movt    r8, #:upper16:fe_1
     bl      og_fe_add_regs
-    add     r8, sp, #44                 @ u2
+    add     r8, sp, #44               @ u2
     stm     r8, {r0-r7}
 
     @ u2_sqr = u2^2: tight
     bl      og_fe_sqr_regs
-    add     r8, sp, #140                @ u2_sqr
+    add     r8, sp, #140              @ u2_sqr
     stm     r8, {r0-r7}
 
     @ v = u1^2 * -D - u2_sqr: loose, as u2_sqr is tight
-    add     r8, sp, #108                @ u1^2 * -D
+    add     r8, sp, #108              @ u1^2 * -D
     bl      og_fe_sub_tight_reversed_regs
-    add     r8, sp, #108                @ v
+    add     r8, sp, #108              @ v
     stm     r8, {r0-r7}
 
     @ v_2 = v * u2_sqr: tight
-    add     r8, sp, #140                @ u2_sqr
+    add     r8, sp, #140              @ u2_sqr
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #140                @ v_2
+    add     r8, sp, #140              @ v_2
     stm     r8, {r0-r7}
 
     @ v_2^2: tight
     bl      og_fe_sqr_regs
 
     @ v3 = v_2^2 * v_2: tight
-    add     r8, sp, #140                @ v_2
+    add     r8, sp, #140              @ v_2
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #172                @ v3
+    add     r8, sp, #172              @ v3
     stm     r8, {r0-r7}
 
     @ v3^2: tight
     bl      og_fe_sqr_regs
 
     @ v7 = v3^2 * v_2: tight
-    add     r8, sp, #140                @ v_2
+    add     r8, sp, #140              @ v_2
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #204                @ v7
+    add     r8, sp, #204              @ v7
     stm     r8, {r0-r7}
 
     @ pow_p58(v7): tight
-    add     r0, sp, #204                @ pow_p58(v7)
-    add     r1, sp, #204                @ v7
+    add     r0, sp, #204              @ pow_p58(v7)
+    add     r1, sp, #204              @ v7
     bl      og_fe_pow_p58
 
     @ r = v3 * pow_p58(v7): tight
-    add     r1, sp, #172                @ v3
-    add     r2, sp, #204                @ pow_p58(v7)
+    add     r1, sp, #172              @ v3
+    add     r2, sp, #204              @ pow_p58(v7)
     bl      og_fe_mul_regs
-    add     r8, sp, #172                @ r
+    add     r8, sp, #172              @ r
     stm     r8, {r0-r7}
 
     @ r^2: tight
     bl      og_fe_sqr_regs
 
     @ check = v_2 * r^2: tight
-    add     r8, sp, #140                @ v_2
+    add     r8, sp, #140              @ v_2
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #140                @ check
+    add     r8, sp, #140              @ check
     stm     r8, {r0-r7}
 
     @ check - 1: loose, as 1 is tight
@@ -198,10 +198,10 @@ FUNCTION og_point_from_field
 
     @ correct_sign_sqrt = is_zero(check - 1)
     bl      og_fe_is_zero_regs
-    str     r0, [sp, #0]
+    str     r0, [sp]
 
     @ check + 1: tight
-    add     r0, sp, #140                @ check
+    add     r0, sp, #140              @ check
     ldm.w   r0, {r0-r7}
     movw    r8, #:lower16:fe_1
     movt    r8, #:upper16:fe_1
@@ -215,46 +215,46 @@ FUNCTION og_point_from_field
     str     r0, [sp, #4]
 
     @ r_prime = r * SQRT_M1: tight
-    add     r1, sp, #172                @ r
+    add     r1, sp, #172              @ r
     movw    r2, #:lower16:fe_sqrt_m1
     movt    r2, #:upper16:fe_sqrt_m1
     bl      og_fe_mul_regs
-    add     r8, sp, #140                @ r_prime
+    add     r8, sp, #140              @ r_prime
     stm     r8, {r0-r7}
 
     @ invsqrt = select(flipped_sign_sqrt, r_prime, r): tight
-    add     r0, sp, #172                @ r
+    add     r0, sp, #172              @ r
     ldm     r0, {r0-r7}
-    add     r8, sp, #140                @ r_prime
-    ldr     r9, [sp, #4]                @ flipped_sign_sqrt
+    add     r8, sp, #140              @ r_prime
+    ldr     r9, [sp, #4]              @ flipped_sign_sqrt
     bl      og_fe_select_regs
-    add     r8, sp, #172                @ invsqrt
+    add     r8, sp, #172              @ invsqrt
     stm     r8, {r0-r7}
 
     @ den_x = invsqrt * u2: tight
-    add     r8, sp, #44                 @ u2
+    add     r8, sp, #44               @ u2
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #44                 @ den_x
+    add     r8, sp, #44               @ den_x
     stm     r8, {r0-r7}
 
     @ invsqrt * den_x: tight
-    add     r8, sp, #172                @ invsqrt
+    add     r8, sp, #172              @ invsqrt
     bl      og_fe_mul_acc_regs
 
     @ den_y = invsqrt * den_x * v: tight
-    add     r8, sp, #108                @ v
+    add     r8, sp, #108              @ v
     bl      og_fe_mul_acc_regs
 
     @ y = u1 * den_y: tight
-    add     r8, sp, #76                 @ u1
+    add     r8, sp, #76               @ u1
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #76                 @ y
+    add     r8, sp, #76               @ y
     stm     r8, {r0-r7}
 
     @ y_reduced = reduce(y): canonical, as it is compared with zero
     bl      og_fe_reduce_tight_regs
-    ldr     r8, [sp, #236]              @ out
-    add     r8, r8, #96                 @   .h
+    ldr     r8, [sp, #236]            @ out
+    add     r8, r8, #96               @   .h
     stm     r8, {r0-r7}
 
     @ y_is_zero = is_zero(y_reduced)
@@ -262,13 +262,13 @@ FUNCTION og_point_from_field
     str.w   r0, [sp, #28]
 
     @ was_square = correct_sign_sqrt | flipped_sign_sqrt
-    ldr     r9, [sp, #0]                @ correct_sign_sqrt
-    ldr     r10, [sp, #4]               @ flipped_sign_sqrt
+    ldr     r9, [sp]                  @ correct_sign_sqrt
+    ldr     r10, [sp, #4]             @ flipped_sign_sqrt
     orr     r9, r9, r10
     str     r9, [sp, #8]
 
     @ 2 * s: loose
-    ldr     r0, [sp, #240]              @ s
+    ldr     r0, [sp, #240]            @ s
     ldm     r0, {r0-r7}
     movw    r8, #:lower16:fe_0
     movt    r8, #:upper16:fe_0
@@ -276,7 +276,7 @@ FUNCTION og_point_from_field
     bl      og_fe_scale_add_regs
 
     @ product = 2 * s * den_x: tight
-    add     r8, sp, #44                 @ den_x
+    add     r8, sp, #44               @ den_x
     bl      og_fe_mul_acc_regs
 
     @ product_reduced = reduce(product): canonical, as its sign is read
@@ -287,13 +287,13 @@ FUNCTION og_point_from_field
     str     r9, [sp, #12]
 
     @ x = negate_if(product_is_negative, product_reduced): loose
-    ldr     r9, [sp, #12]               @ product_is_negative
+    ldr     r9, [sp, #12]             @ product_is_negative
     bl      og_fe_negate_if_regs
-    ldr     r8, [sp, #236]              @ out
+    ldr     r8, [sp, #236]            @ out
     stm     r8, {r0-r7}
 
     @ t = x * y: tight
-    add     r8, sp, #76                 @ y
+    add     r8, sp, #76               @ y
     bl      og_fe_mul_acc_regs
 
     @ t_reduced = reduce(t): canonical, as its sign is read
@@ -304,20 +304,20 @@ FUNCTION og_point_from_field
     str     r9, [sp, #20]
 
     @ s_is_negative = is_negative(s)
-    ldr     r9, [sp, #240]              @ s
+    ldr     r9, [sp, #240]            @ s
     ldr     r9, [r9]
     and     r9, r9, #1
     str     r9, [sp, #16]
 
     @ s_is_negative | t_is_negative
-    ldr     r9, [sp, #16]               @ s_is_negative
-    ldr     r10, [sp, #20]              @ t_is_negative
+    ldr     r9, [sp, #16]             @ s_is_negative
+    ldr     r10, [sp, #20]            @ t_is_negative
     orr     r9, r9, r10
     str     r9, [sp, #24]
 
     @ (s_is_negative | t_is_negative) | y_is_zero
     ldr     r9, [sp, #24]
-    ldr     r10, [sp, #28]              @ y_is_zero
+    ldr     r10, [sp, #28]            @ y_is_zero
     orr     r9, r9, r10
     str     r9, [sp, #32]
 
@@ -327,7 +327,7 @@ FUNCTION og_point_from_field
     str     r9, [sp, #36]
 
     @ valid = was_square & ~((s_is_negative | t_is_negative) | y_is_zero)
-    ldr     r9, [sp, #8]                @ was_square
+    ldr     r9, [sp, #8]              @ was_square
     ldr     r10, [sp, #36]
     and     r9, r9, r10
     str     r9, [sp, #40]
@@ -336,19 +336,19 @@ FUNCTION og_point_from_field
     movw    r0, #:lower16:fe_1
     movt    r0, #:upper16:fe_1
     ldm.w   r0, {r0-r7}
-    ldr     r8, [sp, #236]              @ out
-    add     r8, r8, #32                 @   .f
+    ldr     r8, [sp, #236]            @ out
+    add     r8, r8, #32               @   .f
     stm     r8, {r0-r7}
 
     @ out.g = 1: canonical
     movw    r0, #:lower16:fe_1
     movt    r0, #:upper16:fe_1
     ldm.w   r0, {r0-r7}
-    ldr     r8, [sp, #236]              @ out
-    add     r8, r8, #64                 @   .g
+    ldr     r8, [sp, #236]            @ out
+    add     r8, r8, #64               @   .g
     stm     r8, {r0-r7}
 
-    ldr     r0, [sp, #40]               @ valid
+    ldr     r0, [sp, #40]             @ valid
     add     sp, sp, #244
     pop     {r4-r11, pc}
 END og_point_from_field
@@ -357,122 +357,122 @@ END og_point_from_field
 @ Generated from encode() in encoding.py; edit that and regenerate.
 @ s is the encoding of p.
 @ Takes p loose. Gives s canonical.
-@ Stack: 384 bytes and its callees', left holding secrets.
+@ Stack: 384 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_to_field
     push    {r0, r1, r4-r11, lr}
     sub     sp, sp, #340
 
     @ x = p.e * p.f: tight
-    ldr     r1, [sp, #344]              @ p
-    ldr     r2, [sp, #344]              @ p
-    adds    r2, r2, #32                 @   .f
+    ldr     r1, [sp, #344]            @ p
+    ldr     r2, [sp, #344]            @ p
+    adds    r2, r2, #32               @   .f
     bl      og_fe_mul_regs
-    add     r8, sp, #16                 @ x
+    add     r8, sp, #16               @ x
     stm     r8, {r0-r7}
 
     @ ix0 = x * SQRT_M1: tight
     movw    r8, #:lower16:fe_sqrt_m1
     movt    r8, #:upper16:fe_sqrt_m1
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #48                 @ ix0
+    add     r8, sp, #48               @ ix0
     stm     r8, {r0-r7}
 
     @ y = p.g * p.h: tight
-    ldr     r1, [sp, #344]              @ p
-    adds    r1, r1, #64                 @   .g
-    ldr     r2, [sp, #344]              @ p
-    adds    r2, r2, #96                 @   .h
+    ldr     r1, [sp, #344]            @ p
+    adds    r1, r1, #64               @   .g
+    ldr     r2, [sp, #344]            @ p
+    adds    r2, r2, #96               @   .h
     bl      og_fe_mul_regs
-    add     r8, sp, #80                 @ y
+    add     r8, sp, #80               @ y
     stm     r8, {r0-r7}
 
     @ u2 = x * y: tight
-    add     r8, sp, #16                 @ x
+    add     r8, sp, #16               @ x
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #112                @ u2
+    add     r8, sp, #112              @ u2
     stm     r8, {r0-r7}
 
     @ u2^2: tight
     bl      og_fe_sqr_regs
-    add     r8, sp, #144                @ u2^2
+    add     r8, sp, #144              @ u2^2
     stm     r8, {r0-r7}
 
     @ z = p.f * p.g: tight
-    ldr     r1, [sp, #344]              @ p
-    adds    r1, r1, #32                 @   .f
-    ldr     r2, [sp, #344]              @ p
-    adds    r2, r2, #64                 @   .g
+    ldr     r1, [sp, #344]            @ p
+    adds    r1, r1, #32               @   .f
+    ldr     r2, [sp, #344]            @ p
+    adds    r2, r2, #64               @   .g
     bl      og_fe_mul_regs
-    add     r8, sp, #176                @ z
+    add     r8, sp, #176              @ z
     stm     r8, {r0-r7}
 
     @ z + y: tight
-    add     r8, sp, #80                 @ y
+    add     r8, sp, #80               @ y
     bl      og_fe_add_regs
-    add     r8, sp, #208                @ z + y
+    add     r8, sp, #208              @ z + y
     stm     r8, {r0-r7}
 
     @ t = p.e * p.h: tight
-    ldr     r1, [sp, #344]              @ p
-    ldr     r2, [sp, #344]              @ p
-    adds.w  r2, r2, #96                 @   .h
+    ldr     r1, [sp, #344]            @ p
+    ldr     r2, [sp, #344]            @ p
+    adds.w  r2, r2, #96               @   .h
     bl      og_fe_mul_regs
-    add     r8, sp, #240                @ t
+    add     r8, sp, #240              @ t
     stm     r8, {r0-r7}
 
     @ z - y: loose, as y is tight
-    add     r0, sp, #176                @ z
+    add     r0, sp, #176              @ z
     ldm     r0, {r0-r7}
-    add     r8, sp, #80                 @ y
+    add     r8, sp, #80               @ y
     bl      og_fe_sub_tight_regs
 
     @ u1 = (z + y) * (z - y): tight
-    add     r8, sp, #208                @ z + y
+    add     r8, sp, #208              @ z + y
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #208                @ u1
+    add     r8, sp, #208              @ u1
     stm     r8, {r0-r7}
 
     @ v = u1 * u2^2: tight
-    add     r8, sp, #144                @ u2^2
+    add     r8, sp, #144              @ u2^2
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #144                @ v
+    add     r8, sp, #144              @ v
     stm     r8, {r0-r7}
 
     @ v^2: tight
     bl      og_fe_sqr_regs
 
     @ v3 = v^2 * v: tight
-    add     r8, sp, #144                @ v
+    add     r8, sp, #144              @ v
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #272                @ v3
+    add     r8, sp, #272              @ v3
     stm     r8, {r0-r7}
 
     @ v3^2: tight
     bl      og_fe_sqr_regs
 
     @ v7 = v3^2 * v: tight
-    add     r8, sp, #144                @ v
+    add     r8, sp, #144              @ v
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #304                @ v7
+    add     r8, sp, #304              @ v7
     stm     r8, {r0-r7}
 
     @ pow_p58(v7): tight
-    add     r0, sp, #304                @ pow_p58(v7)
-    add     r1, sp, #304                @ v7
+    add     r0, sp, #304              @ pow_p58(v7)
+    add     r1, sp, #304              @ v7
     bl      og_fe_pow_p58
 
     @ r = v3 * pow_p58(v7): tight
-    add     r1, sp, #272                @ v3
-    add     r2, sp, #304                @ pow_p58(v7)
+    add     r1, sp, #272              @ v3
+    add     r2, sp, #304              @ pow_p58(v7)
     bl      og_fe_mul_regs
-    add     r8, sp, #272                @ r
+    add     r8, sp, #272              @ r
     stm     r8, {r0-r7}
 
     @ r^2: tight
     bl      og_fe_sqr_regs
 
     @ check = v * r^2: tight
-    add     r8, sp, #144                @ v
+    add     r8, sp, #144              @ v
     bl      og_fe_mul_acc_regs
 
     @ check + 1: tight
@@ -485,57 +485,57 @@ FUNCTION og_point_to_field
 
     @ flipped_sign_sqrt = is_zero(check + 1)
     bl      og_fe_is_zero_regs
-    str     r0, [sp, #0]
+    str     r0, [sp]
 
     @ r_prime = r * SQRT_M1: tight
-    add     r1, sp, #272                @ r
+    add     r1, sp, #272              @ r
     movw    r2, #:lower16:fe_sqrt_m1
     movt    r2, #:upper16:fe_sqrt_m1
     bl      og_fe_mul_regs
-    add     r8, sp, #144                @ r_prime
+    add     r8, sp, #144              @ r_prime
     stm     r8, {r0-r7}
 
     @ invsqrt = select(flipped_sign_sqrt, r_prime, r): tight
-    add     r0, sp, #272                @ r
+    add     r0, sp, #272              @ r
     ldm     r0, {r0-r7}
-    add     r8, sp, #144                @ r_prime
-    ldr     r9, [sp, #0]                @ flipped_sign_sqrt
+    add     r8, sp, #144              @ r_prime
+    ldr     r9, [sp]                  @ flipped_sign_sqrt
     bl      og_fe_select_regs
-    add     r8, sp, #272                @ invsqrt
+    add     r8, sp, #272              @ invsqrt
     stm     r8, {r0-r7}
 
     @ den1 = invsqrt * u1: tight
-    add     r8, sp, #208                @ u1
+    add     r8, sp, #208              @ u1
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #208                @ den1
+    add     r8, sp, #208              @ den1
     stm     r8, {r0-r7}
 
     @ enchanted_denominator = den1 * INVSQRT_A_MINUS_D: tight
     movw    r8, #:lower16:fe_invsqrt_a_minus_d
     movt    r8, #:upper16:fe_invsqrt_a_minus_d
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #144                @ enchanted_denominator
+    add     r8, sp, #144              @ enchanted_denominator
     stm     r8, {r0-r7}
 
     @ den2 = invsqrt * u2: tight
-    add     r1, sp, #272                @ invsqrt
-    add     r2, sp, #112                @ u2
+    add     r1, sp, #272              @ invsqrt
+    add     r2, sp, #112              @ u2
     bl      og_fe_mul_regs
-    add     r8, sp, #272                @ den2
+    add     r8, sp, #272              @ den2
     stm     r8, {r0-r7}
 
     @ den1 * den2: tight
-    add     r8, sp, #208                @ den1
+    add     r8, sp, #208              @ den1
     bl      og_fe_mul_acc_regs
 
     @ z_inv = den1 * den2 * t: tight
-    add     r8, sp, #240                @ t
+    add     r8, sp, #240              @ t
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #112                @ z_inv
+    add     r8, sp, #112              @ z_inv
     stm     r8, {r0-r7}
 
     @ t * z_inv: tight
-    add     r8, sp, #240                @ t
+    add     r8, sp, #240              @ t
     bl      og_fe_mul_acc_regs
 
     @ reduce(t * z_inv): canonical, as its sign is read
@@ -546,22 +546,22 @@ FUNCTION og_point_to_field
     str     r9, [sp, #4]
 
     @ iy0 = y * SQRT_M1: tight
-    add.w   r1, sp, #80                 @ y
+    add.w   r1, sp, #80               @ y
     movw    r2, #:lower16:fe_sqrt_m1
     movt    r2, #:upper16:fe_sqrt_m1
     bl      og_fe_mul_regs
-    add     r8, sp, #208                @ iy0
+    add     r8, sp, #208              @ iy0
     stm     r8, {r0-r7}
 
     @ x_2 = select(rotate, iy0, x): tight
-    add     r0, sp, #16                 @ x
+    add     r0, sp, #16               @ x
     ldm     r0, {r0-r7}
-    add     r8, sp, #208                @ iy0
-    ldr     r9, [sp, #4]                @ rotate
+    add     r8, sp, #208              @ iy0
+    ldr     r9, [sp, #4]              @ rotate
     bl      og_fe_select_regs
 
     @ x_2 * z_inv: tight
-    add     r8, sp, #112                @ z_inv
+    add     r8, sp, #112              @ z_inv
     bl      og_fe_mul_acc_regs
 
     @ reduce(x_2 * z_inv): canonical, as its sign is read
@@ -572,31 +572,31 @@ FUNCTION og_point_to_field
     str     r9, [sp, #8]
 
     @ y_2 = select(rotate, ix0, y): tight
-    add     r0, sp, #80                 @ y
+    add     r0, sp, #80               @ y
     ldm     r0, {r0-r7}
-    add     r8, sp, #48                 @ ix0
-    ldr     r9, [sp, #4]                @ rotate
+    add     r8, sp, #48               @ ix0
+    ldr     r9, [sp, #4]              @ rotate
     bl      og_fe_select_regs
 
     @ y_3 = negate_if(is_negative, y_2): loose
-    ldr     r9, [sp, #8]                @ is_negative
+    ldr     r9, [sp, #8]              @ is_negative
     bl      og_fe_negate_if_regs
 
     @ z - y_3: loose
-    add     r8, sp, #176                @ z
+    add     r8, sp, #176              @ z
     bl      og_fe_sub_reversed_regs
-    add     r8, sp, #176                @ z - y_3
+    add     r8, sp, #176              @ z - y_3
     stm     r8, {r0-r7}
 
     @ den_inv = select(rotate, enchanted_denominator, den2): tight
-    add     r0, sp, #272                @ den2
+    add     r0, sp, #272              @ den2
     ldm     r0, {r0-r7}
-    add     r8, sp, #144                @ enchanted_denominator
-    ldr     r9, [sp, #4]                @ rotate
+    add     r8, sp, #144              @ enchanted_denominator
+    ldr     r9, [sp, #4]              @ rotate
     bl      og_fe_select_regs
 
     @ product = den_inv * (z - y_3): tight
-    add     r8, sp, #176                @ z - y_3
+    add     r8, sp, #176              @ z - y_3
     bl      og_fe_mul_acc_regs
 
     @ product_reduced = reduce(product): canonical, as its sign is read
@@ -607,12 +607,12 @@ FUNCTION og_point_to_field
     str     r9, [sp, #12]
 
     @ negate_if(product_is_negative, product_reduced): loose
-    ldr     r9, [sp, #12]               @ product_is_negative
+    ldr     r9, [sp, #12]             @ product_is_negative
     bl      og_fe_negate_if_regs
 
     @ s = reduce(negate_if(product_is_negative, product_reduced)): canonical, as it is encoded
     bl      og_fe_reduce_regs
-    ldr     r8, [sp, #340]              @ s
+    ldr     r8, [sp, #340]            @ s
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #348
@@ -623,13 +623,13 @@ END og_point_to_field
 @ Generated from map_to_point() in ristretto255.py; edit that and regenerate.
 @ Section 4.3.4, steps 2 and 3 of MAP. `edwards.extended` does the last four products.
 @ Takes t loose. Gives out loose.
-@ Stack: 264 bytes and its callees', left holding secrets.
+@ Stack: 264 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_map
     push    {r0, r1, r4-r11, lr}
     sub     sp, sp, #220
 
     @ t^2: tight
-    ldr     r0, [sp, #224]              @ t
+    ldr     r0, [sp, #224]            @ t
     ldm.w   r0, {r0-r7}
     bl      og_fe_sqr_regs
 
@@ -637,7 +637,7 @@ FUNCTION og_point_map
     movw    r8, #:lower16:fe_sqrt_m1
     movt    r8, #:upper16:fe_sqrt_m1
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #28                 @ r
+    add     r8, sp, #28               @ r
     stm     r8, {r0-r7}
 
     @ r + 1: tight
@@ -649,18 +649,18 @@ FUNCTION og_point_map
     movw    r8, #:lower16:fe_one_minus_d_sq
     movt    r8, #:upper16:fe_one_minus_d_sq
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #60                 @ u
+    add     r8, sp, #60               @ u
     stm     r8, {r0-r7}
 
     @ u * SQRT_M1: tight
     movw    r8, #:lower16:fe_sqrt_m1
     movt    r8, #:upper16:fe_sqrt_m1
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #92                 @ u * SQRT_M1
+    add     r8, sp, #92               @ u * SQRT_M1
     stm     r8, {r0-r7}
 
     @ r * D: tight
-    add.w   r1, sp, #28                 @ r
+    add.w   r1, sp, #28               @ r
     movw    r2, #:lower16:fe_d
     movt    r2, #:upper16:fe_d
     bl      og_fe_mul_regs
@@ -669,71 +669,71 @@ FUNCTION og_point_map
     movw    r8, #:lower16:fe_minus_1
     movt    r8, #:upper16:fe_minus_1
     bl      og_fe_sub_tight_reversed_regs
-    add     r8, sp, #124                @ -1 - r * D
+    add     r8, sp, #124              @ -1 - r * D
     stm     r8, {r0-r7}
 
     @ r + D: tight
-    add     r0, sp, #28                 @ r
+    add     r0, sp, #28               @ r
     ldm     r0, {r0-r7}
     movw    r8, #:lower16:fe_d
     movt    r8, #:upper16:fe_d
     bl      og_fe_add_regs
 
     @ v = (-1 - r * D) * (r + D): tight
-    add     r8, sp, #124                @ -1 - r * D
+    add     r8, sp, #124              @ -1 - r * D
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #124                @ v
+    add     r8, sp, #124              @ v
     stm     r8, {r0-r7}
 
     @ v^2: tight
     bl      og_fe_sqr_regs
 
     @ v3 = v^2 * v: tight
-    add     r8, sp, #124                @ v
+    add     r8, sp, #124              @ v
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #156                @ v3
+    add     r8, sp, #156              @ v3
     stm     r8, {r0-r7}
 
     @ v3^2: tight
     bl      og_fe_sqr_regs
 
     @ v7 = v3^2 * v: tight
-    add     r8, sp, #124                @ v
+    add     r8, sp, #124              @ v
     bl      og_fe_mul_acc_regs
 
     @ u * v7: tight
-    add     r8, sp, #60                 @ u
+    add     r8, sp, #60               @ u
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #188                @ u * v7
+    add     r8, sp, #188              @ u * v7
     stm     r8, {r0-r7}
 
     @ pow_p58(u * v7): tight
-    add     r0, sp, #188                @ pow_p58(u * v7)
-    add     r1, sp, #188                @ u * v7
+    add     r0, sp, #188              @ pow_p58(u * v7)
+    add     r1, sp, #188              @ u * v7
     bl      og_fe_pow_p58
 
     @ u * v3: tight
-    add     r1, sp, #60                 @ u
-    add     r2, sp, #156                @ v3
+    add     r1, sp, #60               @ u
+    add     r2, sp, #156              @ v3
     bl      og_fe_mul_regs
 
     @ r_2 = u * v3 * pow_p58(u * v7): tight
-    add     r8, sp, #188                @ pow_p58(u * v7)
+    add     r8, sp, #188              @ pow_p58(u * v7)
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #188                @ r_2
+    add     r8, sp, #188              @ r_2
     stm     r8, {r0-r7}
 
     @ r_2^2: tight
     bl      og_fe_sqr_regs
 
     @ check = v * r_2^2: tight
-    add     r8, sp, #124                @ v
+    add     r8, sp, #124              @ v
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #156                @ check
+    add     r8, sp, #156              @ check
     stm     r8, {r0-r7}
 
     @ check - u: loose, as u is tight
-    add     r8, sp, #60                 @ u
+    add     r8, sp, #60               @ u
     bl      og_fe_sub_tight_regs
 
     @ reduce(check - u): canonical, as it is compared with zero
@@ -741,12 +741,12 @@ FUNCTION og_point_map
 
     @ correct_sign_sqrt = is_zero(check - u)
     bl      og_fe_is_zero_regs
-    str     r0, [sp, #0]
+    str     r0, [sp]
 
     @ check + u: tight
-    add     r0, sp, #156                @ check
+    add     r0, sp, #156              @ check
     ldm.w   r0, {r0-r7}
-    add     r8, sp, #60                 @ u
+    add     r8, sp, #60               @ u
     bl      og_fe_add_regs
 
     @ reduce(check + u): canonical, as it is compared with zero
@@ -757,9 +757,9 @@ FUNCTION og_point_map
     str     r0, [sp, #4]
 
     @ check + u * SQRT_M1: tight
-    add     r0, sp, #156                @ check
+    add     r0, sp, #156              @ check
     ldm.w   r0, {r0-r7}
-    add     r8, sp, #92                 @ u * SQRT_M1
+    add     r8, sp, #92               @ u * SQRT_M1
     bl      og_fe_add_regs
 
     @ reduce(check + u * SQRT_M1): canonical, as it is compared with zero
@@ -770,23 +770,23 @@ FUNCTION og_point_map
     str     r0, [sp, #8]
 
     @ r_prime = r_2 * SQRT_M1: tight
-    add     r1, sp, #188                @ r_2
+    add     r1, sp, #188              @ r_2
     movw    r2, #:lower16:fe_sqrt_m1
     movt    r2, #:upper16:fe_sqrt_m1
     bl      og_fe_mul_regs
-    add     r8, sp, #60                 @ r_prime
+    add     r8, sp, #60               @ r_prime
     stm     r8, {r0-r7}
 
     @ flipped_sign_sqrt | flipped_sign_sqrt_i
-    ldr     r9, [sp, #4]                @ flipped_sign_sqrt
-    ldr     r10, [sp, #8]               @ flipped_sign_sqrt_i
+    ldr     r9, [sp, #4]              @ flipped_sign_sqrt
+    ldr     r10, [sp, #8]             @ flipped_sign_sqrt_i
     orr     r9, r9, r10
     str     r9, [sp, #12]
 
     @ r_3 = select(flipped_sign_sqrt | flipped_sign_sqrt_i, r_prime, r_2): tight
-    add     r0, sp, #188                @ r_2
+    add     r0, sp, #188              @ r_2
     ldm     r0, {r0-r7}
-    add     r8, sp, #60                 @ r_prime
+    add     r8, sp, #60               @ r_prime
     ldr     r9, [sp, #12]
     bl      og_fe_select_regs
 
@@ -798,13 +798,13 @@ FUNCTION og_point_map
     str     r9, [sp, #20]
 
     @ s = negate_if(r_3_is_negative, r_3_reduced): loose
-    ldr     r9, [sp, #20]               @ r_3_is_negative
+    ldr     r9, [sp, #20]             @ r_3_is_negative
     bl      og_fe_negate_if_regs
-    add     r8, sp, #60                 @ s
+    add     r8, sp, #60               @ s
     stm     r8, {r0-r7}
 
     @ product = s * t: tight
-    ldr     r8, [sp, #224]              @ t
+    ldr     r8, [sp, #224]            @ t
     bl      og_fe_mul_acc_regs
 
     @ product_reduced = reduce(product): canonical, as its sign is read
@@ -815,7 +815,7 @@ FUNCTION og_point_map
     str     r9, [sp, #24]
 
     @ negate_if(product_is_negative, product_reduced): loose
-    ldr     r9, [sp, #24]               @ product_is_negative
+    ldr     r9, [sp, #24]             @ product_is_negative
     bl      og_fe_negate_if_regs
 
     @ s_prime = -negate_if(product_is_negative, product_reduced): loose
@@ -824,50 +824,50 @@ FUNCTION og_point_map
     bl      og_fe_sub_reversed_regs
 
     @ was_square = correct_sign_sqrt | flipped_sign_sqrt
-    ldr     r9, [sp, #0]                @ correct_sign_sqrt
-    ldr     r10, [sp, #4]               @ flipped_sign_sqrt
+    ldr     r9, [sp]                  @ correct_sign_sqrt
+    ldr     r10, [sp, #4]             @ flipped_sign_sqrt
     orr     r9, r9, r10
     str     r9, [sp, #16]
 
     @ s_2 = select(was_square, s, s_prime): loose
-    add     r8, sp, #60                 @ s
-    ldr     r9, [sp, #16]               @ was_square
+    add     r8, sp, #60               @ s
+    ldr     r9, [sp, #16]             @ was_square
     bl      og_fe_select_regs
-    add     r8, sp, #60                 @ s_2
+    add     r8, sp, #60               @ s_2
     stm     r8, {r0-r7}
 
     @ ss = s_2^2: tight
     bl      og_fe_sqr_regs
-    add     r8, sp, #92                 @ ss
+    add     r8, sp, #92               @ ss
     stm     r8, {r0-r7}
 
     @ w2 = 1 - ss: loose, as ss is tight
     movw    r8, #:lower16:fe_1
     movt    r8, #:upper16:fe_1
     bl      og_fe_sub_tight_reversed_regs
-    ldr     r8, [sp, #220]              @ out
-    add     r8, r8, #96                 @   .h
+    ldr     r8, [sp, #220]            @ out
+    add     r8, r8, #96               @   .h
     stm     r8, {r0-r7}
 
     @ c = select(was_square, -1, r): tight
-    add     r0, sp, #28                 @ r
+    add     r0, sp, #28               @ r
     ldm     r0, {r0-r7}
     movw    r8, #:lower16:fe_minus_1
     movt    r8, #:upper16:fe_minus_1
-    ldr     r9, [sp, #16]               @ was_square
+    ldr     r9, [sp, #16]             @ was_square
     bl      og_fe_select_regs
-    add     r8, sp, #156                @ c
+    add     r8, sp, #156              @ c
     stm     r8, {r0-r7}
 
     @ r - 1: loose, as 1 is tight
-    add     r0, sp, #28                 @ r
+    add     r0, sp, #28               @ r
     ldm     r0, {r0-r7}
     movw    r8, #:lower16:fe_1
     movt    r8, #:upper16:fe_1
     bl      og_fe_sub_tight_regs
 
     @ c * (r - 1): tight
-    add     r8, sp, #156                @ c
+    add     r8, sp, #156              @ c
     bl      og_fe_mul_acc_regs
 
     @ c * (r - 1) * D_MINUS_ONE_SQ: tight
@@ -876,19 +876,19 @@ FUNCTION og_point_map
     bl      og_fe_mul_acc_regs
 
     @ n = c * (r - 1) * D_MINUS_ONE_SQ - v: loose, as v is tight
-    add     r8, sp, #124                @ v
+    add     r8, sp, #124              @ v
     bl      og_fe_sub_tight_regs
 
     @ w1 = n * SQRT_AD_MINUS_ONE: tight
     movw    r8, #:lower16:fe_sqrt_ad_minus_one
     movt    r8, #:upper16:fe_sqrt_ad_minus_one
     bl      og_fe_mul_acc_regs
-    ldr     r8, [sp, #220]              @ out
-    add     r8, r8, #64                 @   .g
+    ldr     r8, [sp, #220]            @ out
+    add     r8, r8, #64               @   .g
     stm     r8, {r0-r7}
 
     @ 2 * s_2: loose
-    add     r0, sp, #60                 @ s_2
+    add     r0, sp, #60               @ s_2
     ldm     r0, {r0-r7}
     movw    r8, #:lower16:fe_0
     movt    r8, #:upper16:fe_0
@@ -896,19 +896,19 @@ FUNCTION og_point_map
     bl      og_fe_scale_add_regs
 
     @ w0 = 2 * s_2 * v: tight
-    add     r8, sp, #124                @ v
+    add     r8, sp, #124              @ v
     bl      og_fe_mul_acc_regs
-    ldr     r8, [sp, #220]              @ out
+    ldr     r8, [sp, #220]            @ out
     stm     r8, {r0-r7}
 
     @ w3 = ss + 1: tight
-    add     r0, sp, #92                 @ ss
+    add     r0, sp, #92               @ ss
     ldm     r0, {r0-r7}
     movw    r8, #:lower16:fe_1
     movt    r8, #:upper16:fe_1
     bl      og_fe_add_regs
-    ldr     r8, [sp, #220]              @ out
-    add     r8, r8, #32                 @   .f
+    ldr     r8, [sp, #220]            @ out
+    add     r8, r8, #32               @   .f
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #228
@@ -919,86 +919,86 @@ END og_point_map
 @ Generated from double() in comb.py; edit that and regenerate.
 @ out = 2p.
 @ Takes p loose. Gives out loose.
-@ Stack: 208 bytes and its callees', left holding secrets.
+@ Stack: 208 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_double
     push    {r0, r1, r4-r11, lr}
     sub     sp, sp, #164
 
     @ x = p.e * p.f: tight
-    ldr     r1, [sp, #168]              @ p
-    ldr     r2, [sp, #168]              @ p
-    adds    r2, r2, #32                 @   .f
+    ldr     r1, [sp, #168]            @ p
+    ldr     r2, [sp, #168]            @ p
+    adds    r2, r2, #32               @   .f
     bl      og_fe_mul_regs
-    stm     sp, {r0-r7}                 @ x
+    stm     sp, {r0-r7}               @ x
 
     @ xx = x^2: tight
     bl      og_fe_sqr_regs
-    add     r8, sp, #32                 @ xx
+    add     r8, sp, #32               @ xx
     stm     r8, {r0-r7}
 
     @ y = p.g * p.h: tight
-    ldr     r1, [sp, #168]              @ p
-    adds    r1, r1, #64                 @   .g
-    ldr     r2, [sp, #168]              @ p
-    adds    r2, r2, #96                 @   .h
+    ldr     r1, [sp, #168]            @ p
+    adds    r1, r1, #64               @   .g
+    ldr     r2, [sp, #168]            @ p
+    adds    r2, r2, #96               @   .h
     bl      og_fe_mul_regs
-    add     r8, sp, #64                 @ y
+    add     r8, sp, #64               @ y
     stm     r8, {r0-r7}
 
     @ yy = y^2: tight
     bl      og_fe_sqr_regs
-    add     r8, sp, #96                 @ yy
+    add     r8, sp, #96               @ yy
     stm     r8, {r0-r7}
 
     @ h = xx + yy: tight
-    add     r8, sp, #32                 @ xx
+    add     r8, sp, #32               @ xx
     bl      og_fe_add_regs
-    ldr     r8, [sp, #164]              @ out
-    add     r8, r8, #96                 @   .h
+    ldr     r8, [sp, #164]            @ out
+    add     r8, r8, #96               @   .h
     stm     r8, {r0-r7}
 
     @ z = p.f * p.g: tight
-    ldr     r1, [sp, #168]              @ p
-    adds    r1, r1, #32                 @   .f
-    ldr     r2, [sp, #168]              @ p
-    adds    r2, r2, #64                 @   .g
+    ldr     r1, [sp, #168]            @ p
+    adds    r1, r1, #32               @   .f
+    ldr     r2, [sp, #168]            @ p
+    adds    r2, r2, #64               @   .g
     bl      og_fe_mul_regs
 
     @ z^2: tight
     bl      og_fe_sqr_regs
-    add     r8, sp, #128                @ z^2
+    add     r8, sp, #128              @ z^2
     stm     r8, {r0-r7}
 
     @ g = xx - yy: loose, as yy is tight
-    add     r0, sp, #32                 @ xx
+    add     r0, sp, #32               @ xx
     ldm     r0, {r0-r7}
-    add     r8, sp, #96                 @ yy
+    add     r8, sp, #96               @ yy
     bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #164]              @ out
-    add     r8, r8, #64                 @   .g
+    ldr     r8, [sp, #164]            @ out
+    add     r8, r8, #64               @   .g
     stm     r8, {r0-r7}
 
     @ f = 2 * z^2 + g: loose
-    add     r8, sp, #128                @ z^2
+    add     r8, sp, #128              @ z^2
     movw    r9, #2
     bl      og_fe_scale_add_reversed_regs
-    ldr     r8, [sp, #164]              @ out
-    add     r8, r8, #32                 @   .f
+    ldr     r8, [sp, #164]            @ out
+    add     r8, r8, #32               @   .f
     stm     r8, {r0-r7}
 
     @ x + y: tight
-    ldm     sp, {r0-r7}                 @ x
-    add     r8, sp, #64                 @ y
+    ldm     sp, {r0-r7}               @ x
+    add     r8, sp, #64               @ y
     bl      og_fe_add_regs
 
     @ (x + y)^2: tight
     bl      og_fe_sqr_regs
 
     @ e = h - (x + y)^2: loose, as (x + y)^2 is tight
-    ldr     r8, [sp, #164]              @ out
-    add     r8, r8, #96                 @   .h
+    ldr     r8, [sp, #164]            @ out
+    add     r8, r8, #96               @   .h
     bl      og_fe_sub_tight_reversed_regs
-    ldr     r8, [sp, #164]              @ out
+    ldr     r8, [sp, #164]            @ out
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #172
@@ -1009,70 +1009,70 @@ END og_point_double
 @ Generated from cache() in comb.py; edit that and regenerate.
 @ Prepare p for being added.
 @ Takes p loose. Gives out loose.
-@ Stack: 144 bytes and its callees', left holding secrets.
+@ Stack: 144 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_cache
     push    {r0, r1, r4-r11, lr}
     sub     sp, sp, #100
 
     @ x = p.e * p.f: tight
-    ldr     r1, [sp, #104]              @ p
-    ldr     r2, [sp, #104]              @ p
-    adds    r2, r2, #32                 @   .f
+    ldr     r1, [sp, #104]            @ p
+    ldr     r2, [sp, #104]            @ p
+    adds    r2, r2, #32               @   .f
     bl      og_fe_mul_regs
-    stm     sp, {r0-r7}                 @ x
+    stm     sp, {r0-r7}               @ x
 
     @ y = p.g * p.h: tight
-    ldr     r1, [sp, #104]              @ p
-    adds    r1, r1, #64                 @   .g
-    ldr     r2, [sp, #104]              @ p
-    adds    r2, r2, #96                 @   .h
+    ldr     r1, [sp, #104]            @ p
+    adds    r1, r1, #64               @   .g
+    ldr     r2, [sp, #104]            @ p
+    adds    r2, r2, #96               @   .h
     bl      og_fe_mul_regs
-    add     r8, sp, #32                 @ y
+    add     r8, sp, #32               @ y
     stm     r8, {r0-r7}
 
     @ out.y_plus_x = y + x: tight
-    add     r8, sp, #0                  @ x
+    add     r8, sp, #0                @ x
     bl      og_fe_add_regs
-    ldr     r8, [sp, #100]              @ out
+    ldr     r8, [sp, #100]            @ out
     stm     r8, {r0-r7}
 
     @ z = p.f * p.g: tight
-    ldr     r1, [sp, #104]              @ p
-    adds    r1, r1, #32                 @   .f
-    ldr     r2, [sp, #104]              @ p
-    adds    r2, r2, #64                 @   .g
+    ldr     r1, [sp, #104]            @ p
+    adds    r1, r1, #32               @   .f
+    ldr     r2, [sp, #104]            @ p
+    adds    r2, r2, #64               @   .g
     bl      og_fe_mul_regs
-    add     r8, sp, #64                 @ z
+    add     r8, sp, #64               @ z
     stm     r8, {r0-r7}
 
     @ out.z2 = z + z: tight
-    add     r8, sp, #64                 @ z
+    add     r8, sp, #64               @ z
     bl      og_fe_add_regs
-    ldr     r8, [sp, #100]              @ out
-    add     r8, r8, #64                 @   .z2
+    ldr     r8, [sp, #100]            @ out
+    add     r8, r8, #64               @   .z2
     stm     r8, {r0-r7}
 
     @ t = p.e * p.h: tight
-    ldr     r1, [sp, #104]              @ p
-    ldr     r2, [sp, #104]              @ p
-    adds.w  r2, r2, #96                 @   .h
+    ldr     r1, [sp, #104]            @ p
+    ldr     r2, [sp, #104]            @ p
+    adds.w  r2, r2, #96               @   .h
     bl      og_fe_mul_regs
 
     @ out.t2d = t * 2*D: tight
     movw    r8, #:lower16:fe_twice_d
     movt    r8, #:upper16:fe_twice_d
     bl      og_fe_mul_acc_regs
-    ldr     r8, [sp, #100]              @ out
-    add     r8, r8, #96                 @   .t2d
+    ldr     r8, [sp, #100]            @ out
+    add     r8, r8, #96               @   .t2d
     stm     r8, {r0-r7}
 
     @ out.y_minus_x = y - x: loose, as x is tight
-    add     r0, sp, #32                 @ y
+    add     r0, sp, #32               @ y
     ldm     r0, {r0-r7}
-    add     r8, sp, #0                  @ x
+    add     r8, sp, #0                @ x
     bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #100]              @ out
-    add     r8, r8, #32                 @   .y_minus_x
+    ldr     r8, [sp, #100]            @ out
+    add     r8, r8, #32               @   .y_minus_x
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #108
@@ -1083,104 +1083,104 @@ END og_point_cache
 @ Generated from add() in comb.py; edit that and regenerate.
 @ out = p + q.
 @ Takes p loose, q loose. Gives out loose.
-@ Stack: 208 bytes and its callees', left holding secrets.
+@ Stack: 208 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_add
-    push    {r0, r1, r2, r4-r11, lr}
+    push    {r0-r2, r4-r11, lr}
     sub     sp, sp, #160
 
     @ x = p.e * p.f: tight
-    ldr     r1, [sp, #164]              @ p
-    ldr     r2, [sp, #164]              @ p
-    adds    r2, r2, #32                 @   .f
+    ldr     r1, [sp, #164]            @ p
+    ldr     r2, [sp, #164]            @ p
+    adds    r2, r2, #32               @   .f
     bl      og_fe_mul_regs
-    stm     sp, {r0-r7}                 @ x
+    stm     sp, {r0-r7}               @ x
 
     @ y = p.g * p.h: tight
-    ldr     r1, [sp, #164]              @ p
-    adds    r1, r1, #64                 @   .g
-    ldr     r2, [sp, #164]              @ p
-    adds    r2, r2, #96                 @   .h
+    ldr     r1, [sp, #164]            @ p
+    adds    r1, r1, #64               @   .g
+    ldr     r2, [sp, #164]            @ p
+    adds    r2, r2, #96               @   .h
     bl      og_fe_mul_regs
-    add     r8, sp, #32                 @ y
+    add     r8, sp, #32               @ y
     stm     r8, {r0-r7}
 
     @ y - x: loose, as x is tight
-    add     r8, sp, #0                  @ x
+    add     r8, sp, #0                @ x
     bl      og_fe_sub_tight_regs
 
     @ a = (y - x) * q.y_minus_x: tight
-    ldr     r8, [sp, #168]              @ q
-    add     r8, r8, #32                 @   .y_minus_x
+    ldr     r8, [sp, #168]            @ q
+    add     r8, r8, #32               @   .y_minus_x
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #64                 @ a
+    add     r8, sp, #64               @ a
     stm     r8, {r0-r7}
 
     @ z = p.f * p.g: tight
-    ldr     r1, [sp, #164]              @ p
-    adds    r1, r1, #32                 @   .f
-    ldr     r2, [sp, #164]              @ p
-    adds    r2, r2, #64                 @   .g
+    ldr     r1, [sp, #164]            @ p
+    adds    r1, r1, #32               @   .f
+    ldr     r2, [sp, #164]            @ p
+    adds    r2, r2, #64               @   .g
     bl      og_fe_mul_regs
 
     @ d = z * q.z2: tight
-    ldr     r8, [sp, #168]              @ q
-    add     r8, r8, #64                 @   .z2
+    ldr     r8, [sp, #168]            @ q
+    add     r8, r8, #64               @   .z2
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #96                 @ d
+    add     r8, sp, #96               @ d
     stm     r8, {r0-r7}
 
     @ t = p.e * p.h: tight
-    ldr     r1, [sp, #164]              @ p
-    ldr     r2, [sp, #164]              @ p
-    adds.w  r2, r2, #96                 @   .h
+    ldr     r1, [sp, #164]            @ p
+    ldr     r2, [sp, #164]            @ p
+    adds.w  r2, r2, #96               @   .h
     bl      og_fe_mul_regs
 
     @ c = t * q.t2d: tight
-    ldr     r8, [sp, #168]              @ q
-    add     r8, r8, #96                 @   .t2d
+    ldr     r8, [sp, #168]            @ q
+    add     r8, r8, #96               @   .t2d
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #128                @ c
+    add     r8, sp, #128              @ c
     stm     r8, {r0-r7}
 
     @ out.f = d - c: loose, as c is tight
-    add     r8, sp, #96                 @ d
+    add     r8, sp, #96               @ d
     bl      og_fe_sub_tight_reversed_regs
-    ldr     r8, [sp, #160]              @ out
-    add     r8, r8, #32                 @   .f
+    ldr     r8, [sp, #160]            @ out
+    add     r8, r8, #32               @   .f
     stm     r8, {r0-r7}
 
     @ y + x: tight
-    add     r0, sp, #32                 @ y
+    add     r0, sp, #32               @ y
     ldm     r0, {r0-r7}
-    add     r8, sp, #0                  @ x
+    add     r8, sp, #0                @ x
     bl      og_fe_add_regs
 
     @ b = (y + x) * q.y_plus_x: tight
-    ldr     r8, [sp, #168]              @ q
+    ldr     r8, [sp, #168]            @ q
     bl      og_fe_mul_acc_regs
-    stm     sp, {r0-r7}                 @ b
+    stm     sp, {r0-r7}               @ b
 
     @ out.e = b - a: loose, as a is tight
-    add     r8, sp, #64                 @ a
+    add     r8, sp, #64               @ a
     bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #160]              @ out
+    ldr     r8, [sp, #160]            @ out
     stm     r8, {r0-r7}
 
     @ out.g = d + c: tight
-    add     r0, sp, #96                 @ d
+    add     r0, sp, #96               @ d
     ldm     r0, {r0-r7}
-    add     r8, sp, #128                @ c
+    add     r8, sp, #128              @ c
     bl      og_fe_add_regs
-    ldr     r8, [sp, #160]              @ out
-    add     r8, r8, #64                 @   .g
+    ldr     r8, [sp, #160]            @ out
+    add     r8, r8, #64               @   .g
     stm     r8, {r0-r7}
 
     @ out.h = b + a: tight
-    ldm     sp, {r0-r7}                 @ b
-    add     r8, sp, #64                 @ a
+    ldm     sp, {r0-r7}               @ b
+    add     r8, sp, #64               @ a
     bl      og_fe_add_regs
-    ldr     r8, [sp, #160]              @ out
-    add     r8, r8, #96                 @   .h
+    ldr     r8, [sp, #160]            @ out
+    add     r8, r8, #96               @   .h
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #172
@@ -1192,139 +1192,139 @@ END og_point_add
 @ Generated from add_entry() in comb.py; edit that and regenerate.
 @ out = table[index] + p, or table[index] - p if flip is set.
 @ Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose.
-@ Stack: 216 bytes and its callees', left holding secrets.
+@ Stack: 216 bytes plus what its callees use, left holding secrets.
 FUNCTION og_comb_add
-    push    {r0, r1, r2, r3, r4-r11, lr}
+    push    {r0-r11, lr}
     sub     sp, sp, #164
 
     @ e = negate_if(flip, p.e): loose
-    ldr     r0, [sp, #168]              @ p
+    ldr     r0, [sp, #168]            @ p
     ldm.w   r0, {r0-r7}
-    ldr     r9, [sp, #172]              @ flip
+    ldr     r9, [sp, #172]            @ flip
     bl      og_fe_negate_if_regs
-    stm     sp, {r0-r7}                 @ e
+    stm     sp, {r0-r7}               @ e
 
     @ x = e * p.f: tight
-    ldr     r8, [sp, #168]              @ p
-    add     r8, r8, #32                 @   .f
+    ldr     r8, [sp, #168]            @ p
+    add     r8, r8, #32               @   .f
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #32                 @ x
+    add     r8, sp, #32               @ x
     stm     r8, {r0-r7}
 
     @ y = p.g * p.h: tight
-    ldr     r1, [sp, #168]              @ p
-    adds    r1, r1, #64                 @   .g
-    ldr     r2, [sp, #168]              @ p
-    adds    r2, r2, #96                 @   .h
+    ldr     r1, [sp, #168]            @ p
+    adds    r1, r1, #64               @   .g
+    ldr     r2, [sp, #168]            @ p
+    adds    r2, r2, #96               @   .h
     bl      og_fe_mul_regs
-    add     r8, sp, #64                 @ y
+    add     r8, sp, #64               @ y
     stm     r8, {r0-r7}
 
     @ y - x: loose, as x is tight
-    add     r8, sp, #32                 @ x
+    add     r8, sp, #32               @ x
     bl      og_fe_sub_tight_regs
-    add     r8, sp, #96                 @ y - x
+    add     r8, sp, #96               @ y - x
     stm     r8, {r0-r7}
 
     @ y_minus_x = table.y_minus_x[index]: loose
-    ldr     r8, [sp, #176]              @ table
-    add     r8, r8, #256                @   .y_minus_x
-    ldr     r9, [sp, #216]              @ index
+    ldr     r8, [sp, #176]            @ table
+    add     r8, r8, #256              @   .y_minus_x
+    ldr     r9, [sp, #216]            @ index
     bl      og_fe_lookup8_regs
 
     @ a = (y - x) * y_minus_x: tight
-    add     r8, sp, #96                 @ y - x
+    add     r8, sp, #96               @ y - x
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #96                 @ a
+    add     r8, sp, #96               @ a
     stm     r8, {r0-r7}
 
     @ z = p.f * p.g: tight
-    ldr     r1, [sp, #168]              @ p
-    adds    r1, r1, #32                 @   .f
-    ldr     r2, [sp, #168]              @ p
-    adds    r2, r2, #64                 @   .g
+    ldr     r1, [sp, #168]            @ p
+    adds    r1, r1, #32               @   .f
+    ldr     r2, [sp, #168]            @ p
+    adds    r2, r2, #64               @   .g
     bl      og_fe_mul_regs
-    add     r8, sp, #128                @ z
+    add     r8, sp, #128              @ z
     stm     r8, {r0-r7}
 
     @ z2 = table.z2[index]: loose
-    ldr     r8, [sp, #176]              @ table
-    add     r8, r8, #512                @   .z2
-    ldr     r9, [sp, #216]              @ index
+    ldr     r8, [sp, #176]            @ table
+    add     r8, r8, #512              @   .z2
+    ldr     r9, [sp, #216]            @ index
     bl      og_fe_lookup8_regs
 
     @ d = z * z2: tight
-    add     r8, sp, #128                @ z
+    add     r8, sp, #128              @ z
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #128                @ d
+    add     r8, sp, #128              @ d
     stm     r8, {r0-r7}
 
     @ t = e * p.h: tight
-    add     r1, sp, #0                  @ e
-    ldr     r2, [sp, #168]              @ p
-    adds.w  r2, r2, #96                 @   .h
+    add     r1, sp, #0                @ e
+    ldr     r2, [sp, #168]            @ p
+    adds.w  r2, r2, #96               @   .h
     bl      og_fe_mul_regs
-    stm     sp, {r0-r7}                 @ t
+    stm     sp, {r0-r7}               @ t
 
     @ t2d = table.t2d[index]: loose
-    ldr     r8, [sp, #176]              @ table
-    add     r8, r8, #768                @   .t2d
-    ldr     r9, [sp, #216]              @ index
+    ldr     r8, [sp, #176]            @ table
+    add     r8, r8, #768              @   .t2d
+    ldr     r9, [sp, #216]            @ index
     bl      og_fe_lookup8_regs
 
     @ c = t * t2d: tight
-    add     r8, sp, #0                  @ t
+    add     r8, sp, #0                @ t
     bl      og_fe_mul_acc_regs
-    stm     sp, {r0-r7}                 @ c
+    stm     sp, {r0-r7}               @ c
 
     @ out.f = d - c: loose, as c is tight
-    add     r8, sp, #128                @ d
+    add     r8, sp, #128              @ d
     bl      og_fe_sub_tight_reversed_regs
-    ldr     r8, [sp, #164]              @ out
-    add     r8, r8, #32                 @   .f
+    ldr     r8, [sp, #164]            @ out
+    add     r8, r8, #32               @   .f
     stm     r8, {r0-r7}
 
     @ y + x: tight
-    add     r0, sp, #64                 @ y
+    add     r0, sp, #64               @ y
     ldm     r0, {r0-r7}
-    add     r8, sp, #32                 @ x
+    add     r8, sp, #32               @ x
     bl      og_fe_add_regs
-    add     r8, sp, #64                 @ y + x
+    add     r8, sp, #64               @ y + x
     stm     r8, {r0-r7}
 
     @ y_plus_x = table.y_plus_x[index]: loose
-    ldr     r8, [sp, #176]              @ table
-    ldr     r9, [sp, #216]              @ index
+    ldr     r8, [sp, #176]            @ table
+    ldr     r9, [sp, #216]            @ index
     bl      og_fe_lookup8_regs
 
     @ b = (y + x) * y_plus_x: tight
-    add     r8, sp, #64                 @ y + x
+    add     r8, sp, #64               @ y + x
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #64                 @ b
+    add     r8, sp, #64               @ b
     stm     r8, {r0-r7}
 
     @ out.e = b - a: loose, as a is tight
-    add     r8, sp, #96                 @ a
+    add     r8, sp, #96               @ a
     bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #164]              @ out
+    ldr     r8, [sp, #164]            @ out
     stm     r8, {r0-r7}
 
     @ out.g = d + c: tight
-    add     r0, sp, #128                @ d
+    add     r0, sp, #128              @ d
     ldm     r0, {r0-r7}
-    add     r8, sp, #0                  @ c
+    add     r8, sp, #0                @ c
     bl      og_fe_add_regs
-    ldr     r8, [sp, #164]              @ out
-    add     r8, r8, #64                 @   .g
+    ldr     r8, [sp, #164]            @ out
+    add     r8, r8, #64               @   .g
     stm     r8, {r0-r7}
 
     @ out.h = b + a: tight
-    add     r0, sp, #64                 @ b
+    add     r0, sp, #64               @ b
     ldm     r0, {r0-r7}
-    add     r8, sp, #96                 @ a
+    add     r8, sp, #96               @ a
     bl      og_fe_add_regs
-    ldr     r8, [sp, #164]              @ out
-    add     r8, r8, #96                 @   .h
+    ldr     r8, [sp, #164]            @ out
+    add     r8, r8, #96               @   .h
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #180
@@ -1336,272 +1336,272 @@ END og_comb_add
 @ Generated from spread() in comb.py; edit that and regenerate.
 @ sum = tooth + q, and difference = tooth - q.
 @ Takes tooth loose, q loose. Gives sum loose, difference loose.
-@ Stack: 376 bytes and its callees', left holding secrets.
+@ Stack: 376 bytes plus what its callees use, left holding secrets.
 FUNCTION og_comb_spread
-    push    {r0, r1, r2, r3, r4-r11, lr}
+    push    {r0-r11, lr}
     sub     sp, sp, #324
 
     @ x = tooth.e * tooth.f: tight
-    ldr     r1, [sp, #332]              @ tooth
-    ldr     r2, [sp, #332]              @ tooth
-    adds    r2, r2, #32                 @   .f
+    ldr     r1, [sp, #332]            @ tooth
+    ldr     r2, [sp, #332]            @ tooth
+    adds    r2, r2, #32               @   .f
     bl      og_fe_mul_regs
-    stm     sp, {r0-r7}                 @ x
+    stm     sp, {r0-r7}               @ x
 
     @ y = tooth.g * tooth.h: tight
-    ldr     r1, [sp, #332]              @ tooth
-    adds    r1, r1, #64                 @   .g
-    ldr     r2, [sp, #332]              @ tooth
-    adds    r2, r2, #96                 @   .h
+    ldr     r1, [sp, #332]            @ tooth
+    adds    r1, r1, #64               @   .g
+    ldr     r2, [sp, #332]            @ tooth
+    adds    r2, r2, #96               @   .h
     bl      og_fe_mul_regs
-    add     r8, sp, #32                 @ y
+    add     r8, sp, #32               @ y
     stm     r8, {r0-r7}
 
     @ difference_2 = y - x: loose, as x is tight
-    add     r8, sp, #0                  @ x
+    add     r8, sp, #0                @ x
     bl      og_fe_sub_tight_regs
-    add     r8, sp, #64                 @ difference_2
+    add     r8, sp, #64               @ difference_2
     stm     r8, {r0-r7}
 
     @ a = difference_2 * q.y_minus_x: tight
-    ldr     r8, [sp, #336]              @ q
-    add     r8, r8, #32                 @   .y_minus_x
+    ldr     r8, [sp, #336]            @ q
+    add     r8, r8, #32               @   .y_minus_x
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #96                 @ a
+    add     r8, sp, #96               @ a
     stm     r8, {r0-r7}
 
     @ z = tooth.f * tooth.g: tight
-    ldr     r1, [sp, #332]              @ tooth
-    adds    r1, r1, #32                 @   .f
-    ldr     r2, [sp, #332]              @ tooth
-    adds    r2, r2, #64                 @   .g
+    ldr     r1, [sp, #332]            @ tooth
+    adds    r1, r1, #32               @   .f
+    ldr     r2, [sp, #332]            @ tooth
+    adds    r2, r2, #64               @   .g
     bl      og_fe_mul_regs
 
     @ d = z * q.z2: tight
-    ldr     r8, [sp, #336]              @ q
-    add     r8, r8, #64                 @   .z2
+    ldr     r8, [sp, #336]            @ q
+    add     r8, r8, #64               @   .z2
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #128                @ d
+    add     r8, sp, #128              @ d
     stm     r8, {r0-r7}
 
     @ t = tooth.e * tooth.h: tight
-    ldr     r1, [sp, #332]              @ tooth
-    ldr     r2, [sp, #332]              @ tooth
-    adds.w  r2, r2, #96                 @   .h
+    ldr     r1, [sp, #332]            @ tooth
+    ldr     r2, [sp, #332]            @ tooth
+    adds.w  r2, r2, #96               @   .h
     bl      og_fe_mul_regs
-    add     r8, sp, #160                @ t
+    add     r8, sp, #160              @ t
     stm     r8, {r0-r7}
 
     @ c = t * q.t2d: tight
-    ldr     r8, [sp, #336]              @ q
-    add     r8, r8, #96                 @   .t2d
+    ldr     r8, [sp, #336]            @ q
+    add     r8, r8, #96               @   .t2d
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #192                @ c
+    add     r8, sp, #192              @ c
     stm     r8, {r0-r7}
 
     @ f = d - c: loose, as c is tight
-    add     r8, sp, #128                @ d
+    add     r8, sp, #128              @ d
     bl      og_fe_sub_tight_reversed_regs
-    add     r8, sp, #224                @ f
+    add     r8, sp, #224              @ f
     stm     r8, {r0-r7}
 
     @ sum_2 = y + x: tight
-    add     r0, sp, #32                 @ y
+    add     r0, sp, #32               @ y
     ldm     r0, {r0-r7}
-    add     r8, sp, #0                  @ x
+    add     r8, sp, #0                @ x
     bl      og_fe_add_regs
-    add     r8, sp, #32                 @ sum_2
+    add     r8, sp, #32               @ sum_2
     stm     r8, {r0-r7}
 
     @ b = sum_2 * q.y_plus_x: tight
-    ldr     r8, [sp, #336]              @ q
+    ldr     r8, [sp, #336]            @ q
     bl      og_fe_mul_acc_regs
-    stm     sp, {r0-r7}                 @ b
+    stm     sp, {r0-r7}               @ b
 
     @ e = b - a: loose, as a is tight
-    add     r8, sp, #96                 @ a
+    add     r8, sp, #96               @ a
     bl      og_fe_sub_tight_regs
-    add     r8, sp, #256                @ e
+    add     r8, sp, #256              @ e
     stm     r8, {r0-r7}
 
     @ x_2 = e * f: tight
-    add     r8, sp, #224                @ f
+    add     r8, sp, #224              @ f
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #288                @ x_2
+    add     r8, sp, #288              @ x_2
     stm     r8, {r0-r7}
 
     @ g = d + c: tight
-    add     r0, sp, #128                @ d
+    add     r0, sp, #128              @ d
     ldm     r0, {r0-r7}
-    add     r8, sp, #192                @ c
+    add     r8, sp, #192              @ c
     bl      og_fe_add_regs
-    add     r8, sp, #192                @ g
+    add     r8, sp, #192              @ g
     stm     r8, {r0-r7}
 
     @ z_2 = f * g: tight
-    add     r8, sp, #224                @ f
+    add     r8, sp, #224              @ f
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #224                @ z_2
+    add     r8, sp, #224              @ z_2
     stm     r8, {r0-r7}
 
     @ sum.z2 = z_2 + z_2: tight
-    add     r8, sp, #224                @ z_2
+    add     r8, sp, #224              @ z_2
     bl      og_fe_add_regs
-    ldr     r8, [sp, #324]              @ sum
-    add     r8, r8, #64                 @   .z2
+    ldr     r8, [sp, #324]            @ sum
+    add     r8, r8, #64               @   .z2
     stm     r8, {r0-r7}
 
     @ h = b + a: tight
-    ldm     sp, {r0-r7}                 @ b
-    add     r8, sp, #96                 @ a
+    ldm     sp, {r0-r7}               @ b
+    add     r8, sp, #96               @ a
     bl      og_fe_add_regs
-    stm     sp, {r0-r7}                 @ h
+    stm     sp, {r0-r7}               @ h
 
     @ y_2 = g * h: tight
-    add     r8, sp, #192                @ g
+    add     r8, sp, #192              @ g
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #192                @ y_2
+    add     r8, sp, #192              @ y_2
     stm     r8, {r0-r7}
 
     @ t_2 = e * h: tight
-    add     r1, sp, #256                @ e
-    add     r2, sp, #0                  @ h
+    add     r1, sp, #256              @ e
+    add     r2, sp, #0                @ h
     bl      og_fe_mul_regs
-    add     r8, sp, #256                @ t_2
+    add     r8, sp, #256              @ t_2
     stm     r8, {r0-r7}
 
     @ t2d = -q.t2d: loose
     movw    r0, #:lower16:fe_0
     movt    r0, #:upper16:fe_0
     ldm.w   r0, {r0-r7}
-    ldr     r8, [sp, #336]              @ q
-    add     r8, r8, #96                 @   .t2d
+    ldr     r8, [sp, #336]            @ q
+    add     r8, r8, #96               @   .t2d
     bl      og_fe_sub_regs
 
     @ c_2 = t * t2d: tight
-    add     r8, sp, #160                @ t
+    add     r8, sp, #160              @ t
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #160                @ c_2
+    add     r8, sp, #160              @ c_2
     stm     r8, {r0-r7}
 
     @ f_2 = d - c_2: loose, as c_2 is tight
-    add     r8, sp, #128                @ d
+    add     r8, sp, #128              @ d
     bl      og_fe_sub_tight_reversed_regs
-    stm     sp, {r0-r7}                 @ f_2
+    stm     sp, {r0-r7}               @ f_2
 
     @ sum.t2d = t_2 * 2*D: tight
-    add.w   r1, sp, #256                @ t_2
+    add.w   r1, sp, #256              @ t_2
     movw    r2, #:lower16:fe_twice_d
     movt    r2, #:upper16:fe_twice_d
     bl      og_fe_mul_regs
-    ldr     r8, [sp, #324]              @ sum
-    add     r8, r8, #96                 @   .t2d
+    ldr     r8, [sp, #324]            @ sum
+    add     r8, r8, #96               @   .t2d
     stm     r8, {r0-r7}
 
     @ a_2 = difference_2 * q.y_plus_x: tight
-    add     r1, sp, #64                 @ difference_2
-    ldr     r2, [sp, #336]              @ q
+    add     r1, sp, #64               @ difference_2
+    ldr     r2, [sp, #336]            @ q
     bl      og_fe_mul_regs
-    add     r8, sp, #64                 @ a_2
+    add     r8, sp, #64               @ a_2
     stm     r8, {r0-r7}
 
     @ sum.y_plus_x = y_2 + x_2: tight
-    add     r0, sp, #192                @ y_2
+    add     r0, sp, #192              @ y_2
     ldm     r0, {r0-r7}
-    add     r8, sp, #288                @ x_2
+    add     r8, sp, #288              @ x_2
     bl      og_fe_add_regs
-    ldr     r8, [sp, #324]              @ sum
+    ldr     r8, [sp, #324]            @ sum
     stm     r8, {r0-r7}
 
     @ b_2 = sum_2 * q.y_minus_x: tight
-    add     r1, sp, #32                 @ sum_2
-    ldr     r2, [sp, #336]              @ q
-    adds.w  r2, r2, #32                 @   .y_minus_x
+    add     r1, sp, #32               @ sum_2
+    ldr     r2, [sp, #336]            @ q
+    adds.w  r2, r2, #32               @   .y_minus_x
     bl      og_fe_mul_regs
-    add     r8, sp, #32                 @ b_2
+    add     r8, sp, #32               @ b_2
     stm     r8, {r0-r7}
 
     @ e_2 = b_2 - a_2: loose, as a_2 is tight
-    add     r8, sp, #64                 @ a_2
+    add     r8, sp, #64               @ a_2
     bl      og_fe_sub_tight_regs
-    add     r8, sp, #96                 @ e_2
+    add     r8, sp, #96               @ e_2
     stm     r8, {r0-r7}
 
     @ x_3 = e_2 * f_2: tight
-    add     r8, sp, #0                  @ f_2
+    add     r8, sp, #0                @ f_2
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #224                @ x_3
+    add     r8, sp, #224              @ x_3
     stm     r8, {r0-r7}
 
     @ sum.y_minus_x = y_2 - x_2: loose, as x_2 is tight
-    add     r0, sp, #192                @ y_2
+    add     r0, sp, #192              @ y_2
     ldm     r0, {r0-r7}
-    add     r8, sp, #288                @ x_2
+    add     r8, sp, #288              @ x_2
     bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #324]              @ sum
-    add     r8, r8, #32                 @   .y_minus_x
+    ldr     r8, [sp, #324]            @ sum
+    add     r8, r8, #32               @   .y_minus_x
     stm     r8, {r0-r7}
 
     @ g_2 = d + c_2: tight
-    add     r0, sp, #128                @ d
+    add     r0, sp, #128              @ d
     ldm     r0, {r0-r7}
-    add     r8, sp, #160                @ c_2
+    add     r8, sp, #160              @ c_2
     bl      og_fe_add_regs
-    add     r8, sp, #128                @ g_2
+    add     r8, sp, #128              @ g_2
     stm     r8, {r0-r7}
 
     @ z_3 = f_2 * g_2: tight
-    add     r8, sp, #0                  @ f_2
+    add     r8, sp, #0                @ f_2
     bl      og_fe_mul_acc_regs
-    stm     sp, {r0-r7}                 @ z_3
+    stm     sp, {r0-r7}               @ z_3
 
     @ difference.z2 = z_3 + z_3: tight
-    add     r8, sp, #0                  @ z_3
+    add     r8, sp, #0                @ z_3
     bl      og_fe_add_regs
-    ldr     r8, [sp, #328]              @ difference
-    add     r8, r8, #64                 @   .z2
+    ldr     r8, [sp, #328]            @ difference
+    add     r8, r8, #64               @   .z2
     stm     r8, {r0-r7}
 
     @ h_2 = b_2 + a_2: tight
-    add     r0, sp, #32                 @ b_2
+    add     r0, sp, #32               @ b_2
     ldm     r0, {r0-r7}
-    add     r8, sp, #64                 @ a_2
+    add     r8, sp, #64               @ a_2
     bl      og_fe_add_regs
-    add     r8, sp, #32                 @ h_2
+    add     r8, sp, #32               @ h_2
     stm     r8, {r0-r7}
 
     @ y_3 = g_2 * h_2: tight
-    add     r8, sp, #128                @ g_2
+    add     r8, sp, #128              @ g_2
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #128                @ y_3
+    add     r8, sp, #128              @ y_3
     stm     r8, {r0-r7}
 
     @ difference.y_plus_x = y_3 + x_3: tight
-    add     r8, sp, #224                @ x_3
+    add     r8, sp, #224              @ x_3
     bl      og_fe_add_regs
-    ldr     r8, [sp, #328]              @ difference
+    ldr     r8, [sp, #328]            @ difference
     stm     r8, {r0-r7}
 
     @ t_3 = e_2 * h_2: tight
-    add     r1, sp, #96                 @ e_2
-    add     r2, sp, #32                 @ h_2
+    add     r1, sp, #96               @ e_2
+    add     r2, sp, #32               @ h_2
     bl      og_fe_mul_regs
 
     @ difference.t2d = t_3 * 2*D: tight
     movw    r8, #:lower16:fe_twice_d
     movt    r8, #:upper16:fe_twice_d
     bl      og_fe_mul_acc_regs
-    ldr     r8, [sp, #328]              @ difference
-    add     r8, r8, #96                 @   .t2d
+    ldr     r8, [sp, #328]            @ difference
+    add     r8, r8, #96               @   .t2d
     stm     r8, {r0-r7}
 
     @ difference.y_minus_x = y_3 - x_3: loose, as x_3 is tight
-    add     r0, sp, #128                @ y_3
+    add     r0, sp, #128              @ y_3
     ldm     r0, {r0-r7}
-    add     r8, sp, #224                @ x_3
+    add     r8, sp, #224              @ x_3
     bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #328]              @ difference
-    add     r8, r8, #32                 @   .y_minus_x
+    ldr     r8, [sp, #328]            @ difference
+    add     r8, r8, #32               @   .y_minus_x
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #340
@@ -1613,127 +1613,127 @@ END og_comb_spread
 @ Generated from add_affine_entry() in comb.py; edit that and regenerate.
 @ out = table[index] + p, or table[index] - p if flip is set.
 @ Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose.
-@ Stack: 216 bytes and its callees', left holding secrets.
+@ Stack: 216 bytes plus what its callees use, left holding secrets.
 FUNCTION og_comb_add_affine
-    push    {r0, r1, r2, r3, r4-r11, lr}
+    push    {r0-r11, lr}
     sub     sp, sp, #164
 
     @ e = negate_if(flip, p.e): loose
-    ldr     r0, [sp, #168]              @ p
+    ldr     r0, [sp, #168]            @ p
     ldm.w   r0, {r0-r7}
-    ldr     r9, [sp, #172]              @ flip
+    ldr     r9, [sp, #172]            @ flip
     bl      og_fe_negate_if_regs
-    stm     sp, {r0-r7}                 @ e
+    stm     sp, {r0-r7}               @ e
 
     @ x = e * p.f: tight
-    ldr     r8, [sp, #168]              @ p
-    add     r8, r8, #32                 @   .f
+    ldr     r8, [sp, #168]            @ p
+    add     r8, r8, #32               @   .f
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #32                 @ x
+    add     r8, sp, #32               @ x
     stm     r8, {r0-r7}
 
     @ y = p.g * p.h: tight
-    ldr     r1, [sp, #168]              @ p
-    adds    r1, r1, #64                 @   .g
-    ldr     r2, [sp, #168]              @ p
-    adds    r2, r2, #96                 @   .h
+    ldr     r1, [sp, #168]            @ p
+    adds    r1, r1, #64               @   .g
+    ldr     r2, [sp, #168]            @ p
+    adds    r2, r2, #96               @   .h
     bl      og_fe_mul_regs
-    add     r8, sp, #64                 @ y
+    add     r8, sp, #64               @ y
     stm     r8, {r0-r7}
 
     @ y - x: loose, as x is tight
-    add     r8, sp, #32                 @ x
+    add     r8, sp, #32               @ x
     bl      og_fe_sub_tight_regs
-    add     r8, sp, #96                 @ y - x
+    add     r8, sp, #96               @ y - x
     stm     r8, {r0-r7}
 
     @ y_minus_x = table.y_minus_x[index]: loose
-    ldr     r8, [sp, #176]              @ table
-    add     r8, r8, #256                @   .y_minus_x
-    ldr     r9, [sp, #216]              @ index
+    ldr     r8, [sp, #176]            @ table
+    add     r8, r8, #256              @   .y_minus_x
+    ldr     r9, [sp, #216]            @ index
     bl      og_fe_lookup8_regs
 
     @ a = (y - x) * y_minus_x: tight
-    add     r8, sp, #96                 @ y - x
+    add     r8, sp, #96               @ y - x
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #96                 @ a
+    add     r8, sp, #96               @ a
     stm     r8, {r0-r7}
 
     @ z = p.f * p.g: tight
-    ldr     r1, [sp, #168]              @ p
-    adds    r1, r1, #32                 @   .f
-    ldr     r2, [sp, #168]              @ p
-    adds    r2, r2, #64                 @   .g
+    ldr     r1, [sp, #168]            @ p
+    adds    r1, r1, #32               @   .f
+    ldr     r2, [sp, #168]            @ p
+    adds    r2, r2, #64               @   .g
     bl      og_fe_mul_regs
-    add     r8, sp, #128                @ z
+    add     r8, sp, #128              @ z
     stm     r8, {r0-r7}
 
     @ t = e * p.h: tight
-    add     r1, sp, #0                  @ e
-    ldr     r2, [sp, #168]              @ p
-    adds.w  r2, r2, #96                 @   .h
+    add     r1, sp, #0                @ e
+    ldr     r2, [sp, #168]            @ p
+    adds.w  r2, r2, #96               @   .h
     bl      og_fe_mul_regs
-    stm     sp, {r0-r7}                 @ t
+    stm     sp, {r0-r7}               @ t
 
     @ t2d = table.t2d[index]: loose
-    ldr     r8, [sp, #176]              @ table
-    add     r8, r8, #512                @   .t2d
-    ldr     r9, [sp, #216]              @ index
+    ldr     r8, [sp, #176]            @ table
+    add     r8, r8, #512              @   .t2d
+    ldr     r9, [sp, #216]            @ index
     bl      og_fe_lookup8_regs
 
     @ c = t * t2d: tight
-    add     r8, sp, #0                  @ t
+    add     r8, sp, #0                @ t
     bl      og_fe_mul_acc_regs
-    stm     sp, {r0-r7}                 @ c
+    stm     sp, {r0-r7}               @ c
 
     @ out.f = z - c: loose, as c is tight
-    add     r8, sp, #128                @ z
+    add     r8, sp, #128              @ z
     bl      og_fe_sub_tight_reversed_regs
-    ldr     r8, [sp, #164]              @ out
-    add     r8, r8, #32                 @   .f
+    ldr     r8, [sp, #164]            @ out
+    add     r8, r8, #32               @   .f
     stm     r8, {r0-r7}
 
     @ y + x: tight
-    add     r0, sp, #64                 @ y
+    add     r0, sp, #64               @ y
     ldm     r0, {r0-r7}
-    add     r8, sp, #32                 @ x
+    add     r8, sp, #32               @ x
     bl      og_fe_add_regs
-    add     r8, sp, #64                 @ y + x
+    add     r8, sp, #64               @ y + x
     stm     r8, {r0-r7}
 
     @ y_plus_x = table.y_plus_x[index]: loose
-    ldr     r8, [sp, #176]              @ table
-    ldr     r9, [sp, #216]              @ index
+    ldr     r8, [sp, #176]            @ table
+    ldr     r9, [sp, #216]            @ index
     bl      og_fe_lookup8_regs
 
     @ b = (y + x) * y_plus_x: tight
-    add     r8, sp, #64                 @ y + x
+    add     r8, sp, #64               @ y + x
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #64                 @ b
+    add     r8, sp, #64               @ b
     stm     r8, {r0-r7}
 
     @ out.e = b - a: loose, as a is tight
-    add     r8, sp, #96                 @ a
+    add     r8, sp, #96               @ a
     bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #164]              @ out
+    ldr     r8, [sp, #164]            @ out
     stm     r8, {r0-r7}
 
     @ out.g = z + c: tight
-    add     r0, sp, #128                @ z
+    add     r0, sp, #128              @ z
     ldm     r0, {r0-r7}
-    add     r8, sp, #0                  @ c
+    add     r8, sp, #0                @ c
     bl      og_fe_add_regs
-    ldr     r8, [sp, #164]              @ out
-    add     r8, r8, #64                 @   .g
+    ldr     r8, [sp, #164]            @ out
+    add     r8, r8, #64               @   .g
     stm     r8, {r0-r7}
 
     @ out.h = b + a: tight
-    add     r0, sp, #64                 @ b
+    add     r0, sp, #64               @ b
     ldm     r0, {r0-r7}
-    add     r8, sp, #96                 @ a
+    add     r8, sp, #96               @ a
     bl      og_fe_add_regs
-    ldr     r8, [sp, #164]              @ out
-    add     r8, r8, #96                 @   .h
+    ldr     r8, [sp, #164]            @ out
+    add     r8, r8, #96               @   .h
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #180
@@ -1744,214 +1744,214 @@ END og_comb_add_affine
 @ Generated from double_thrice() in comb.py; edit that and regenerate.
 @ out = 8p.
 @ Takes p loose. Gives out loose.
-@ Stack: 240 bytes and its callees', left holding secrets.
+@ Stack: 240 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_double_thrice
     push    {r0, r1, r4-r11, lr}
     sub     sp, sp, #196
 
     @ x = p.e * p.f: tight
-    ldr     r1, [sp, #200]              @ p
-    ldr     r2, [sp, #200]              @ p
-    adds    r2, r2, #32                 @   .f
+    ldr     r1, [sp, #200]            @ p
+    ldr     r2, [sp, #200]            @ p
+    adds    r2, r2, #32               @   .f
     bl      og_fe_mul_regs
-    stm     sp, {r0-r7}                 @ x
+    stm     sp, {r0-r7}               @ x
 
     @ xx = x^2: tight
     bl      og_fe_sqr_regs
-    add     r8, sp, #32                 @ xx
+    add     r8, sp, #32               @ xx
     stm     r8, {r0-r7}
 
     @ y = p.g * p.h: tight
-    ldr     r1, [sp, #200]              @ p
-    adds    r1, r1, #64                 @   .g
-    ldr     r2, [sp, #200]              @ p
-    adds    r2, r2, #96                 @   .h
+    ldr     r1, [sp, #200]            @ p
+    adds    r1, r1, #64               @   .g
+    ldr     r2, [sp, #200]            @ p
+    adds    r2, r2, #96               @   .h
     bl      og_fe_mul_regs
-    add     r8, sp, #64                 @ y
+    add     r8, sp, #64               @ y
     stm     r8, {r0-r7}
 
     @ yy = y^2: tight
     bl      og_fe_sqr_regs
-    add     r8, sp, #96                 @ yy
+    add     r8, sp, #96               @ yy
     stm     r8, {r0-r7}
 
     @ h = xx + yy: tight
-    add     r8, sp, #32                 @ xx
+    add     r8, sp, #32               @ xx
     bl      og_fe_add_regs
-    add     r8, sp, #128                @ h
+    add     r8, sp, #128              @ h
     stm     r8, {r0-r7}
 
     @ z = p.f * p.g: tight
-    ldr     r1, [sp, #200]              @ p
-    adds    r1, r1, #32                 @   .f
-    ldr     r2, [sp, #200]              @ p
-    adds    r2, r2, #64                 @   .g
+    ldr     r1, [sp, #200]            @ p
+    adds    r1, r1, #32               @   .f
+    ldr     r2, [sp, #200]            @ p
+    adds    r2, r2, #64               @   .g
     bl      og_fe_mul_regs
 
     @ z^2: tight
     bl      og_fe_sqr_regs
-    add     r8, sp, #160                @ z^2
+    add     r8, sp, #160              @ z^2
     stm     r8, {r0-r7}
 
     @ g = xx - yy: loose, as yy is tight
-    add     r0, sp, #32                 @ xx
+    add     r0, sp, #32               @ xx
     ldm     r0, {r0-r7}
-    add     r8, sp, #96                 @ yy
+    add     r8, sp, #96               @ yy
     bl      og_fe_sub_tight_regs
-    add     r8, sp, #32                 @ g
+    add     r8, sp, #32               @ g
     stm     r8, {r0-r7}
 
     @ f = 2 * z^2 + g: loose
-    add     r8, sp, #160                @ z^2
+    add     r8, sp, #160              @ z^2
     movw    r9, #2
     bl      og_fe_scale_add_reversed_regs
-    add     r8, sp, #160                @ f
+    add     r8, sp, #160              @ f
     stm     r8, {r0-r7}
 
     @ z_2 = f * g: tight
-    add     r8, sp, #32                 @ g
+    add     r8, sp, #32               @ g
     bl      og_fe_mul_acc_regs
 
     @ z_2^2: tight
     bl      og_fe_sqr_regs
-    add     r8, sp, #96                 @ z_2^2
+    add     r8, sp, #96               @ z_2^2
     stm     r8, {r0-r7}
 
     @ x + y: tight
-    ldm     sp, {r0-r7}                 @ x
-    add     r8, sp, #64                 @ y
+    ldm     sp, {r0-r7}               @ x
+    add     r8, sp, #64               @ y
     bl      og_fe_add_regs
 
     @ (x + y)^2: tight
     bl      og_fe_sqr_regs
 
     @ e = h - (x + y)^2: loose, as (x + y)^2 is tight
-    add     r8, sp, #128                @ h
+    add     r8, sp, #128              @ h
     bl      og_fe_sub_tight_reversed_regs
 
     @ x_2 = e * f: tight
-    add     r8, sp, #160                @ f
+    add     r8, sp, #160              @ f
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #160                @ x_2
+    add     r8, sp, #160              @ x_2
     stm     r8, {r0-r7}
 
     @ xx_2 = x_2^2: tight
     bl      og_fe_sqr_regs
-    stm     sp, {r0-r7}                 @ xx_2
+    stm     sp, {r0-r7}               @ xx_2
 
     @ y_2 = g * h: tight
-    add     r1, sp, #32                 @ g
-    add     r2, sp, #128                @ h
+    add     r1, sp, #32               @ g
+    add     r2, sp, #128              @ h
     bl      og_fe_mul_regs
-    add     r8, sp, #32                 @ y_2
+    add     r8, sp, #32               @ y_2
     stm     r8, {r0-r7}
 
     @ yy_2 = y_2^2: tight
     bl      og_fe_sqr_regs
-    add     r8, sp, #64                 @ yy_2
+    add     r8, sp, #64               @ yy_2
     stm     r8, {r0-r7}
 
     @ h_2 = xx_2 + yy_2: tight
-    add     r8, sp, #0                  @ xx_2
+    add     r8, sp, #0                @ xx_2
     bl      og_fe_add_regs
-    add     r8, sp, #128                @ h_2
+    add     r8, sp, #128              @ h_2
     stm     r8, {r0-r7}
 
     @ g_2 = xx_2 - yy_2: loose, as yy_2 is tight
-    ldm     sp, {r0-r7}                 @ xx_2
-    add     r8, sp, #64                 @ yy_2
+    ldm     sp, {r0-r7}               @ xx_2
+    add     r8, sp, #64               @ yy_2
     bl      og_fe_sub_tight_regs
-    stm     sp, {r0-r7}                 @ g_2
+    stm     sp, {r0-r7}               @ g_2
 
     @ f_2 = 2 * z_2^2 + g_2: loose
-    add     r8, sp, #96                 @ z_2^2
+    add     r8, sp, #96               @ z_2^2
     movw    r9, #2
     bl      og_fe_scale_add_reversed_regs
-    add     r8, sp, #96                 @ f_2
+    add     r8, sp, #96               @ f_2
     stm     r8, {r0-r7}
 
     @ z_3 = f_2 * g_2: tight
-    add     r8, sp, #0                  @ g_2
+    add     r8, sp, #0                @ g_2
     bl      og_fe_mul_acc_regs
 
     @ z_3^2: tight
     bl      og_fe_sqr_regs
-    add     r8, sp, #64                 @ z_3^2
+    add     r8, sp, #64               @ z_3^2
     stm     r8, {r0-r7}
 
     @ x_2 + y_2: tight
-    add     r0, sp, #160                @ x_2
+    add     r0, sp, #160              @ x_2
     ldm     r0, {r0-r7}
-    add     r8, sp, #32                 @ y_2
+    add     r8, sp, #32               @ y_2
     bl      og_fe_add_regs
 
     @ (x_2 + y_2)^2: tight
     bl      og_fe_sqr_regs
 
     @ e_2 = h_2 - (x_2 + y_2)^2: loose, as (x_2 + y_2)^2 is tight
-    add     r8, sp, #128                @ h_2
+    add     r8, sp, #128              @ h_2
     bl      og_fe_sub_tight_reversed_regs
 
     @ x_3 = e_2 * f_2: tight
-    add     r8, sp, #96                 @ f_2
+    add     r8, sp, #96               @ f_2
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #96                 @ x_3
+    add     r8, sp, #96               @ x_3
     stm     r8, {r0-r7}
 
     @ xx_3 = x_3^2: tight
     bl      og_fe_sqr_regs
-    add     r8, sp, #32                 @ xx_3
+    add     r8, sp, #32               @ xx_3
     stm     r8, {r0-r7}
 
     @ y_3 = g_2 * h_2: tight
-    add     r1, sp, #0                  @ g_2
-    add     r2, sp, #128                @ h_2
+    add     r1, sp, #0                @ g_2
+    add     r2, sp, #128              @ h_2
     bl      og_fe_mul_regs
-    stm     sp, {r0-r7}                 @ y_3
+    stm     sp, {r0-r7}               @ y_3
 
     @ yy_3 = y_3^2: tight
     bl      og_fe_sqr_regs
-    add     r8, sp, #128                @ yy_3
+    add     r8, sp, #128              @ yy_3
     stm     r8, {r0-r7}
 
     @ h_3 = xx_3 + yy_3: tight
-    add     r8, sp, #32                 @ xx_3
+    add     r8, sp, #32               @ xx_3
     bl      og_fe_add_regs
-    ldr     r8, [sp, #196]              @ out
-    add     r8, r8, #96                 @   .h
+    ldr     r8, [sp, #196]            @ out
+    add     r8, r8, #96               @   .h
     stm     r8, {r0-r7}
 
     @ g_3 = xx_3 - yy_3: loose, as yy_3 is tight
-    add     r0, sp, #32                 @ xx_3
+    add     r0, sp, #32               @ xx_3
     ldm     r0, {r0-r7}
-    add     r8, sp, #128                @ yy_3
+    add     r8, sp, #128              @ yy_3
     bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #196]              @ out
-    add     r8, r8, #64                 @   .g
+    ldr     r8, [sp, #196]            @ out
+    add     r8, r8, #64               @   .g
     stm     r8, {r0-r7}
 
     @ f_3 = 2 * z_3^2 + g_3: loose
-    add     r8, sp, #64                 @ z_3^2
+    add     r8, sp, #64               @ z_3^2
     movw    r9, #2
     bl      og_fe_scale_add_reversed_regs
-    ldr     r8, [sp, #196]              @ out
-    add     r8, r8, #32                 @   .f
+    ldr     r8, [sp, #196]            @ out
+    add     r8, r8, #32               @   .f
     stm     r8, {r0-r7}
 
     @ x_3 + y_3: tight
-    add     r0, sp, #96                 @ x_3
+    add     r0, sp, #96               @ x_3
     ldm     r0, {r0-r7}
-    add     r8, sp, #0                  @ y_3
+    add     r8, sp, #0                @ y_3
     bl      og_fe_add_regs
 
     @ (x_3 + y_3)^2: tight
     bl      og_fe_sqr_regs
 
     @ e_3 = h_3 - (x_3 + y_3)^2: loose, as (x_3 + y_3)^2 is tight
-    ldr     r8, [sp, #196]              @ out
-    add     r8, r8, #96                 @   .h
+    ldr     r8, [sp, #196]            @ out
+    add     r8, r8, #96               @   .h
     bl      og_fe_sub_tight_reversed_regs
-    ldr     r8, [sp, #196]              @ out
+    ldr     r8, [sp, #196]            @ out
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #204
@@ -1962,51 +1962,51 @@ END og_point_double_thrice
 @ Generated from join_batch() in encoding.py; edit that and regenerate.
 @ out = before * the denominator of p, which is the result of a doubling.
 @ Takes p loose, before loose. Gives out tight.
-@ Stack: 88 bytes and its callees', left holding secrets.
+@ Stack: 88 bytes plus what its callees use, left holding secrets.
 FUNCTION og_batch_join
-    push    {r0, r1, r2, r4-r11, lr}
+    push    {r0-r2, r4-r11, lr}
     sub     sp, sp, #40
 
     @ t = p.e * p.h: tight
-    ldr     r1, [sp, #44]               @ p
-    ldr     r2, [sp, #44]               @ p
-    adds    r2, r2, #96                 @   .h
+    ldr     r1, [sp, #44]             @ p
+    ldr     r2, [sp, #44]             @ p
+    adds    r2, r2, #96               @   .h
     bl      og_fe_mul_regs
-    add     r8, sp, #4                  @ t
+    add     r8, sp, #4                @ t
     stm     r8, {r0-r7}
 
     @ z = p.f * p.g: tight
-    ldr     r1, [sp, #44]               @ p
-    adds    r1, r1, #32                 @   .f
-    ldr     r2, [sp, #44]               @ p
-    adds    r2, r2, #64                 @   .g
+    ldr     r1, [sp, #44]             @ p
+    adds    r1, r1, #32               @   .f
+    ldr     r2, [sp, #44]             @ p
+    adds    r2, r2, #64               @   .g
     bl      og_fe_mul_regs
 
     @ efgh = t * z: tight
-    add     r8, sp, #4                  @ t
+    add     r8, sp, #4                @ t
     bl      og_fe_mul_acc_regs
 
     @ efgh_reduced = reduce(efgh): canonical, as it is compared with zero
     bl      og_fe_reduce_tight_regs
-    add     r8, sp, #4                  @ efgh_reduced
+    add     r8, sp, #4                @ efgh_reduced
     stm     r8, {r0-r7}
 
     @ is_identity = is_zero(efgh_reduced)
     bl      og_fe_is_zero_regs
-    str     r0, [sp, #0]
+    str     r0, [sp]
 
     @ denominator = select(is_identity, 1, efgh_reduced): canonical
-    add     r0, sp, #4                  @ efgh_reduced
+    add     r0, sp, #4                @ efgh_reduced
     ldm.w   r0, {r0-r7}
     movw    r8, #:lower16:fe_1
     movt    r8, #:upper16:fe_1
-    ldr     r9, [sp, #0]                @ is_identity
+    ldr     r9, [sp]                  @ is_identity
     bl      og_fe_select_regs
 
     @ out = denominator * before: tight
-    ldr     r8, [sp, #48]               @ before
+    ldr     r8, [sp, #48]             @ before
     bl      og_fe_mul_acc_regs
-    ldr     r8, [sp, #40]               @ out
+    ldr     r8, [sp, #40]             @ out
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #52
@@ -2018,72 +2018,72 @@ END og_batch_join
 @ Generated from leave_batch() in encoding.py; edit that and regenerate.
 @ Given the inverse of what join_batch(p, before) gave: s encodes p, and rest is 1/before.
 @ Takes p loose, before loose, inverse loose. Gives s canonical, rest tight.
-@ Stack: 232 bytes and its callees', left holding secrets.
+@ Stack: 232 bytes plus what its callees use, left holding secrets.
 FUNCTION og_batch_leave
-    push    {r0, r1, r2, r3, r4-r11, lr}
+    push    {r0-r11, lr}
     sub     sp, sp, #180
 
     @ t = p.e * p.h: tight
-    ldr     r1, [sp, #188]              @ p
-    ldr     r2, [sp, #188]              @ p
-    adds    r2, r2, #96                 @   .h
+    ldr     r1, [sp, #188]            @ p
+    ldr     r2, [sp, #188]            @ p
+    adds    r2, r2, #96               @   .h
     bl      og_fe_mul_regs
-    add     r8, sp, #16                 @ t
+    add     r8, sp, #16               @ t
     stm     r8, {r0-r7}
 
     @ z = p.f * p.g: tight
-    ldr     r1, [sp, #188]              @ p
-    adds    r1, r1, #32                 @   .f
-    ldr     r2, [sp, #188]              @ p
-    adds    r2, r2, #64                 @   .g
+    ldr     r1, [sp, #188]            @ p
+    adds    r1, r1, #32               @   .f
+    ldr     r2, [sp, #188]            @ p
+    adds    r2, r2, #64               @   .g
     bl      og_fe_mul_regs
-    add     r8, sp, #48                 @ z
+    add     r8, sp, #48               @ z
     stm     r8, {r0-r7}
 
     @ efgh = t * z: tight
-    add     r8, sp, #16                 @ t
+    add     r8, sp, #16               @ t
     bl      og_fe_mul_acc_regs
 
     @ efgh_reduced = reduce(efgh): canonical, as it is compared with zero
     bl      og_fe_reduce_tight_regs
-    add     r8, sp, #80                 @ efgh_reduced
+    add     r8, sp, #80               @ efgh_reduced
     stm     r8, {r0-r7}
 
     @ is_identity = is_zero(efgh_reduced)
     bl      og_fe_is_zero_regs
-    str     r0, [sp, #0]
+    str     r0, [sp]
 
     @ denominator = select(is_identity, 1, efgh_reduced): canonical
-    add     r0, sp, #80                 @ efgh_reduced
+    add     r0, sp, #80               @ efgh_reduced
     ldm.w   r0, {r0-r7}
     movw    r8, #:lower16:fe_1
     movt    r8, #:upper16:fe_1
-    ldr     r9, [sp, #0]                @ is_identity
+    ldr     r9, [sp]                  @ is_identity
     bl      og_fe_select_regs
-    add     r8, sp, #80                 @ denominator
+    add     r8, sp, #80               @ denominator
     stm     r8, {r0-r7}
 
     @ inverse * before: tight
-    ldr     r1, [sp, #232]              @ inverse
-    ldr     r2, [sp, #192]              @ before
+    ldr     r1, [sp, #232]            @ inverse
+    ldr     r2, [sp, #192]            @ before
     bl      og_fe_mul_regs
 
     @ efgh_inv = select(is_identity, 0, inverse * before): tight
     movw    r8, #:lower16:fe_0
     movt    r8, #:upper16:fe_0
-    ldr     r9, [sp, #0]                @ is_identity
+    ldr     r9, [sp]                  @ is_identity
     bl      og_fe_select_regs
-    add     r8, sp, #112                @ efgh_inv
+    add     r8, sp, #112              @ efgh_inv
     stm     r8, {r0-r7}
 
     @ z_inv = efgh_inv * t: tight
-    add     r8, sp, #16                 @ t
+    add     r8, sp, #16               @ t
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #144                @ z_inv
+    add     r8, sp, #144              @ z_inv
     stm     r8, {r0-r7}
 
     @ t * z_inv: tight
-    add     r8, sp, #16                 @ t
+    add     r8, sp, #16               @ t
     bl      og_fe_mul_acc_regs
 
     @ reduce(t * z_inv): canonical, as its sign is read
@@ -2094,46 +2094,46 @@ FUNCTION og_batch_leave
     str     r9, [sp, #4]
 
     @ rest = inverse * denominator: tight
-    ldr     r1, [sp, #232]              @ inverse
-    add     r2, sp, #80                 @ denominator
+    ldr     r1, [sp, #232]            @ inverse
+    add     r2, sp, #80               @ denominator
     bl      og_fe_mul_regs
-    ldr     r8, [sp, #184]              @ rest
+    ldr     r8, [sp, #184]            @ rest
     stm     r8, {r0-r7}
 
     @ t_inv = efgh_inv * z: tight
-    add     r1, sp, #112                @ efgh_inv
-    add     r2, sp, #48                 @ z
+    add     r1, sp, #112              @ efgh_inv
+    add     r2, sp, #48               @ z
     bl      og_fe_mul_regs
-    add     r8, sp, #112                @ t_inv
+    add     r8, sp, #112              @ t_inv
     stm     r8, {r0-r7}
 
     @ p.g * p.h: tight
-    ldr     r1, [sp, #188]              @ p
-    adds    r1, r1, #64                 @   .g
-    ldr     r2, [sp, #188]              @ p
-    adds    r2, r2, #96                 @   .h
+    ldr     r1, [sp, #188]            @ p
+    adds    r1, r1, #64               @   .g
+    ldr     r2, [sp, #188]            @ p
+    adds    r2, r2, #96               @   .h
     bl      og_fe_mul_regs
 
     @ p.g * p.h * SQRT_M1: tight
     movw    r8, #:lower16:fe_sqrt_m1
     movt    r8, #:upper16:fe_sqrt_m1
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #16                 @ p.g * p.h * SQRT_M1
+    add     r8, sp, #16               @ p.g * p.h * SQRT_M1
     stm     r8, {r0-r7}
 
     @ p.e * p.f: tight
-    ldr     r1, [sp, #188]              @ p
-    ldr     r2, [sp, #188]              @ p
-    adds.w  r2, r2, #32                 @   .f
+    ldr     r1, [sp, #188]            @ p
+    ldr     r2, [sp, #188]            @ p
+    adds.w  r2, r2, #32               @   .f
     bl      og_fe_mul_regs
 
     @ x = select(rotate, p.g * p.h * SQRT_M1, p.e * p.f): tight
-    add     r8, sp, #16                 @ p.g * p.h * SQRT_M1
-    ldr     r9, [sp, #4]                @ rotate
+    add     r8, sp, #16               @ p.g * p.h * SQRT_M1
+    ldr     r9, [sp, #4]              @ rotate
     bl      og_fe_select_regs
 
     @ x * z_inv: tight
-    add     r8, sp, #144                @ z_inv
+    add     r8, sp, #144              @ z_inv
     bl      og_fe_mul_acc_regs
 
     @ reduce(x * z_inv): canonical, as its sign is read
@@ -2144,60 +2144,60 @@ FUNCTION og_batch_leave
     str     r9, [sp, #8]
 
     @ p.e * SQRT_M1: tight
-    ldr.w   r1, [sp, #188]              @ p
+    ldr.w   r1, [sp, #188]            @ p
     movw    r2, #:lower16:fe_sqrt_m1
     movt    r2, #:upper16:fe_sqrt_m1
     bl      og_fe_mul_regs
-    add     r8, sp, #16                 @ p.e * SQRT_M1
+    add     r8, sp, #16               @ p.e * SQRT_M1
     stm     r8, {r0-r7}
 
     @ y_top = select(rotate, p.e * SQRT_M1, p.h): loose
-    ldr     r0, [sp, #188]              @ p
-    adds    r0, r0, #96                 @   .h
+    ldr     r0, [sp, #188]            @ p
+    adds    r0, r0, #96               @   .h
     ldm.w   r0, {r0-r7}
-    add     r8, sp, #16                 @ p.e * SQRT_M1
-    ldr     r9, [sp, #4]                @ rotate
+    add     r8, sp, #16               @ p.e * SQRT_M1
+    ldr     r9, [sp, #4]              @ rotate
     bl      og_fe_select_regs
 
     @ y_top_2 = negate_if(is_negative, y_top): loose
-    ldr     r9, [sp, #8]                @ is_negative
+    ldr     r9, [sp, #8]              @ is_negative
     bl      og_fe_negate_if_regs
-    add     r8, sp, #16                 @ y_top_2
+    add     r8, sp, #16               @ y_top_2
     stm     r8, {r0-r7}
 
     @ y_bottom = select(rotate, p.g, p.f): loose
-    ldr     r0, [sp, #188]              @ p
-    adds    r0, r0, #32                 @   .f
+    ldr     r0, [sp, #188]            @ p
+    adds    r0, r0, #32               @   .f
     ldm.w   r0, {r0-r7}
-    ldr     r8, [sp, #188]              @ p
-    add     r8, r8, #64                 @   .g
-    ldr     r9, [sp, #4]                @ rotate
+    ldr     r8, [sp, #188]            @ p
+    add     r8, r8, #64               @   .g
+    ldr     r9, [sp, #4]              @ rotate
     bl      og_fe_select_regs
 
     @ y_bottom - y_top_2: loose
-    add     r8, sp, #16                 @ y_top_2
+    add     r8, sp, #16               @ y_top_2
     bl      og_fe_sub_regs
-    add     r8, sp, #16                 @ y_bottom - y_top_2
+    add     r8, sp, #16               @ y_bottom - y_top_2
     stm     r8, {r0-r7}
 
     @ p.h * INVSQRT_A_MINUS_D: tight
-    ldr     r1, [sp, #188]              @ p
-    adds    r1, r1, #96                 @   .h
+    ldr     r1, [sp, #188]            @ p
+    adds    r1, r1, #96               @   .h
     movw    r2, #:lower16:fe_invsqrt_a_minus_d
     movt    r2, #:upper16:fe_invsqrt_a_minus_d
     bl      og_fe_mul_regs
 
     @ select(rotate, p.e, p.h * INVSQRT_A_MINUS_D): loose
-    ldr     r8, [sp, #188]              @ p
-    ldr     r9, [sp, #4]                @ rotate
+    ldr     r8, [sp, #188]            @ p
+    ldr     r9, [sp, #4]              @ rotate
     bl      og_fe_select_regs
 
     @ root_inv = select(rotate, p.e, p.h * INVSQRT_A_MINUS_D) * t_inv: tight
-    add     r8, sp, #112                @ t_inv
+    add     r8, sp, #112              @ t_inv
     bl      og_fe_mul_acc_regs
 
     @ product = (y_bottom - y_top_2) * root_inv: tight
-    add     r8, sp, #16                 @ y_bottom - y_top_2
+    add     r8, sp, #16               @ y_bottom - y_top_2
     bl      og_fe_mul_acc_regs
 
     @ product_reduced = reduce(product): canonical, as its sign is read
@@ -2208,12 +2208,12 @@ FUNCTION og_batch_leave
     str     r9, [sp, #12]
 
     @ negate_if(product_is_negative, product_reduced): loose
-    ldr     r9, [sp, #12]               @ product_is_negative
+    ldr     r9, [sp, #12]             @ product_is_negative
     bl      og_fe_negate_if_regs
 
     @ s = reduce(negate_if(product_is_negative, product_reduced)): canonical, as it is encoded
     bl      og_fe_reduce_regs
-    ldr     r8, [sp, #180]              @ s
+    ldr     r8, [sp, #180]            @ s
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #196

@@ -8,158 +8,158 @@
 @ Generated from pow_p58() in library.py; edit that and regenerate.
 @ out = a^((p - 5) / 8). Here onesN is a^(2^N - 1).
 @ Takes a loose. Gives out tight.
-@ Stack: 80 bytes and its callees', left holding secrets.
+@ Stack: 80 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_pow_p58
     push    {r0, r1, r4-r11, lr}
     sub     sp, sp, #36
 
     @ a^2: tight
-    ldr     r0, [sp, #40]               @ a
+    ldr     r0, [sp, #40]             @ a
     ldm.w   r0, {r0-r7}
     bl      og_fe_sqr_regs
 
     @ ones2 = a^2 * a: tight
-    ldr     r8, [sp, #40]               @ a
+    ldr     r8, [sp, #40]             @ a
     bl      og_fe_mul_acc_regs
 
     @ ones2^2: tight
     bl      og_fe_sqr_regs
 
     @ ones3 = ones2^2 * a: tight
-    ldr     r8, [sp, #40]               @ a
+    ldr     r8, [sp, #40]             @ a
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #4                  @ ones3
+    add     r8, sp, #4                @ ones3
     stm     r8, {r0-r7}
 
     @ ones3^(2^3): tight
     movw    r9, #3
 1:
-    str     r9, [sp, #0]                @ squarings left
+    str     r9, [sp]                  @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp, #0]
+    ldr     r9, [sp]
     subs    r9, r9, #1
     bne.w   1b
 
     @ ones6 = ones3^(2^3) * ones3: tight
-    add     r8, sp, #4                  @ ones3
+    add     r8, sp, #4                @ ones3
     bl      og_fe_mul_acc_regs
 
     @ ones6^2: tight
     bl      og_fe_sqr_regs
 
     @ ones7 = ones6^2 * a: tight
-    ldr     r8, [sp, #40]               @ a
+    ldr     r8, [sp, #40]             @ a
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #4                  @ ones7
+    add     r8, sp, #4                @ ones7
     stm     r8, {r0-r7}
 
     @ ones7^(2^7): tight
     movw    r9, #7
 1:
-    str     r9, [sp, #0]                @ squarings left
+    str     r9, [sp]                  @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp, #0]
+    ldr     r9, [sp]
     subs    r9, r9, #1
     bne.w   1b
 
     @ ones14 = ones7^(2^7) * ones7: tight
-    add     r8, sp, #4                  @ ones7
+    add     r8, sp, #4                @ ones7
     bl      og_fe_mul_acc_regs
 
     @ ones14^2: tight
     bl      og_fe_sqr_regs
 
     @ ones15 = ones14^2 * a: tight
-    ldr     r8, [sp, #40]               @ a
+    ldr     r8, [sp, #40]             @ a
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #4                  @ ones15
+    add     r8, sp, #4                @ ones15
     stm     r8, {r0-r7}
 
     @ ones15^(2^15): tight
     movw    r9, #15
 1:
-    str     r9, [sp, #0]                @ squarings left
+    str     r9, [sp]                  @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp, #0]
+    ldr     r9, [sp]
     subs    r9, r9, #1
     bne.w   1b
 
     @ ones30 = ones15^(2^15) * ones15: tight
-    add     r8, sp, #4                  @ ones15
+    add     r8, sp, #4                @ ones15
     bl      og_fe_mul_acc_regs
 
     @ ones30^2: tight
     bl      og_fe_sqr_regs
 
     @ ones31 = ones30^2 * a: tight
-    ldr     r8, [sp, #40]               @ a
+    ldr     r8, [sp, #40]             @ a
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #4                  @ ones31
+    add     r8, sp, #4                @ ones31
     stm     r8, {r0-r7}
 
     @ ones31^(2^31): tight
     movw    r9, #31
 1:
-    str     r9, [sp, #0]                @ squarings left
+    str     r9, [sp]                  @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp, #0]
+    ldr     r9, [sp]
     subs    r9, r9, #1
     bne.w   1b
 
     @ ones62 = ones31^(2^31) * ones31: tight
-    add     r8, sp, #4                  @ ones31
+    add     r8, sp, #4                @ ones31
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #4                  @ ones62
+    add     r8, sp, #4                @ ones62
     stm     r8, {r0-r7}
 
     @ ones62^(2^62): tight
     movw    r9, #62
 1:
-    str     r9, [sp, #0]                @ squarings left
+    str     r9, [sp]                  @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp, #0]
+    ldr     r9, [sp]
     subs    r9, r9, #1
     bne.w   1b
 
     @ ones124 = ones62^(2^62) * ones62: tight
-    add     r8, sp, #4                  @ ones62
+    add     r8, sp, #4                @ ones62
     bl      og_fe_mul_acc_regs
 
     @ ones124^2: tight
     bl      og_fe_sqr_regs
 
     @ ones125 = ones124^2 * a: tight
-    ldr     r8, [sp, #40]               @ a
+    ldr     r8, [sp, #40]             @ a
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #4                  @ ones125
+    add     r8, sp, #4                @ ones125
     stm     r8, {r0-r7}
 
     @ ones125^(2^125): tight
     movw    r9, #125
 1:
-    str     r9, [sp, #0]                @ squarings left
+    str     r9, [sp]                  @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp, #0]
+    ldr     r9, [sp]
     subs    r9, r9, #1
     bne.w   1b
 
     @ ones250 = ones125^(2^125) * ones125: tight
-    add     r8, sp, #4                  @ ones125
+    add     r8, sp, #4                @ ones125
     bl      og_fe_mul_acc_regs
 
     @ ones250^(2^2): tight
     movw    r9, #2
 1:
-    str     r9, [sp, #0]                @ squarings left
+    str     r9, [sp]                  @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp, #0]
+    ldr     r9, [sp]
     subs    r9, r9, #1
     bne.w   1b
 
     @ out = ones250^(2^2) * a: tight
-    ldr     r8, [sp, #40]               @ a
+    ldr     r8, [sp, #40]             @ a
     bl      og_fe_mul_acc_regs
-    ldr     r8, [sp, #36]               @ out
+    ldr     r8, [sp, #36]             @ out
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #44
@@ -170,42 +170,42 @@ END og_fe_pow_p58
 @ Generated from invert() in field.py; edit that and regenerate.
 @ Return 1/a by Fermat's little theorem. Zero gives zero.
 @ Takes a loose. Gives out tight.
-@ Stack: 80 bytes and its callees', left holding secrets.
+@ Stack: 80 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_invert
     push    {r0, r1, r4-r11, lr}
     sub     sp, sp, #36
 
     @ pow_p58(a): tight
-    add     r0, sp, #4                  @ pow_p58(a)
-    ldr.w   r1, [sp, #40]               @ a
+    add     r0, sp, #4                @ pow_p58(a)
+    ldr.w   r1, [sp, #40]             @ a
     bl      og_fe_pow_p58
 
     @ pow_p58(a)^(2^3): tight
-    add     r0, sp, #4                  @ pow_p58(a)
+    add     r0, sp, #4                @ pow_p58(a)
     ldm     r0, {r0-r7}
     movw    r9, #3
 1:
-    str     r9, [sp, #0]                @ squarings left
+    str     r9, [sp]                  @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp, #0]
+    ldr     r9, [sp]
     subs    r9, r9, #1
     bne.w   1b
-    add     r8, sp, #4                  @ pow_p58(a)^(2^3)
+    add     r8, sp, #4                @ pow_p58(a)^(2^3)
     stm     r8, {r0-r7}
 
     @ a^2: tight
-    ldr     r0, [sp, #40]               @ a
+    ldr     r0, [sp, #40]             @ a
     ldm     r0, {r0-r7}
     bl      og_fe_sqr_regs
 
     @ ones2 = a^2 * a: tight
-    ldr     r8, [sp, #40]               @ a
+    ldr     r8, [sp, #40]             @ a
     bl      og_fe_mul_acc_regs
 
     @ out = pow_p58(a)^(2^3) * ones2: tight
-    add     r8, sp, #4                  @ pow_p58(a)^(2^3)
+    add     r8, sp, #4                @ pow_p58(a)^(2^3)
     bl      og_fe_mul_acc_regs
-    ldr     r8, [sp, #36]               @ out
+    ldr     r8, [sp, #36]             @ out
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #44

@@ -133,7 +133,7 @@ FUNCTION og_sc_montgomery
     @ w = t + a * b[0]
     push    {r4-r11, lr}
     sub     sp, sp, #12
-    str     r0, [sp]                  @ set aside &r
+    str     r0, [sp]                  @ spill &r
     movs.w  r0, #0
     ldr     r12, [r1]                 @ t0
     ldr     lr, [r2]                  @ a0
@@ -145,9 +145,9 @@ FUNCTION og_sc_montgomery
     ldr     r9, [r1, #12]             @ t3
     ldr     r10, [r2, #12]            @ a3
     ldr     r11, [r1, #16]            @ t4
-    str     r3, [sp, #4]              @ set aside &b
+    str     r3, [sp, #4]              @ spill &b
     umaal   r12, r0, lr, r4           @ w0, high = a0 * b0 + t0
-    str     r2, [sp, #8]              @ set aside &a
+    str     r2, [sp, #8]              @ spill &a
     umaal   r5, r0, r6, r4            @ w1, high = a1 * b0 + t1 + high
     umaal   r7, r0, r8, r4            @ w2, high = a2 * b0 + t2 + high
     umaal   r9, r0, r10, r4           @ w3, high = a3 * b0 + t3 + high
@@ -715,11 +715,11 @@ FUNCTION og_sc_shrink
     ldr     r4, [r1, #12]             @ x3
     ldr     r5, [r1, #16]             @ x4
     ldr     r6, [r1, #20]             @ x5
-    str     r0, [sp]                  @ set aside &r
+    str     r0, [sp]                  @ spill &r
     asrs    r0, r2, #31               @ negative = signed x8 >> 31
 
     @ from word 0 up, w += m * l, with the m that makes w0 zero
-    str     r0, [sp, #4]              @ set aside negative
+    str     r0, [sp, #4]              @ spill negative
     movw    r0, #0x7e1b
     movt    r0, #0x1254
     mul     r7, r3, r0                @ m = x0 * 0x12547e1b
@@ -746,7 +746,7 @@ FUNCTION og_sc_shrink
     adc     r7, r7, #0                @ w9 = 0 + carry
 
     @ from word 1 up, w += m * l, with the m that makes w1 zero
-    str     r7, [sp, #8]              @ set aside w9
+    str     r7, [sp, #8]              @ spill w9
     mul     r0, r12, r0               @ m = w1 * 0x12547e1b
     movs    r7, #0
     umaal   r12, r7, r9, r0           @ w1, high = 0x5cf5d3ed * m + w1

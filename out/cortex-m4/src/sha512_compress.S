@@ -9,17 +9,17 @@
 @ Stack:    744 bytes, left holding secrets
 @ Timing:   no branch or address depends on the state or the block
 FUNCTION og_sha512_compress
-    @ The address of the state is kept above the frame.
+    @ r0 is saved too: the state's address is needed again at the end.
     push    {r0, r4-r11, lr}
-    sub.w   sp, sp, #704
-    add.w   r10, sp, #32
+    sub     sp, sp, #704
+    add     r10, sp, #32
     ldm     r0!, {r2-r9}
     stm     sp, {r2-r9}
     ldm     r0!, {r2-r9}
     stm     r10, {r2-r9}
 
     @ W[0..15] = the block
-    add.w   lr, sp, #64
+    add     lr, sp, #64
     ldm     r1!, {r2-r12}
     stm     lr!, {r2-r12}
     ldm     r1!, {r2-r12}
@@ -27,8 +27,9 @@ FUNCTION og_sha512_compress
     ldm     r1!, {r2-r11}
     stm     lr!, {r2-r11}
 
-    @ W[16..79]. lr is at W[t - 16]; wN is W[t - N].
-    add.w   lr, sp, #64
+    @ Compute W[16..79]. lr points to W[t - 16], and wN stands for the word N places before the one
+    @ being computed.
+    add     lr, sp, #64
     ldr     r10, [sp, #64]
     ldr     r11, [sp, #68]
     ldr     r6, [sp, #176]
@@ -124,7 +125,7 @@ FUNCTION og_sha512_compress
     eor     r2, r2, r11, ror #29
     eor     r2, r2, r10, lsr #6
     adds    r7, r7, r3
-    adcs    r6, r2
+    adcs    r6, r6, r2
     @ w16 += small_sigma0(w15)
     ldr     r4, [lr, #24]
     ldr     r5, [lr, #28]
@@ -141,11 +142,11 @@ FUNCTION og_sha512_compress
     eor     r2, r2, r4, ror #8
     eor     r2, r2, r4, lsr #7
     adds    r7, r7, r3
-    adcs    r6, r2
+    adcs    r6, r6, r2
     @ w = w16 + w7
     adds    r7, r7, r1
     str     r7, [lr, #148]
-    adcs    r6, r0
+    adcs    r6, r6, r0
     str     r6, [lr, #144]
 
     @ Word t + 3: w1 in r6:r7, w2 in r8:r9, w16 in r4:r5
@@ -161,7 +162,7 @@ FUNCTION og_sha512_compress
     eor     r2, r2, r9, ror #29
     eor     r2, r2, r8, lsr #6
     adds    r5, r5, r3
-    adcs    r4, r2
+    adcs    r4, r4, r2
     @ w16 += small_sigma0(w15)
     ldr     r10, [lr, #32]
     ldr     r11, [lr, #36]
@@ -178,26 +179,26 @@ FUNCTION og_sha512_compress
     eor     r2, r2, r10, ror #8
     eor     r2, r2, r10, lsr #7
     adds    r5, r5, r3
-    adcs    r4, r2
+    adcs    r4, r4, r2
     @ w = w16 + w7
     adds    r5, r5, r1
     str     r5, [lr, #156]
-    adcs    r4, r0
+    adcs    r4, r4, r0
     str     r4, [lr, #152]
 
-    @ On to the next words
-    add.w   lr, lr, #32
+    @ Advance t, and repeat until the schedule is complete.
+    add     lr, lr, #32
     add.w   r3, sp, #576
     cmp     lr, r3
     bne.w   .Lschedule
 
-    @ The rounds. r12 is at K[t] and lr at W[t].
+    @ The rounds. r12 points to K[t], and lr to W[t].
     movw    r12, #:lower16:round_constants
     movt    r12, #:upper16:round_constants
-    add.w   lr, sp, #64
+    add     lr, sp, #64
     ldr     r8, [sp, #16]
     ldr     r9, [sp, #20]
-    ldr     r4, [sp, #0]
+    ldr     r4, [sp]
     ldr     r5, [sp, #4]
     ldr     r6, [sp, #8]
     ldr     r7, [sp, #12]
@@ -209,8 +210,8 @@ FUNCTION og_sha512_compress
 
     @ Round t + 0: a in r4:r5, b in r6:r7, b_xor_c in r8:r9, e in r0:r1
     @ t2 = Maj(a, b, c) = a ^ ((a ^ b) & ~(b ^ c))
-    eors    r6, r4
-    eors    r7, r5
+    eors    r6, r6, r4
+    eors    r7, r7, r5
     bics    r10, r6, r8
     bics    r11, r7, r9
     eors    r10, r10, r4
@@ -235,8 +236,8 @@ FUNCTION og_sha512_compress
     ldr     r3, [sp, #44]
     eors    r2, r2, r8
     eors    r3, r3, r9
-    ands    r2, r0
-    ands    r3, r1
+    ands    r2, r2, r0
+    ands    r3, r3, r1
     eors    r2, r2, r8
     eors    r3, r3, r9
     @ t1 += big_sigma1(e)
@@ -253,14 +254,14 @@ FUNCTION og_sha512_compress
     adds    r3, r3, r9
     adcs    r2, r2, r8
     @ t1 += K + W
-    ldr     r8, [r12, #0]
+    ldr     r8, [r12]
     ldr     r9, [r12, #4]
-    ldr     r0, [lr, #0]
+    ldr     r0, [lr]
     ldr     r1, [lr, #4]
     adds    r3, r3, r9
     adcs    r2, r2, r8
     adds    r3, r3, r1
-    adcs    r2, r0
+    adcs    r2, r2, r0
     @ t1 += h; the next e = d + t1; the next a = t2 + t1
     ldr     r8, [sp, #56]
     ldr     r9, [sp, #60]
@@ -270,7 +271,7 @@ FUNCTION og_sha512_compress
     adcs    r2, r2, r8
     adds    r1, r1, r3
     str     r1, [sp, #60]
-    adcs    r0, r2
+    adcs    r0, r0, r2
     str     r0, [sp, #56]
     adds    r11, r11, r3
     str     r11, [sp, #28]
@@ -303,12 +304,12 @@ FUNCTION og_sha512_compress
     ldr     r7, [sp, #44]
     ldr     r2, [sp, #32]
     ldr     r3, [sp, #36]
-    eors    r2, r6
-    eors    r3, r7
-    ands    r2, r0
-    ands    r3, r1
-    eors    r2, r6
-    eors    r3, r7
+    eors    r2, r2, r6
+    eors    r3, r3, r7
+    ands    r2, r2, r0
+    ands    r3, r3, r1
+    eors    r2, r2, r6
+    eors    r3, r3, r7
     @ t1 += big_sigma1(e)
     eors    r7, r0, r1
     lsls    r6, r7, #18
@@ -321,26 +322,26 @@ FUNCTION og_sha512_compress
     eor     r6, r6, r0, ror #18
     eor     r6, r6, r1, ror #9
     adds    r3, r3, r7
-    adcs    r2, r6
+    adcs    r2, r2, r6
     @ t1 += K + W
     ldr     r6, [r12, #8]
     ldr     r7, [r12, #12]
     ldr     r0, [lr, #8]
     ldr     r1, [lr, #12]
     adds    r3, r3, r7
-    adcs    r2, r6
+    adcs    r2, r2, r6
     adds    r3, r3, r1
-    adcs    r2, r0
+    adcs    r2, r2, r0
     @ t1 += h; the next e = d + t1; the next a = t2 + t1
     ldr     r6, [sp, #48]
     ldr     r7, [sp, #52]
     ldr     r0, [sp, #16]
     ldr     r1, [sp, #20]
     adds    r3, r3, r7
-    adcs    r2, r6
+    adcs    r2, r2, r6
     adds    r1, r1, r3
     str     r1, [sp, #52]
-    adcs    r0, r2
+    adcs    r0, r0, r2
     str     r0, [sp, #48]
     adds    r9, r9, r3
     str     r9, [sp, #20]
@@ -367,18 +368,18 @@ FUNCTION og_sha512_compress
     eor     r4, r4, r9, ror #2
     eor     r4, r4, r9, ror #7
     adds    r7, r7, r5
-    adcs    r6, r4
+    adcs    r6, r6, r4
     @ t1 = Ch(e, f, g)
     ldr     r4, [sp, #32]
     ldr     r5, [sp, #36]
     ldr     r2, [sp, #56]
     ldr     r3, [sp, #60]
-    eors    r2, r4
-    eors    r3, r5
-    ands    r2, r0
-    ands    r3, r1
-    eors    r2, r4
-    eors    r3, r5
+    eors    r2, r2, r4
+    eors    r3, r3, r5
+    ands    r2, r2, r0
+    ands    r3, r3, r1
+    eors    r2, r2, r4
+    eors    r3, r3, r5
     @ t1 += big_sigma1(e)
     eors    r5, r0, r1
     lsls    r4, r5, #18
@@ -391,30 +392,30 @@ FUNCTION og_sha512_compress
     eor     r4, r4, r0, ror #18
     eor     r4, r4, r1, ror #9
     adds    r3, r3, r5
-    adcs    r2, r4
+    adcs    r2, r2, r4
     @ t1 += K + W
     ldr     r4, [r12, #16]
     ldr     r5, [r12, #20]
     ldr     r0, [lr, #16]
     ldr     r1, [lr, #20]
     adds    r3, r3, r5
-    adcs    r2, r4
+    adcs    r2, r2, r4
     adds    r3, r3, r1
-    adcs    r2, r0
+    adcs    r2, r2, r0
     @ t1 += h; the next e = d + t1; the next a = t2 + t1
     ldr     r4, [sp, #40]
     ldr     r5, [sp, #44]
     ldr     r0, [sp, #8]
     ldr     r1, [sp, #12]
     adds    r3, r3, r5
-    adcs    r2, r4
+    adcs    r2, r2, r4
     adds    r1, r1, r3
     str     r1, [sp, #44]
-    adcs    r0, r2
+    adcs    r0, r0, r2
     str     r0, [sp, #40]
     adds    r7, r7, r3
     str     r7, [sp, #12]
-    adcs    r6, r2
+    adcs    r6, r6, r2
     str     r6, [sp, #8]
 
     @ Round t + 3: a in r6:r7, b in r8:r9, b_xor_c in r10:r11, e in r0:r1
@@ -423,8 +424,8 @@ FUNCTION og_sha512_compress
     eors    r9, r9, r7
     bics    r4, r8, r10
     bics    r5, r9, r11
-    eors    r4, r6
-    eors    r5, r7
+    eors    r4, r4, r6
+    eors    r5, r5, r7
     @ t2 += big_sigma0(a)
     eors    r11, r6, r7
     lsls    r10, r11, #4
@@ -445,8 +446,8 @@ FUNCTION og_sha512_compress
     ldr     r3, [sp, #52]
     eors    r2, r2, r10
     eors    r3, r3, r11
-    ands    r2, r0
-    ands    r3, r1
+    ands    r2, r2, r0
+    ands    r3, r3, r1
     eors    r2, r2, r10
     eors    r3, r3, r11
     @ t1 += big_sigma1(e)
@@ -470,45 +471,45 @@ FUNCTION og_sha512_compress
     adds    r3, r3, r11
     adcs    r2, r2, r10
     adds    r3, r3, r1
-    adcs    r2, r0
+    adcs    r2, r2, r0
     @ t1 += h; the next e = d + t1; the next a = t2 + t1
     ldr     r10, [sp, #32]
     ldr     r11, [sp, #36]
-    ldr     r0, [sp, #0]
+    ldr     r0, [sp]
     ldr     r1, [sp, #4]
     adds    r3, r3, r11
     adcs    r2, r2, r10
     adds    r1, r1, r3
     str     r1, [sp, #36]
-    adcs    r0, r2
+    adcs    r0, r0, r2
     str     r0, [sp, #32]
     adds    r5, r5, r3
     str     r5, [sp, #4]
-    adcs    r4, r2
-    str     r4, [sp, #0]
+    adcs    r4, r4, r2
+    str     r4, [sp]
 
-    @ On to the next rounds
-    add.w   r12, r12, #32
-    add.w   lr, lr, #32
+    @ Advance t, and repeat until all rounds are done.
+    add     r12, r12, #32
+    add     lr, lr, #32
     add.w   r3, sp, #704
     cmp.w   lr, r3
     bne.w   .Lrounds
 
-    @ state += a, b, ... h, two words at a time
+    @ Add a to h to the state, two words at a time.
     ldr     r8, [sp, #704]
     mov     r9, sp
-    add.w   r10, sp, #64
+    add     r10, sp, #64
 .Lfeed_forward:
-    ldm     r8, {r0, r1, r2, r3}
-    ldm     r9!, {r4, r5, r6, r7}
+    ldm     r8, {r0-r3}
+    ldm     r9!, {r4-r7}
     adds    r1, r1, r5
-    adcs    r0, r4
+    adcs    r0, r0, r4
     adds    r3, r3, r7
-    adcs    r2, r6
-    stm     r8!, {r0, r1, r2, r3}
+    adcs    r2, r2, r6
+    stm     r8!, {r0-r3}
     cmp     r9, r10
-    bne     .Lfeed_forward
-    add.w   sp, sp, #704
+    bne.n   .Lfeed_forward
+    add     sp, sp, #704
     pop     {r0, r4-r11, pc}
 END og_sha512_compress
 

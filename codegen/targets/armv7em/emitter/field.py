@@ -1,4 +1,8 @@
-"""The field routines in Thumb-2, with products in the orders that the search found."""
+"""The field routines, compiled to Thumb-2.
+
+The order of a multiplication's word products decides how often it spills, and so its speed.
+orders.json holds the best orders that `tools.search_orders` has found.
+"""
 
 import json
 from collections.abc import Mapping
@@ -27,7 +31,7 @@ def compiled_field_routines(modulus: Modulus, fpu: bool = False) -> Mapping[str,
 
 
 def search_results() -> list[dict[str, Any]]:
-    """What `search.entry` gave for each routine. Only the speed depends on these."""
+    """The entries of orders.json. They affect only speed: every order gives the same result."""
     return list(json.loads(files(__package__).joinpath("orders.json").read_text()))
 
 

@@ -1,12 +1,14 @@
-"""Prints a field program as an AAPCS function in Thumb-2 that chains the private field routines.
+"""Prints a formula as a Thumb-2 function that C can call, made of calls to the field routines.
 
-The frame holds, from sp upwards: a word for each bit and for the loop counter, the element slots,
-the arguments that came in registers, and r4-r11 and lr. The routines preserve no register, so
-nothing but the accumulator is kept in one.
+The routines take one element in the "accumulator", which is r0 upwards, and leave their result
+there. They preserve no register, so everything else is kept in the stack frame. From sp upwards:
+
+    one word for each bit that the formula computes, and one for the loop counter if it has a loop
+    the slots for field elements
+    a word of padding, if that is needed to keep sp 8-byte aligned
+    the arguments that arrived in r0-r3
+    the caller's r4-r11, and the return address
 """
-
-import textwrap
-from dataclasses import dataclass
 
 from opaquegen.codegen.fields.pseudo_mersenne.routines import field_routines
 from opaquegen.codegen.formulas.c_printer import (
@@ -19,47 +21,31 @@ from opaquegen.codegen.formulas.c_printer import (
 from opaquegen.codegen.formulas.chaining import Move, plan
 from opaquegen.codegen.formulas.expression import equation, operand
 from opaquegen.codegen.formulas.program import Kind, Member, Program, Value
+from opaquegen.codegen.targets.arm.registers import LR, PC, SP, are_low
 from opaquegen.codegen.targets.armv7em.convention import WORD_OPERAND, Behind, field_convention
+from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
+from opaquegen.codegen.targets.armv7em.emitter.alignment import aligned, every_instruction
+from opaquegen.codegen.targets.armv7em.emitter.instructions import Instruction, Thumb2Listing
 from opaquegen.codegen.words.contract import to_words
 from opaquegen.errors import UsageError
 
-_SAVED_BYTES = 4 * 9  # r4-r11 and lr
-_MAX_OFFSET = 4095  # the reach of ADDW and LDR
-_POINTER, _BIT, _OTHER_BIT = 8, WORD_OPERAND, 10
+_CALLEE_SAVED = range(4, 12)
+_SAVED_BYTES = 4 * (len(_CALLEE_SAVED) + 1)  # with the return address
+_MAX_OFFSET = 4095  # the largest that ADDW and LDR can encode
+_POINTER, _BIT, _OTHER_BIT = 8, WORD_OPERAND, 10  # scratch registers outside the accumulator
 _BIT_MNEMONICS = {"and": "and", "or": "orr"}
 
 
-@dataclass
-class _Line:
-    mnemonic: str
-    operands: str
-    narrow: bool  # a 16-bit encoding
-    comment: str = ""
+class _FormulaWriter:
+    """Lays out one formula's stack frame, and writes its instructions."""
 
-    def __str__(self) -> str:
-        text = f"    {self.mnemonic:7} {self.operands}"
-        return f"{text:39} @ {self.comment}" if self.comment else text
-
-
-def _align_wide_instructions(lines: list[_Line]) -> None:
-    """A return to a 32-bit instruction that straddles two words costs a cycle; widening is free."""
-    unpaired: _Line | None = None
-    for line in lines:
-        if line.narrow:
-            unpaired = None if unpaired else line
-        elif unpaired:
-            unpaired.mnemonic += ".w"
-            unpaired = None
-
-
-class _Function:
     def __init__(self, program: Program) -> None:
         self.program, self.plan = program, plan(program)
         self.storage = self.plan.storage
         self.routines = field_routines(program.modulus)
         self.element_bytes = 4 * program.modulus.words
-        self.accumulator = f"{{r0-r{program.modulus.words - 1}}}"
-        self.text: list[_Line | str] = []
+        self.accumulator = range(program.modulus.words)
+        self.code = Thumb2Listing()
 
         bits = [step for step in program.steps if step.kind is Kind.WORD]
         self.bit_offsets = {bit: 4 * index for index, bit in enumerate(bits)}
@@ -71,8 +57,8 @@ class _Function:
         self.locals_size = size + (size + 4 * self.pushed_arguments + _SAVED_BYTES) % 8
         self.frame_size = self.locals_size + 4 * self.pushed_arguments + _SAVED_BYTES
 
-    def _emit(self, mnemonic: str, operands: str, comment: str = "", narrow: bool = False) -> None:
-        self.text.append(_Line(mnemonic, operands, narrow, comment))
+    def _emit(self, instruction: Instruction, comment: str = "") -> None:
+        self.code.emit(instruction.described(comment))
 
     def _reachable(self, offset: int) -> int:
         if offset > _MAX_OFFSET:
@@ -83,68 +69,69 @@ class _Function:
         return offset
 
     def _load_word(self, register: int, offset: int, comment: str = "") -> None:
-        narrow = register < 8 and offset < 1024
-        self._emit("ldr", f"r{register}, [sp, #{self._reachable(offset)}]", comment, narrow)
+        self._emit(isa.load([register], SP, self._reachable(offset)), comment)
 
     def _load_argument(self, register: int, name: str) -> None:
         index = [parameter.name for parameter in self.program.parameters].index(name)
+        # Arguments after the fourth are on the caller's stack, above the saved registers.
         on_callers_stack = _SAVED_BYTES if index >= 4 else 0
         self._load_word(register, self.locals_size + 4 * index + on_callers_stack, name)
 
     def _point_at_member(self, register: int, member: Member) -> None:
         self._load_argument(register, member.parameter)
         if offset := self._reachable(member.offset * self.element_bytes):
-            narrow = register < 8 and offset < 256
-            operands = f"r{register}, r{register}, #{offset}"
-            self._emit("adds" if narrow else "add", operands, f"  .{member.name}", narrow)
+            # ADDS is used for its 16-bit form. Nothing reads the flags that it sets.
+            mnemonic = "adds" if are_low(register) and offset < 256 else "add"
+            self._emit(isa.compute(mnemonic, [register], [register], offset), f"  .{member.name}")
 
     def _slot_offset(self, value: Value) -> int | None:
         slot = self.storage.slots.get(value)
         return None if slot is None else self.slots_offset + slot * self.element_bytes
 
     def _point_at(self, register: int, value: Value) -> None:
+        """Put an element's address in a register: in an argument, in a slot, or of a constant."""
         if member := value.member or self.storage.in_place.get(value):
             self._point_at_member(register, member)
         elif (offset := self._slot_offset(value)) is not None:
-            operands = f"r{register}, sp, #{self._reachable(offset)}"
-            self._emit("add", operands, operand(value), narrow=register < 8 and offset < 1024)
+            self._emit(
+                isa.compute("add", [register], [SP], self._reachable(offset)), operand(value)
+            )
         else:
-            self._emit("movw", f"r{register}, #:lower16:{constant_symbol(value)}")
-            self._emit("movt", f"r{register}, #:upper16:{constant_symbol(value)}")
+            self.code.emit(*isa.address_of(register, constant_symbol(value)))
 
-    def _load(self, value: Value) -> None:
+    def _load_accumulator(self, value: Value) -> None:
         if self._slot_offset(value) == 0:
-            self._emit("ldm", f"sp, {self.accumulator}", operand(value))
+            self._emit(isa.load_multiple(self.accumulator, SP), operand(value))
         else:
             self._point_at(0, value)
-            self._emit("ldm", f"r0, {self.accumulator}", narrow=True)
+            self._emit(isa.load_multiple(self.accumulator, 0))
 
-    def _store(self, value: Value) -> None:
+    def _store_accumulator(self, value: Value) -> None:
+        """Store the accumulator, unless the value needs no place in memory."""
         if self._slot_offset(value) == 0:
-            self._emit("stm", f"sp, {self.accumulator}", operand(value))
+            self._emit(isa.store_multiple(self.accumulator, SP), operand(value))
         elif value in self.storage.slots or value in self.storage.in_place:
             self._point_at(_POINTER, value)
-            self._emit("stm", f"r{_POINTER}, {self.accumulator}")
+            self._emit(isa.store_multiple(self.accumulator, _POINTER))
 
-    def _word(self, register: int, value: Value) -> None:
+    def _fetch_word(self, register: int, value: Value) -> None:
         if value.member:
             self._load_argument(register, value.member.parameter)
         elif value.operation != "constant":
             self._load_word(register, self.bit_offsets[value], value.name)
         else:
-            self._number(register, value.number)
+            self._set_number(register, value.number)
 
-    def _number(self, register: int, number: int) -> None:
-        self._emit("movw", f"r{register}, #{number & 0xFFFF}")
+    def _set_number(self, register: int, number: int) -> None:
+        self._emit(isa.compute("movw", [register], [], number & 0xFFFF))
         if number >> 16:
-            self._emit("movt", f"r{register}, #{number >> 16}", str(number))
+            self._emit(isa.compute("movt", [register], [], number >> 16), str(number))
 
     def _store_bit(self, register: int, bit: Value) -> None:
-        offset = self._reachable(self.bit_offsets[bit])
-        self._emit("str", f"r{register}, [sp, #{offset}]", narrow=register < 8 and offset < 1024)
+        self._emit(isa.store([register], SP, self._reachable(self.bit_offsets[bit])))
 
     def _pass_operands(self, move: Move) -> str:
-        """Put the operands where the routine wants them, and return its symbol."""
+        """Put the operands where the move's routine expects them, and return its symbol."""
         contract = self.routines[move.routine].contract
         convention = field_convention(contract)
         for wanted, value in zip(contract.operands, move.operands, strict=True):
@@ -152,39 +139,39 @@ class _Function:
             if isinstance(place, Behind):
                 self._point_at(place.pointer, value)
             elif value.kind is Kind.WORD:
-                self._word(place.registers[0], value)
+                self._fetch_word(place.registers[0], value)
             elif not move.chained:
-                self._load(value)
+                self._load_accumulator(value)
         return convention.symbol(contract)
 
     def _square_times(self, move: Move) -> None:
         symbol = self._pass_operands(move)
-        self._number(_BIT, move.step.number)
-        self.text.append("1:")
-        self._emit("str", f"r{_BIT}, [sp, #{self.counter_offset}]", "squarings left")
-        self._emit("bl", symbol)
+        self._set_number(_BIT, move.step.number)
+        self.code.label("1")
+        self._emit(isa.store([_BIT], SP, self.counter_offset), "squarings left")
+        self._emit(isa.call(symbol))
         self._load_word(_BIT, self.counter_offset)
-        self._emit("subs", f"r{_BIT}, r{_BIT}, #1")
-        self._emit("bne.w", "1b")
+        self._emit(isa.compute("subs", [_BIT], [_BIT], 1))
+        self._emit(isa.branch("ne", "1b"))
 
     def _bit_step(self, move: Move) -> None:
         step, first = move.step, move.operands[0]
         if step.operation == "is_zero":
-            self._emit("bl", self._pass_operands(move))
+            self._emit(isa.call(self._pass_operands(move)))
             self._store_bit(0, step)
             return
         if step.operation == "parity":
             if not move.chained:
                 self._point_at(_BIT, first)
-                self._emit("ldr", f"r{_BIT}, [r{_BIT}]")
-            self._emit("and", f"r{_BIT}, r{0 if move.chained else _BIT}, #1")
+                self._emit(isa.load([_BIT], _BIT))
+            self._emit(isa.compute("and", [_BIT], [0 if move.chained else _BIT], 1))
         elif step.operation == "not":
-            self._word(_BIT, first)
-            self._emit("eor", f"r{_BIT}, r{_BIT}, #1")
+            self._fetch_word(_BIT, first)
+            self._emit(isa.compute("eor", [_BIT], [_BIT], 1))
         else:
-            self._word(_BIT, first)
-            self._word(_OTHER_BIT, move.operands[1])
-            self._emit(_BIT_MNEMONICS[step.operation], f"r{_BIT}, r{_BIT}, r{_OTHER_BIT}")
+            self._fetch_word(_BIT, first)
+            self._fetch_word(_OTHER_BIT, move.operands[1])
+            self._emit(isa.compute(_BIT_MNEMONICS[step.operation], [_BIT], [_BIT, _OTHER_BIT]))
         self._store_bit(_BIT, step)
 
     def _element_step(self, move: Move) -> None:
@@ -192,58 +179,53 @@ class _Function:
         if step.callee:
             self._point_at(0, step)
             self._point_at(1, move.operands[0])
-            self._emit("bl", step.callee.name)
+            self._emit(isa.call(step.callee.name))
             return
         if step.operation == "square_times":
             self._square_times(move)
         elif step.operation != "copy":
-            self._emit("bl", self._pass_operands(move))
+            self._emit(isa.call(self._pass_operands(move)))
         elif not move.chained:
-            self._load(move.operands[0])
-        self._store(step)
+            self._load_accumulator(move.operands[0])
+        self._store_accumulator(step)
 
-    def _move_sp(self, mnemonic: str, size: int) -> None:
-        if size:
-            self._emit(mnemonic, f"sp, sp, #{self._reachable(size)}", narrow=size < 512)
-
-    def _heading(self, text: str) -> None:
-        self.text += ["", *(f"    @ {line}" for line in textwrap.wrap(text, 94))]
-
-    def body(self) -> list[str]:
-        arguments = ", ".join(f"r{index}" for index in range(self.pushed_arguments))
-        self._emit("push", f"{{{arguments}, r4-r11, lr}}")
-        self._move_sp("sub", self.locals_size)
+    def body(self) -> Thumb2Listing:
+        self._emit(isa.push([*range(self.pushed_arguments), *_CALLEE_SAVED, LR]))
+        if self.locals_size:
+            self._emit(isa.reserve_stack(self._reachable(self.locals_size)))
         for move in self.plan.moves:
             note = remark(self.program, move.step)
-            self._heading(equation(self.program, move.step) + (note and f": {note}"))
+            self.code.heading(equation(self.program, move.step) + (note and f": {note}"))
             (self._bit_step if move.step.kind is Kind.WORD else self._element_step)(move)
         for member, value in self.storage.deferred.items():
-            self._heading("The input that this output may be is no longer needed.")
-            self._load(value)
+            self.code.heading("Write this output last, since it may share memory with an input.")
+            self._load_accumulator(value)
             self._point_at_member(_POINTER, member)
-            self._emit("stm", f"r{_POINTER}, {self.accumulator}")
-        self.text.append("")
+            self._emit(isa.store_multiple(self.accumulator, _POINTER))
+        self.code.comment("")
         if self.program.returned:
-            self._word(0, self.program.returned)
-        self._move_sp("add", self.frame_size - _SAVED_BYTES)
-        self._emit("pop", "{r4-r11, pc}")
-        _align_wide_instructions([line for line in self.text if isinstance(line, _Line)])
-        return [str(line) for line in self.text]
+            self._fetch_word(0, self.program.returned)
+        self._emit(isa.release_stack(self._reachable(self.frame_size - _SAVED_BYTES)))
+        self._emit(isa.pop([*_CALLEE_SAVED, PC]))
+        # Returning from a call to a 32-bit instruction that straddles two words costs a cycle.
+        return aligned(self.code.lines, every_instruction)
 
 
 def definition(program: Program) -> str:
-    function = _Function(program)
+    """The formula's function, under a header comment that states its contract."""
+    function = _FormulaWriter(program)
     header = [
         *prototype(program).splitlines(),
         *origin_lines(program),
         *contract_lines(program),
-        f"Stack: {function.frame_size} bytes and its callees', left holding secrets.",
+        f"Stack: {function.frame_size} bytes plus what its callees use, left holding secrets.",
     ]
-    lines = [*(f"@ {line}" for line in header), f"FUNCTION {program.name}", *function.body()]
+    lines = [*(f"@ {line}" for line in header), f"FUNCTION {program.name}", str(function.body())]
     return "\n".join([*lines, f"END {program.name}"])
 
 
 def constant_definition(constant: Value, words: int) -> str:
+    """A constant element, in a section of its own so that the linker can drop it if unused."""
     symbol = constant_symbol(constant)
     numbers = [f"0x{word:08x}" for word in to_words(constant.number, words)]
     rows = (f"    .word {', '.join(numbers[i : i + 4])}" for i in range(0, words, 4))

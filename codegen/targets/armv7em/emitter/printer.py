@@ -1,27 +1,26 @@
-"""Print a compiled routine under its contract. The file must include "assembly.h"."""
+"""Prints a compiled routine, under a header comment that states its contract.
 
-import textwrap
+The text uses the FUNCTION and END macros, so the file that it goes into must include "assembly.h".
+"""
+
 from collections.abc import Iterator, Sequence
 
+from opaquegen.codegen.targets.arm.listing import comment_lines
+from opaquegen.codegen.targets.arm.registers import register_name, register_ranges
 from opaquegen.codegen.targets.armv7em.convention import Behind, InRegisters, Place
 from opaquegen.codegen.targets.armv7em.emitter.compiler import REGISTERS, Compiled
-from opaquegen.codegen.targets.armv7em.emitter.instructions import (
-    Instruction,
-    register_name,
-    register_ranges,
-)
+from opaquegen.codegen.targets.armv7em.emitter.instructions import Instruction, Thumb2Listing
 from opaquegen.codegen.words.c_printer import c_prototype
 from opaquegen.codegen.words.contract import Operand
 
-_WIDTH = 100
-_MNEMONIC_WIDTH, _OPERANDS_WIDTH, _LABEL_WIDTH = 8, 26, 10
+_LABEL_WIDTH = 10
 
 
 def assembly(compiled: Compiled) -> str:
     lines = [
         *_header(compiled),
         f"FUNCTION {compiled.symbol}",
-        *_body(compiled.instructions),
+        str(_listing(compiled.instructions)),
         f"END {compiled.symbol}",
     ]
     return "\n".join(lines) + "\n"
@@ -33,7 +32,7 @@ def _header(compiled: Compiled) -> Iterator[str]:
         usage = f"In C: {c_prototype(contract, {})};"
     else:
         usage = "Private convention: not callable from C."
-    yield from _comment(f"{compiled.symbol}: {contract.summary}. {usage}")
+    yield from comment_lines(f"{compiled.symbol}: {contract.summary}. {usage}")
 
     places = [_place(operand, convention.operands[operand.name]) for operand in contract.operands]
     names = ", ".join(operand.name for operand in contract.operands)
@@ -49,12 +48,7 @@ def _header(compiled: Compiled) -> Iterator[str]:
         "Timing": f"no branch or address depends on {names}; "
         f"{compiled.cycles} cycles (modelled, zero wait states)",
     }.items():
-        yield from _comment(text, f"{label}:".ljust(_LABEL_WIDTH))
-
-
-def _comment(text: str, label: str = "", indent: str = "") -> list[str]:
-    first, later = f"{indent}@ {label}", f"{indent}@ {' ' * len(label)}"
-    return textwrap.wrap(text, _WIDTH, initial_indent=first, subsequent_indent=later)
+        yield from comment_lines(text, f"{label}:".ljust(_LABEL_WIDTH))
 
 
 def _place(operand: Operand, place: Place) -> str:
@@ -66,32 +60,29 @@ def _place(operand: Operand, place: Place) -> str:
 
 
 def _clobbers(compiled: Compiled) -> str:
-    """What the convention lets it change, which is all that a caller may rely on."""
+    """Every register that the convention lets it change, whether or not this code does."""
     convention = compiled.convention
     result = convention.result.registers if isinstance(convention.result, InRegisters) else ()
     changed = register_ranges(set(REGISTERS).difference(convention.preserved, result))
-    parked = {0: [], 1: ["s0"]}.get(compiled.fpu_registers, [f"s0-s{compiled.fpu_registers - 1}"])
-    return ", ".join([changed, *parked, "flags"])
+    fpu = {0: [], 1: ["s0"]}.get(compiled.fpu_registers, [f"s0-s{compiled.fpu_registers - 1}"])
+    return ", ".join([changed, *fpu, "flags"])
 
 
-def _body(instructions: Sequence[Instruction]) -> Iterator[str]:
-    """A block's heading goes above the loads and constants that lead up to its first step."""
+def _listing(instructions: Sequence[Instruction]) -> Thumb2Listing:
+    """The instructions, with a heading wherever a new block of the word program starts.
+
+    Loads and constants belong to no block. They are printed with the step that follows them.
+    """
+    code = Thumb2Listing()
     block = ""
-    pending: list[str] = []
-    for position, instruction in enumerate(instructions):
+    pending: list[Instruction] = []
+    for instruction in instructions:
         if instruction.block not in ("", block):
             block = instruction.block
-            if position > len(pending):
-                yield ""
-            yield from _comment(block, indent="    ")
-        pending.append(_line(instruction))
+            code.heading(block)
+        pending.append(instruction)
         if instruction.block:
-            yield from pending
+            code.emit(*pending)
             pending.clear()
-    yield from pending
-
-
-def _line(instruction: Instruction) -> str:
-    operands = ", ".join(instruction.operands).ljust(_OPERANDS_WIDTH)
-    comment = f"@ {instruction.comment}" if instruction.comment else ""
-    return f"    {instruction.mnemonic.ljust(_MNEMONIC_WIDTH)}{operands}{comment}".rstrip()
+    code.emit(*pending)
+    return code

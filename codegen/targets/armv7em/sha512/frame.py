@@ -3,48 +3,47 @@
 The eight working variables lie at the bottom of the stack frame, in the order a to h.
 """
 
-from opaquegen.codegen.targets.armv7em.sha512.listing import Listing
-from opaquegen.codegen.targets.armv7em.sha512.pairs import add, register_list, register_pairs
+from opaquegen.codegen.targets.arm.registers import LR, PC, SP
+from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
+from opaquegen.codegen.targets.armv7em.emitter.instructions import Thumb2Listing
+from opaquegen.codegen.targets.armv7em.sha512.pairs import add, register_pairs, registers_of
 
 WORD_SIZE = 8
 VARIABLES_SIZE = 8 * WORD_SIZE
-SAVED_SIZE = 4 * 10
+_SAVED = (0, *range(4, 12))  # the state's address, and the registers that C expects to be preserved
+SAVED_SIZE = 4 * (len(_SAVED) + 1)  # with the return address
 CONSTANTS_SYMBOL = "round_constants"
+E_POINTER = 10  # the register in which `copy_state_to_frame` leaves the address of e
 
 
-def enter(code: Listing, frame_size: int) -> None:
-    code.comment("The address of the state is kept above the frame.")
-    code.emit("push", "{r0, r4-r11, lr}")
-    code.emit("sub.w", "sp", "sp", f"#{frame_size}")
+def enter(code: Thumb2Listing, frame_size: int) -> None:
+    code.comment("r0 is saved too: the state's address is needed again at the end.")
+    code.emit(isa.push([*_SAVED, LR]), isa.reserve_stack(frame_size).widened())
 
 
-def copy_state_to_frame(code: Listing) -> None:
-    """Advances r0, and leaves r10 at e."""
-    code.emit("add.w", "r10", "sp", f"#{VARIABLES_SIZE // 2}")
-    for half in ("sp", "r10"):
-        code.emit("ldm", "r0!", "{r2-r9}")
-        code.emit("stm", half, "{r2-r9}")
+def copy_state_to_frame(code: Thumb2Listing) -> None:
+    """Set a to h from the state at r0. Overwrites r0 and r2-r9, and sets `E_POINTER`."""
+    code.emit(isa.compute("add", [E_POINTER], [SP], VARIABLES_SIZE // 2))
+    four_words = range(2, 10)
+    for destination in (SP, E_POINTER):
+        code.emit(isa.load_multiple(four_words, 0, advances=True))
+        code.emit(isa.store_multiple(four_words, destination))
 
 
-def point_at_constants(code: Listing, register: str) -> None:
-    code.emit("movw", register, f"#:lower16:{CONSTANTS_SYMBOL}")
-    code.emit("movt", register, f"#:upper16:{CONSTANTS_SYMBOL}")
-
-
-def add_to_state_and_return(code: Listing, frame_size: int) -> None:
+def add_to_state_and_return(code: Thumb2Listing, frame_size: int) -> None:
     pairs = register_pairs(4)
     old, new = pairs[:2], pairs[2:]
-    code.heading("state += a, b, ... h, two words at a time")
-    code.load("r8", "sp", frame_size)
-    code.emit("mov", "r9", "sp", narrow=True)
-    code.emit("add.w", "r10", "sp", f"#{VARIABLES_SIZE}")
+    state, variables, end = 8, 9, 10  # the registers that hold these addresses
+    code.heading("Add a to h to the state, two words at a time.")
+    code.emit(isa.load([state], SP, frame_size))
+    code.emit(isa.compute("mov", [variables], [SP]))
+    code.emit(isa.compute("add", [end], [SP], VARIABLES_SIZE))
     code.label(".Lfeed_forward")
-    code.emit("ldm", "r8", register_list(*old))
-    code.emit("ldm", "r9!", register_list(*new))
+    code.emit(isa.load_multiple(registers_of(*old), state))
+    code.emit(isa.load_multiple(registers_of(*new), variables, advances=True))
     for total, term in zip(old, new, strict=True):
         add(code, total, term)
-    code.emit("stm", "r8!", register_list(*old))
-    code.emit("cmp", "r9", "r10", narrow=True)
-    code.emit("bne", ".Lfeed_forward", narrow=True)
-    code.emit("add.w", "sp", "sp", f"#{frame_size}")
-    code.emit("pop", "{r0, r4-r11, pc}")
+    code.emit(isa.store_multiple(registers_of(*old), state, advances=True))
+    code.emit(isa.compute("cmp", [], [variables, end]))
+    code.emit(isa.branch("ne", ".Lfeed_forward", narrow=True))
+    code.emit(isa.release_stack(frame_size).widened(), isa.pop([*_SAVED, PC]))

@@ -5,68 +5,80 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from opaquegen.codegen.kernels.sha512 import Sigma
-from opaquegen.codegen.targets.armv7em.sha512.listing import Listing
+from opaquegen.codegen.targets.arm.registers import register_name
+from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
+from opaquegen.codegen.targets.armv7em.emitter.instructions import Instruction, Shift, Thumb2Listing
 
 
 class Pair(NamedTuple):
     """The registers of one 64-bit word, in the order that its halves have in memory."""
 
-    high: str
-    low: str
+    high: int
+    low: int
 
     def __str__(self) -> str:
-        return f"{self.high}:{self.low}"
+        return f"{register_name(self.high)}:{register_name(self.low)}"
 
 
 def register_pairs(count: int) -> list[Pair]:
     """r0:r1, r2:r3 and so on."""
-    return [Pair(f"r{2 * index}", f"r{2 * index + 1}") for index in range(count)]
+    return [Pair(2 * index, 2 * index + 1) for index in range(count)]
 
 
-def register_list(*pairs: Pair) -> str:
-    return "{" + ", ".join(register for pair in pairs for register in pair) + "}"
+def registers_of(*pairs: Pair) -> list[int]:
+    return [register for pair in pairs for register in pair]
 
 
-def bitwise(code: Listing, mnemonic: str, result: Pair, left: Pair, right: Pair) -> None:
-    for registers in zip(result, left, right, strict=True):
-        code.combine(mnemonic, *registers)
+def bitwise(code: Thumb2Listing, mnemonic: str, result: Pair, left: Pair, right: Pair) -> None:
+    """ANDS, BICS or EORS on both halves. These forms can be narrow, and keep the carry flag."""
+    for output, *inputs in zip(result, left, right, strict=True):
+        code.emit(isa.compute(mnemonic, [output], inputs))
 
 
-def add(code: Listing, total: Pair, term: Pair) -> None:
-    code.combine("adds", total.low, total.low, term.low)
-    code.combine("adcs", total.high, total.high, term.high)
+def addition(total: Pair, term: Pair) -> tuple[Instruction, Instruction]:
+    """The two instructions of total += term. The carry flag must survive between them."""
+    return (
+        isa.compute("adds", [total.low], [total.low, term.low]),
+        isa.compute("adcs", [total.high], [total.high, term.high]),
+    )
 
 
-def choose(code: Listing, result: Pair, e: Pair, f: Pair, g: Pair) -> None:
+def add(code: Thumb2Listing, total: Pair, term: Pair) -> None:
+    code.emit(*addition(total, term))
+
+
+def choose(code: Thumb2Listing, result: Pair, e: Pair, f: Pair, g: Pair) -> None:
     """result = Ch(e, f, g). `result` may be `f`."""
     bitwise(code, "eors", result, f, g)
     bitwise(code, "ands", result, result, e)
     bitwise(code, "eors", result, result, g)
 
 
-def add_sigma(code: Listing, total: Pair, sigma: Sigma, word: Pair, scratch: Pair) -> None:
-    """total += sigma(word), in ten instructions and the addition, where plain shifts take twelve.
+def add_sigma(code: Thumb2Listing, total: Pair, sigma: Sigma, word: Pair, scratch: Pair) -> None:
+    """total += sigma(word). The sigma takes ten instructions, where plain shifts would take twelve.
 
-    Rotating a pair right by n is rotating each half by n, then exchanging their top n bits, which
-    is XOR with (high ^ low) << (32 - n) on both. So one correction serves both halves.
+    To rotate a pair right by n < 32, rotate each half by n and then exchange their top n bits.
+    Exchanging those bits is the same as XORing both halves with (high ^ low) << (32 - n). A sigma
+    XORs several rotations, so their corrections are combined once and applied to both halves.
     """
     difference, correction = scratch.low, scratch.high
     first, *others = (32 - amount % 32 for amount in sigma.rotations)
-    code.combine("eors", difference, word.high, word.low)
-    code.shift_left(correction, difference, first)
+    code.emit(isa.compute("eors", [difference], [word.high, word.low]))
+    code.emit(isa.compute("lsls", [correction], [difference], first))
     for amount in others:
-        code.emit("eor", correction, correction, difference, f"lsl #{amount}")
+        code.emit(isa.compute("eor", [correction], [correction, difference], Shift("lsl", amount)))
 
     low_terms = _terms(sigma, word.low, word.high)
-    low_terms += [(word.high, f"lsl #{32 - amount}") for amount in sigma.shifts]
+    low_terms += [(word.high, Shift("lsl", 32 - amount)) for amount in sigma.shifts]
     high_terms = _terms(sigma, word.high, word.low)
     for half, terms in ((scratch.low, low_terms), (scratch.high, high_terms)):
-        for index, term in enumerate(terms):
-            code.emit("eor", half, half if index else correction, *term)
+        for index, (source, shift) in enumerate(terms):
+            so_far = half if index else correction
+            code.emit(isa.compute("eor", [half], [so_far, source], shift))
     add(code, total, scratch)
 
 
-def _terms(sigma: Sigma, half: str, other_half: str) -> list[tuple[str, str]]:
-    """The shifted operands that make up one half of a sigma, before any bits cross over."""
-    rotated = [(half if n < 32 else other_half, f"ror #{n % 32}") for n in sigma.rotations]
-    return rotated + [(half, f"lsr #{amount}") for amount in sigma.shifts]
+def _terms(sigma: Sigma, half: int, other_half: int) -> list[tuple[int, Shift]]:
+    """The shifted registers whose XOR is one half of a sigma, apart from the correction."""
+    rotated = [(half if n < 32 else other_half, Shift("ror", n % 32)) for n in sigma.rotations]
+    return rotated + [(half, Shift("lsr", amount)) for amount in sigma.shifts]

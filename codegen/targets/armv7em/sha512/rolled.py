@@ -1,7 +1,8 @@
 """The compression function of the `small` profile: one round in a loop.
 
-The schedule is a ring of 16 words in the caller's block. The working variables stay on the stack,
-and a round moves them along by storing each half of them with a new word in front.
+Only the latest 16 words of the schedule are kept, in the caller's block: W[t] replaces W[t - 16].
+The working variables stay on the stack. A round shifts them by loading a, b, c and storing them one
+place further on, behind the new a. It does the same with e, f, g.
 """
 
 from opaquegen.codegen.kernels.sha512 import (
@@ -13,76 +14,81 @@ from opaquegen.codegen.kernels.sha512 import (
     SMALL_SIGMA0,
     SMALL_SIGMA1,
 )
+from opaquegen.codegen.targets.arm.registers import LR, SP, register_name
+from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
+from opaquegen.codegen.targets.armv7em.emitter.alignment import aligned
+from opaquegen.codegen.targets.armv7em.emitter.cost import is_wide_load
+from opaquegen.codegen.targets.armv7em.emitter.instructions import Thumb2Listing
 from opaquegen.codegen.targets.armv7em.sha512 import frame
-from opaquegen.codegen.targets.armv7em.sha512.frame import VARIABLES_SIZE, WORD_SIZE
-from opaquegen.codegen.targets.armv7em.sha512.listing import Listing
+from opaquegen.codegen.targets.armv7em.sha512.frame import E_POINTER, VARIABLES_SIZE, WORD_SIZE
 from opaquegen.codegen.targets.armv7em.sha512.pairs import (
     Pair,
     add,
     add_sigma,
     bitwise,
     choose,
-    register_list,
     register_pairs,
+    registers_of,
 )
 
 FRAME_SIZE = VARIABLES_SIZE
-# STM stores lower registers first, so the two that hold new words come before the rest.
+# STM puts the lowest registers first in memory. The new a and the new e are computed in _TOTAL and
+# _SCRATCH, so those two pairs must be lower than the variables that are stored behind them.
 _TOTAL, _SCRATCH, *_VARIABLES = register_pairs(5)
-_E_POINTER, _ROUND_OFFSET, _CONSTANT_POINTER, _BLOCK_POINTER = "r10", "r11", "r12", "lr"
+_ROUND_OFFSET, _CONSTANT_POINTER, _BLOCK_POINTER = 11, 12, LR
 
 
-def _load_scheduled(code: Listing, pair: Pair, age: int, pointer: str) -> None:
-    """pair = W[t - age], whose address is left in `pointer`."""
+def _load_scheduled(code: Thumb2Listing, pair: Pair, age: int, pointer: int) -> None:
+    """Load W[t - age] into `pair`, and leave its address in the register `pointer`."""
     offset = _ROUND_OFFSET
     if age != BLOCK_WORDS:
-        code.emit("sub", pointer, offset, f"#{age * WORD_SIZE}")
+        code.emit(isa.compute("sub", [pointer], [offset], age * WORD_SIZE))
         offset = pointer
-    code.emit("and", pointer, offset, f"#{BLOCK_SIZE - 1}")
-    code.emit("add", pointer, _BLOCK_POINTER, narrow=True)
-    code.emit("ldrd", *pair, f"[{pointer}]")
+    code.emit(isa.compute("and", [pointer], [offset], BLOCK_SIZE - 1))
+    code.emit(isa.compute("add", [pointer], [pointer, _BLOCK_POINTER]))
+    code.emit(isa.load(pair, pointer))
 
 
-def _next_schedule_word(code: Listing) -> None:
+def _next_schedule_word(code: Thumb2Listing) -> None:
     word, (pointer, own_pointer) = _VARIABLES[:2]
-    code.comment("total = W[t]. The first 16 are the block itself.")
+    code.comment("total = W[t - 16]. In the first 16 rounds that place holds W[t] already.")
     _load_scheduled(code, _TOTAL, BLOCK_WORDS, own_pointer)
-    code.emit("cmp", _ROUND_OFFSET, f"#{BLOCK_SIZE}")
-    code.emit("blo", ".Lscheduled", narrow=True)
+    code.emit(isa.compute("cmp", [], [_ROUND_OFFSET], BLOCK_SIZE))
+    code.emit(isa.branch("lo", ".Lscheduled", narrow=True))
     for sigma, age in ((SMALL_SIGMA0, 15), (SMALL_SIGMA1, 2)):
         code.comment(f"total += {sigma.name}(W[t - {age}])")
         _load_scheduled(code, word, age, pointer)
         add_sigma(code, _TOTAL, sigma, word, _SCRATCH)
-    code.comment("total += W[t - 7], and that replaces W[t - 16]")
+    code.comment("total += W[t - 7]. This is W[t]: store it over W[t - 16].")
     _load_scheduled(code, word, 7, pointer)
     add(code, _TOTAL, word)
-    code.emit("strd", *_TOTAL, f"[{own_pointer}]")
+    code.emit(isa.store(_TOTAL, own_pointer))
     code.label(".Lscheduled")
 
 
-def _advance_e(code: Listing) -> None:
+def _advance_e(code: Thumb2Listing) -> None:
     e, f, g = _VARIABLES
     code.heading("total += K[t] + h")
-    code.emit("ldrd", *_SCRATCH, f"[{_CONSTANT_POINTER}]", f"#{WORD_SIZE}")
+    code.emit(isa.load_and_advance(_SCRATCH, _CONSTANT_POINTER, WORD_SIZE))
     add(code, _TOTAL, _SCRATCH)
-    code.emit("ldrd", *_SCRATCH, f"[sp, #{7 * WORD_SIZE}]")
+    code.emit(isa.load(_SCRATCH, SP, 7 * WORD_SIZE))
     add(code, _TOTAL, _SCRATCH)
     code.comment("total += Ch(e, f, g)")
-    code.emit("ldm", _E_POINTER, register_list(e, f, g))
+    code.emit(isa.load_multiple(registers_of(e, f, g), E_POINTER))
     choose(code, _SCRATCH, e, f, g)
     add(code, _TOTAL, _SCRATCH)
     code.comment("total += big_sigma1(e)")
     add_sigma(code, _TOTAL, BIG_SIGMA1, e, _SCRATCH)
     code.comment("e, f, g, h = d + total, e, f, g")
-    code.emit("ldrd", *_SCRATCH, f"[sp, #{3 * WORD_SIZE}]")
+    code.emit(isa.load(_SCRATCH, SP, 3 * WORD_SIZE))
     add(code, _SCRATCH, _TOTAL)
-    code.emit("stm", _E_POINTER, register_list(_SCRATCH, e, f, g))
+    code.emit(isa.store_multiple(registers_of(_SCRATCH, e, f, g), E_POINTER))
 
 
-def _advance_a(code: Listing) -> None:
+def _advance_a(code: Thumb2Listing) -> None:
     a, b, c = _VARIABLES
-    code.heading("total += Maj(a, b, c), as (a & b) + ((a ^ b) & c): the two share no bit")
-    code.emit("ldm", "sp", register_list(a, b, c))
+    code.heading("total += Maj(a, b, c) = (a & b) + ((a ^ b) & c), as no bit is set in both terms")
+    code.emit(isa.load_multiple(registers_of(a, b, c), SP))
     bitwise(code, "ands", _SCRATCH, a, b)
     add(code, _TOTAL, _SCRATCH)
     bitwise(code, "eors", _SCRATCH, a, b)
@@ -91,26 +97,27 @@ def _advance_a(code: Listing) -> None:
     code.comment("total += big_sigma0(a)")
     add_sigma(code, _TOTAL, BIG_SIGMA0, a, _SCRATCH)
     code.comment("a, b, c, d = total, a, b, c")
-    code.emit("stm", "sp", register_list(_TOTAL, a, b, c))
+    code.emit(isa.store_multiple(registers_of(_TOTAL, a, b, c), SP))
 
 
-def compression() -> Listing:
-    code = Listing()
+def compression() -> Thumb2Listing:
+    code = Thumb2Listing()
     frame.enter(code, FRAME_SIZE)
     frame.copy_state_to_frame(code)
-    frame.point_at_constants(code, _CONSTANT_POINTER)
-    code.emit("mov", _BLOCK_POINTER, "r1", narrow=True)
-    code.emit("mov.w", _ROUND_OFFSET, "#0")
+    code.emit(*isa.address_of(_CONSTANT_POINTER, frame.CONSTANTS_SYMBOL))
+    code.emit(isa.compute("mov", [_BLOCK_POINTER], [1]))
+    code.emit(isa.compute("mov", [_ROUND_OFFSET], [], 0))
     code.heading(
-        f"Round t. {_ROUND_OFFSET} = 8t, total is in {_TOTAL}; {_E_POINTER} is at e, "
-        f"{_CONSTANT_POINTER} at K[t] and {_BLOCK_POINTER} at the block."
+        f"Round t. {register_name(_ROUND_OFFSET)} = 8t and {_TOTAL} = total. "
+        f"{register_name(E_POINTER)} points to e, {register_name(_CONSTANT_POINTER)} to K[t] "
+        f"and {register_name(_BLOCK_POINTER)} to the block."
     )
     code.label(".Lround")
     _next_schedule_word(code)
     _advance_e(code)
     _advance_a(code)
-    code.emit("add.w", _ROUND_OFFSET, _ROUND_OFFSET, f"#{WORD_SIZE}")
-    code.emit("cmp", _ROUND_OFFSET, f"#{ROUNDS * WORD_SIZE}")
-    code.emit("bne.w", ".Lround")
+    code.emit(isa.compute("add", [_ROUND_OFFSET], [_ROUND_OFFSET], WORD_SIZE))
+    code.emit(isa.compute("cmp", [], [_ROUND_OFFSET], ROUNDS * WORD_SIZE))
+    code.emit(isa.branch("ne", ".Lround"))
     frame.add_to_state_and_return(code, FRAME_SIZE)
-    return code
+    return aligned(code.lines, is_wide_load)

@@ -1,8 +1,10 @@
 """The compression function of the `fast` profile.
 
-It expands the whole schedule, then runs the rounds. Neither loop moves a value between registers:
-a step renames them, and steps are unrolled until every name is back in its first register. That
-takes four, which keeps the round loop within the 1 KiB flash cache of an STM32F4.
+One loop computes the whole message schedule, and a second runs the rounds. In the standard, each
+step shifts the variables along: b = a, c = b, and so on. Here no value moves. Instead the generator
+changes which registers each name stands for, and unrolls the loop until every name is back in the
+registers where it began. That takes four steps, so the round loop still fits the 1 KiB flash cache
+of an STM32F4.
 """
 
 from __future__ import annotations
@@ -18,25 +20,34 @@ from opaquegen.codegen.kernels.sha512 import (
     SMALL_SIGMA0,
     SMALL_SIGMA1,
 )
+from opaquegen.codegen.targets.arm.registers import LR, SP, register_name
+from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
+from opaquegen.codegen.targets.armv7em.emitter.alignment import aligned
+from opaquegen.codegen.targets.armv7em.emitter.cost import is_wide_load
+from opaquegen.codegen.targets.armv7em.emitter.instructions import (
+    Access,
+    Instruction,
+    Thumb2Listing,
+)
 from opaquegen.codegen.targets.armv7em.sha512 import frame
 from opaquegen.codegen.targets.armv7em.sha512.frame import VARIABLES_SIZE, WORD_SIZE
-from opaquegen.codegen.targets.armv7em.sha512.listing import Listing
 from opaquegen.codegen.targets.armv7em.sha512.pairs import (
     Pair,
     add,
     add_sigma,
+    addition,
     bitwise,
     choose,
     register_pairs,
 )
 
 FRAME_SIZE = VARIABLES_SIZE + ROUNDS * WORD_SIZE
-_CONSTANT_POINTER, _SCHEDULE_POINTER = "r12", "lr"
+_CONSTANT_POINTER, _SCHEDULE_POINTER = 12, LR
 _Registers = TypeVar("_Registers")
 
 
 class _ScheduleRegisters(NamedTuple):
-    """wN holds W[t - N]."""
+    """The registers of one step of the schedule. The field wN holds W[t - N]."""
 
     w7: Pair
     scratch: Pair
@@ -56,66 +67,77 @@ class _RoundRegisters(NamedTuple):
 
 
 class _Slots(Protocol):
-    """Where the eight working variables are kept."""
+    """Storage for the eight working variables, which do not all fit in the core registers."""
 
-    def open(self, code: Listing) -> None:
+    def open(self, code: Thumb2Listing) -> None:
         """Fill the slots from the state at r0."""
 
-    def read(self, code: Listing, pair: Pair, slot: int) -> None: ...
+    def read(self, code: Thumb2Listing, pair: Pair, slot: int) -> None:
+        """Copy a slot to a pair of registers."""
 
-    def add_and_write(self, code: Listing, total: Pair, term: Pair, slot: int) -> None: ...
+    def add_and_write(self, code: Thumb2Listing, total: Pair, term: Pair, slot: int) -> None:
+        """Add `term` to `total`, and copy the sum to a slot."""
 
-    def close(self, code: Listing) -> None:
-        """Leave the variables in the frame."""
+    def close(self, code: Thumb2Listing) -> None:
+        """Put the variables at the bottom of the stack frame, where the exit code reads them."""
 
 
 class _StackSlots:
-    def open(self, code: Listing) -> None:
+    """Keeps the variables in the stack frame."""
+
+    def open(self, code: Thumb2Listing) -> None:
         frame.copy_state_to_frame(code)
 
-    def read(self, code: Listing, pair: Pair, slot: int) -> None:
-        _load(code, pair, "sp", slot)
+    def read(self, code: Thumb2Listing, pair: Pair, slot: int) -> None:
+        _load(code, pair, SP, slot)
 
-    def add_and_write(self, code: Listing, total: Pair, term: Pair, slot: int) -> None:
-        _add_and_store(code, total, term, "sp", slot)
+    def add_and_write(self, code: Thumb2Listing, total: Pair, term: Pair, slot: int) -> None:
+        _add_and_store(code, total, term, SP, slot)
 
-    def close(self, code: Listing) -> None:
+    def close(self, code: Thumb2Listing) -> None:
         """They are there already."""
 
 
 class _FpuSlots:
-    """s0-s15. Moves need no grouping, which saves two cycles a round."""
+    """Keeps the variables in s0-s15.
 
-    def open(self, code: Listing) -> None:
-        code.emit("vldmia", "r0", "{s0-s15}")
+    That saves two cycles a round: a run of loads takes one cycle more than its words, and moves
+    from the FPU do not.
+    """
 
-    def read(self, code: Listing, pair: Pair, slot: int) -> None:
-        code.emit("vmov", *pair, f"s{2 * slot}", f"s{2 * slot + 1}")
+    def open(self, code: Thumb2Listing) -> None:
+        code.emit(isa.transfer_fpu(Access.LOAD, VARIABLES_SIZE // 4, 0))
 
-    def add_and_write(self, code: Listing, total: Pair, term: Pair, slot: int) -> None:
+    def read(self, code: Thumb2Listing, pair: Pair, slot: int) -> None:
+        code.emit(isa.move_from_fpu(pair, 2 * slot))
+
+    def add_and_write(self, code: Thumb2Listing, total: Pair, term: Pair, slot: int) -> None:
         add(code, total, term)
-        code.emit("vmov", f"s{2 * slot}", f"s{2 * slot + 1}", *total)
+        code.emit(isa.move_to_fpu(total, 2 * slot))
 
-    def close(self, code: Listing) -> None:
-        code.emit("vstmia", "sp", "{s0-s15}")
-
-
-def _load(code: Listing, pair: Pair, base: str, index: int) -> None:
-    """Single loads in a row overlap, which LDRD does not."""
-    code.load(pair.high, base, index * WORD_SIZE)
-    code.load(pair.low, base, index * WORD_SIZE + 4)
+    def close(self, code: Thumb2Listing) -> None:
+        code.emit(isa.transfer_fpu(Access.STORE, VARIABLES_SIZE // 4, SP))
 
 
-def _add_and_store(code: Listing, total: Pair, term: Pair, base: str, index: int) -> None:
-    """A store takes one cycle if no other access follows it at once."""
-    code.combine("adds", total.low, total.low, term.low)
-    code.store(total.low, base, index * WORD_SIZE + 4)
-    code.combine("adcs", total.high, total.high, term.high)
-    code.store(total.high, base, index * WORD_SIZE)
+def _load(code: Thumb2Listing, pair: Pair, base: int, index: int) -> None:
+    """Load word number `index` with two LDRs. They overlap with nearby loads; LDRD would not."""
+    code.emit(isa.load([pair.high], base, index * WORD_SIZE))
+    code.emit(isa.load([pair.low], base, index * WORD_SIZE + 4))
+
+
+def _add_and_store(code: Thumb2Listing, total: Pair, term: Pair, base: int, index: int) -> None:
+    """total += term, stored as word number `index`. Two stores in a row would cost a cycle more."""
+    add_low, add_high = addition(total, term)
+    code.emit(add_low, isa.store([total.low], base, index * WORD_SIZE + 4))
+    code.emit(add_high, isa.store([total.high], base, index * WORD_SIZE))
 
 
 def _slot(variable: str, step: int) -> int:
-    """a-d and e-h are two rings: a new a takes the slot of the old d, and a new e that of h."""
+    """The slot that holds a variable at this step of the unrolled loop.
+
+    Each round's new a takes the slot of the old d, and its new e that of the old h. So a to d
+    rotate through slots 0 to 3, and e to h through slots 4 to 7.
+    """
     ring, age = divmod("abcdefgh".index(variable), 4)
     return 4 * ring + (age - step) % 4
 
@@ -124,8 +146,8 @@ def _describe(registers: _ScheduleRegisters | _RoundRegisters, *names: str) -> s
     return ", ".join(f"{name} in {getattr(registers, name)}" for name in names)
 
 
-def _schedule_step(code: Listing, r: _ScheduleRegisters, step: int) -> _ScheduleRegisters:
-    """The schedule pointer is at W[t - 16] for the loop's first step."""
+def _schedule_step(code: Thumb2Listing, r: _ScheduleRegisters, step: int) -> _ScheduleRegisters:
+    """Compute W[t + step], with the schedule pointer at W[t - 16]. Returns the new naming."""
     code.heading(f"Word t + {step}: {_describe(r, 'w1', 'w2', 'w16')}")
     code.comment("w16 += small_sigma1(w2)")
     add_sigma(code, r.w16, SMALL_SIGMA1, r.w2, r.scratch)
@@ -138,7 +160,7 @@ def _schedule_step(code: Listing, r: _ScheduleRegisters, step: int) -> _Schedule
     return r._replace(w1=r.w16, w2=r.w1, w16=r.w15, w15=r.w2)
 
 
-def _round(code: Listing, slots: _Slots, r: _RoundRegisters, step: int) -> _RoundRegisters:
+def _round(code: Thumb2Listing, slots: _Slots, r: _RoundRegisters, step: int) -> _RoundRegisters:
     code.heading(f"Round t + {step}: {_describe(r, 'a', 'b', 'b_xor_c', 'e')}")
     code.comment("t2 = Maj(a, b, c) = a ^ ((a ^ b) & ~(b ^ c))")
     a_xor_b = r.b
@@ -171,58 +193,68 @@ def _round(code: Listing, slots: _Slots, r: _RoundRegisters, step: int) -> _Roun
 
 
 def _unroll(first: _Registers, step: Callable[[_Registers, int], _Registers]) -> int:
-    """Emit steps until the renaming comes full circle. Returns how many that took."""
+    """Emit steps until every name is back in its first registers. Returns how many that took."""
     registers, count = step(first, 0), 1
     while registers != first:
         registers, count = step(registers, count), count + 1
     return count
 
 
-def _repeat_until(code: Listing, label: str, index: int, stride: int, spare: str) -> None:
+def _point_at_schedule(register: int, index: int) -> Instruction:
+    """Put the address of W[index] in a register."""
+    return isa.compute("add", [register], [SP], VARIABLES_SIZE + index * WORD_SIZE)
+
+
+def _repeat_until(code: Thumb2Listing, label: str, index: int, stride: int, spare: int) -> None:
     """Advance the schedule pointer by `stride` words, and loop until it is at W[index]."""
-    code.emit("add.w", _SCHEDULE_POINTER, _SCHEDULE_POINTER, f"#{stride * WORD_SIZE}")
-    code.emit("add.w", spare, "sp", f"#{VARIABLES_SIZE + index * WORD_SIZE}")
-    code.emit("cmp", _SCHEDULE_POINTER, spare, narrow=True)
-    code.emit("bne.w", label)
+    code.emit(isa.compute("add", [_SCHEDULE_POINTER], [_SCHEDULE_POINTER], stride * WORD_SIZE))
+    code.emit(_point_at_schedule(spare, index).widened())
+    code.emit(isa.compute("cmp", [], [_SCHEDULE_POINTER, spare]))
+    code.emit(isa.branch("ne", label))
 
 
-def _expand_schedule(code: Listing) -> None:
+def _expand_schedule(code: Thumb2Listing) -> None:
     code.heading("W[0..15] = the block")
-    code.emit("add.w", _SCHEDULE_POINTER, "sp", f"#{VARIABLES_SIZE}")
-    for last in ("r12", "r12", "r11"):  # 11 + 11 + 10 words
-        code.emit("ldm", "r1!", f"{{r2-{last}}}")
-        code.emit("stm", f"{_SCHEDULE_POINTER}!", f"{{r2-{last}}}")
+    code.emit(_point_at_schedule(_SCHEDULE_POINTER, 0))
+    for count in (11, 11, 10):  # the block's 32 halves, through as many as r2-r12 can hold
+        registers = range(2, 2 + count)
+        code.emit(isa.load_multiple(registers, 1, advances=True))
+        code.emit(isa.store_multiple(registers, _SCHEDULE_POINTER, advances=True))
 
-    code.heading(f"W[16..{ROUNDS - 1}]. {_SCHEDULE_POINTER} is at W[t - 16]; wN is W[t - N].")
+    code.heading(
+        f"Compute W[16..{ROUNDS - 1}]. {register_name(_SCHEDULE_POINTER)} points to W[t - 16], "
+        "and wN stands for the word N places before the one being computed."
+    )
     first = _ScheduleRegisters(*register_pairs(6))
-    code.emit("add.w", _SCHEDULE_POINTER, "sp", f"#{VARIABLES_SIZE}")
+    code.emit(_point_at_schedule(_SCHEDULE_POINTER, 0))
     for pair, age in ((first.w16, 16), (first.w2, 2), (first.w1, 1)):
-        _load(code, pair, "sp", VARIABLES_SIZE // WORD_SIZE + BLOCK_WORDS - age)
-    code.align()
-    code.label(".Lschedule")
+        _load(code, pair, SP, VARIABLES_SIZE // WORD_SIZE + BLOCK_WORDS - age)
+    code.label(".Lschedule", aligned=True)
     stride = _unroll(first, lambda registers, step: _schedule_step(code, registers, step))
-    code.heading("On to the next words")
+    code.heading("Advance t, and repeat until the schedule is complete.")
     _repeat_until(code, ".Lschedule", ROUNDS - BLOCK_WORDS, stride, first.scratch.low)
 
 
-def _run_rounds(code: Listing, slots: _Slots) -> None:
-    code.heading(f"The rounds. {_CONSTANT_POINTER} is at K[t] and {_SCHEDULE_POINTER} at W[t].")
+def _run_rounds(code: Thumb2Listing, slots: _Slots) -> None:
+    code.heading(
+        f"The rounds. {register_name(_CONSTANT_POINTER)} points to K[t], "
+        f"and {register_name(_SCHEDULE_POINTER)} to W[t]."
+    )
     first = _RoundRegisters(*register_pairs(6))
-    frame.point_at_constants(code, _CONSTANT_POINTER)
-    code.emit("add.w", _SCHEDULE_POINTER, "sp", f"#{VARIABLES_SIZE}")
+    code.emit(*isa.address_of(_CONSTANT_POINTER, frame.CONSTANTS_SYMBOL))
+    code.emit(_point_at_schedule(_SCHEDULE_POINTER, 0))
     for pair, variable in ((first.b_xor_c, "c"), (first.a, "a"), (first.b, "b"), (first.e, "e")):
         slots.read(code, pair, _slot(variable, 0))
     bitwise(code, "eors", first.b_xor_c, first.b_xor_c, first.b)
-    code.align()
-    code.label(".Lrounds")
+    code.label(".Lrounds", aligned=True)
     stride = _unroll(first, lambda registers, step: _round(code, slots, registers, step))
-    code.heading("On to the next rounds")
-    code.emit("add.w", _CONSTANT_POINTER, _CONSTANT_POINTER, f"#{stride * WORD_SIZE}")
+    code.heading("Advance t, and repeat until all rounds are done.")
+    code.emit(isa.compute("add", [_CONSTANT_POINTER], [_CONSTANT_POINTER], stride * WORD_SIZE))
     _repeat_until(code, ".Lrounds", ROUNDS, stride, first.t1.low)
 
 
-def compression(fpu: bool) -> Listing:
-    code = Listing()
+def compression(fpu: bool) -> Thumb2Listing:
+    code = Thumb2Listing()
     slots: _Slots = _FpuSlots() if fpu else _StackSlots()
     frame.enter(code, FRAME_SIZE)
     slots.open(code)
@@ -230,4 +262,4 @@ def compression(fpu: bool) -> Listing:
     _run_rounds(code, slots)
     slots.close(code)
     frame.add_to_state_and_return(code, FRAME_SIZE)
-    return code
+    return aligned(code.lines, is_wide_load)

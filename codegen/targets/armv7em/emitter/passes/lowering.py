@@ -1,23 +1,22 @@
-"""Tie a routine's operations to a convention: where operands start and the result ends."""
+"""Applies a calling convention to a routine: where its operands arrive and its result goes."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from opaquegen.codegen.targets.armv7em.convention import Behind, Convention
-from opaquegen.codegen.targets.armv7em.emitter.operations import (
-    WORD_BYTES,
-    Code,
-    Kind,
-    Operation,
+from opaquegen.codegen.targets.armv7em.emitter.instructions import WORD_BYTES, Access
+from opaquegen.codegen.targets.armv7em.emitter.passes.operations import (
+    RoutineBody,
+    ValueOperation,
     set_constant,
 )
-from opaquegen.codegen.targets.armv7em.emitter.selection import select_instructions
+from opaquegen.codegen.targets.armv7em.emitter.passes.selection import select_instructions
 from opaquegen.codegen.words.program import Routine, Value, Word
 
 
-def lower(routine: Routine, convention: Convention) -> Code:
+def lower(routine: Routine, convention: Convention) -> RoutineBody:
     operations, constants = select_instructions(routine)
-    code = Code(operations=operations, constants=constants)
+    code = RoutineBody(operations=operations, constants=constants)
     for name, words in routine.operands.items():
         place = convention.operands[name]
         if isinstance(place, Behind):
@@ -37,30 +36,33 @@ def lower(routine: Routine, convention: Convention) -> Code:
     return code
 
 
-def _protect_overwritten_inputs(code: Code) -> None:
-    """Give an operation a copy of any input that it overwrites but that is still needed."""
+def _protect_overwritten_inputs(code: RoutineBody) -> None:
+    """Where an operation would overwrite an input that is needed later, copy the input first."""
     needed, backwards = set(code.exit), []
     for operation in reversed(code.operations):
         inputs, copies = list(operation.inputs), []
         for index, value in enumerate(inputs[: operation.tied]):
             if value in needed:
                 inputs[index] = Value(value.name)
-                copies.append(Operation("mov", (inputs[index],), (value,)))
+                copies.append(ValueOperation("mov", (inputs[index],), (value,)))
             needed.add(value)
         needed.update(operation.inputs)
-        backwards += [operation.reading(tuple(inputs)), *copies] if copies else [operation]
+        backwards += [operation.with_inputs(tuple(inputs)), *copies] if copies else [operation]
     code.operations = backwards[::-1]
 
 
-def _distinct_values(code: Code, words: Sequence[Word]) -> list[Value]:
-    """The words as values that an operation or the caller has put in a register each."""
+def _distinct_values(code: RoutineBody, words: Sequence[Word]) -> list[Value]:
+    """A separate value for each word of the result, so that each can have its own register.
+
+    A constant, a repeated word and an operand's word that is still in memory each need a move.
+    """
     values: list[Value] = []
     for word in words:
         value = Value(word.name if isinstance(word, Value) else "constant")
         if isinstance(word, int):
             code.operations += set_constant(value, word)
         elif word in values or word in code.homes:
-            code.operations.append(Operation("mov", (value,), (word,)))
+            code.operations.append(ValueOperation("mov", (value,), (word,)))
         else:
             value = word
         values.append(value)
@@ -68,7 +70,7 @@ def _distinct_values(code: Code, words: Sequence[Word]) -> list[Value]:
 
 
 def _entry_bytes(routine: Routine) -> dict[Value, int]:
-    """The size of the table entry or the number that each operand word is part of."""
+    """For each operand word, the size in bytes of the number or table entry that it belongs to."""
     return {
         word: WORD_BYTES * operand.words
         for operand in routine.contract.operands
@@ -77,9 +79,13 @@ def _entry_bytes(routine: Routine) -> dict[Value, int]:
 
 
 def _store_result(
-    code: Code, result: Sequence[Value], pointer: Value, entry_bytes: dict[Value, int]
+    code: RoutineBody, result: Sequence[Value], pointer: Value, entry_bytes: dict[Value, int]
 ) -> None:
-    """Store each word once it is known and no operand word that it may overwrite is needed."""
+    """Store each word of the result as early as is safe.
+
+    The result may be at the same address as an operand. So a store waits until its word has been
+    computed, and until every operand word at the same offset has been read for the last time.
+    """
     computed: dict[Value, int] = {}
     last_read: dict[int, int] = {}
     for position, operation in enumerate(code.operations, 1):
@@ -90,7 +96,7 @@ def _store_result(
     stores = defaultdict(list)
     for index, word in enumerate(result):
         offset = WORD_BYTES * index
-        store = Operation("str", (), (word, pointer), kind=Kind.STORE, offset=offset)
+        store = ValueOperation("str", (), (word, pointer), access=Access.STORE, offset=offset)
         stores[max(computed.get(word, 0), last_read.get(offset, 0))].append(store)
     merged = stores[0]
     for position, operation in enumerate(code.operations, 1):

@@ -1,8 +1,8 @@
-"""The equation that stands beside an instruction."""
+"""The comment beside a compiled instruction: its step of the word program, as an equation."""
 
 from collections.abc import Iterable
 
-from opaquegen.codegen.targets.armv7em.emitter.operations import immediate
+from opaquegen.codegen.targets.armv7em.emitter.instructions import spell_number
 from opaquegen.codegen.words.program import Op, Step, Word
 
 _EXPRESSIONS = {
@@ -18,13 +18,13 @@ _EXPRESSIONS = {
 
 
 def explain(step: Step) -> str:
-    """A step in the program's own names. Of two results, the low word comes first."""
+    """The step, with the program's names for its values. A product gives its low word first."""
     outputs = step.outputs[:1] if step.op in (Op.ADD, Op.SUBTRACT) else step.outputs
     return f"{', '.join(value.name for value in outputs)} = {_expression(step)}"
 
 
 def _name(word: Word) -> str:
-    return immediate(word).removeprefix("#") if isinstance(word, int) else word.name
+    return spell_number(word) if isinstance(word, int) else word.name
 
 
 def _terms(sign: str, words: Iterable[Word]) -> str:

@@ -1,30 +1,44 @@
-"""Move loads and stores to where they are cheapest, within the registers that are spare.
+"""Moves loads and stores to where they cost least, as far as the spare registers allow.
 
-The first load of a run takes two cycles and the others one, so loads are gathered into runs. A
-store takes one cycle unless a load or a store follows, so it goes before some arithmetic.
+The first load of a run takes two cycles and the others one each, so loads are gathered into runs.
+A store delays a load or store that follows it directly, so it is moved in front of arithmetic.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
-from opaquegen.codegen.targets.armv7em.emitter.operations import Code, Kind, Operation
+from opaquegen.codegen.targets.armv7em.emitter.cost import stall
+from opaquegen.codegen.targets.armv7em.emitter.instructions import Access
+from opaquegen.codegen.targets.armv7em.emitter.passes.operations import RoutineBody, ValueOperation
 from opaquegen.codegen.words.program import Value
 
 
-def schedule(code: Code, registers: int) -> Code:
+def schedule(code: RoutineBody, registers: int) -> RoutineBody:
     timeline = _Timeline(code, registers)
     timeline.gather_loads()
     timeline.separate_stores()
     return replace(code, operations=timeline.operations)
 
 
-class _Timeline:
-    """The operations, and how many registers are in use just after each."""
+def estimated_cycles(operations: Sequence[ValueOperation]) -> int:
+    """The cycles of scheduled operations, without the frame, the final moves and the return."""
+    total = len(operations) + (operations[0].access is Access.LOAD)
+    for previous, operation in pairwise(operations):
+        if operation.access is not Access.NONE:
+            feeds_address = operation.base in previous.outputs
+            total += stall(previous.access, operation.access, feeds_address=feeds_address)
+    return total
 
-    def __init__(self, code: Code, registers: int) -> None:
+
+class _Timeline:
+    """The operations in order, with the register pressure: how many are in use after each."""
+
+    def __init__(self, code: RoutineBody, registers: int) -> None:
         self.operations = list(code.operations)
         self._registers = registers
         self._pressure: list[int] = []
-        self._last_user: dict[Value, Operation | None] = dict.fromkeys(code.exit)
+        self._last_user: dict[Value, ValueOperation | None] = dict.fromkeys(code.exit)
         live = set(code.exit)
         for operation in reversed(self.operations):
             live.update(operation.outputs)
@@ -38,11 +52,12 @@ class _Timeline:
     def gather_loads(self) -> None:
         run_end = None
         for position, operation in enumerate(list(self.operations)):
-            if operation.kind is Kind.LOAD:
+            if operation.access is Access.LOAD:
                 joined = run_end is not None and self._hoist(position, run_end + 1)
                 run_end = run_end + 1 if run_end is not None and joined else position
 
     def _hoist(self, position: int, target: int) -> bool:
+        """Move the load at `position` up to `target`, and say whether that was possible."""
         load, passed = self.operations[position], self.operations[target:position]
         base = load.base
         for other in passed:
@@ -61,11 +76,14 @@ class _Timeline:
     def separate_stores(self) -> None:
         for position in reversed(range(len(self.operations) - 1)):
             store, following = self.operations[position : position + 2]
-            if store.kind is Kind.STORE and following.kind is not Kind.DATA:
+            if store.access is Access.STORE and following.access is not Access.NONE:
                 self._delay(position)
 
     def _delay(self, position: int) -> None:
-        """Move a store to the first place where it stalls nothing, if its inputs last till then."""
+        """Move a store down to the first place where it delays nothing.
+
+        It stays where it is if its inputs cannot be kept in registers for that long.
+        """
         store = self.operations[position]
         expired = {value for value in store.inputs if self._last_user[value] is store}
         pressure = []
@@ -79,7 +97,7 @@ class _Timeline:
             pressure.append(self._pressure[target] + len(expired))
             if pressure[-1] > self._registers:
                 return
-            if passed.kind is not Kind.STORE and following.kind is Kind.DATA:
+            if passed.access is not Access.STORE and following.access is Access.NONE:
                 self.operations.insert(target, self.operations.pop(position))
                 self._pressure[position:target] = pressure
                 self._last_user.update(dict.fromkeys(expired, store))

@@ -1,60 +1,62 @@
-"""Give each value a register, so that the result ends up in place with few moves or none.
+"""Gives each value a register, so that the result lands in its registers with few moves or none.
 
-One forward pass takes any free register. At many operations two registers could as well have
-been exchanged from there on: two that are free, or the two that UMAAL adds. A short random walk
-over such exchanges then steers each result word into its own register.
+A first pass gives each value any free register. That usually leaves the result in the wrong ones.
+But many of its choices were arbitrary: at an operation, two free registers can be exchanged from
+there to the end of the routine, and so can the two that UMAAL adds. A short, seeded random search
+finds exchanges that bring each word of the result to the register where it belongs.
 """
 
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from opaquegen.codegen.targets.armv7em.emitter.operations import Code, Operation
+from opaquegen.codegen.targets.armv7em.emitter.passes.operations import RoutineBody, ValueOperation
 from opaquegen.codegen.words.program import Value
 
-_WALK_LENGTH = 80
+_SEARCH_STEPS = 80
 _Exchange = tuple[int, int, int]  # the position of an operation, and two registers
 
 
 @dataclass(slots=True)
-class Placed:
+class AllocatedOperation:
     """An operation with its registers."""
 
-    operation: Operation
+    operation: ValueOperation
     outputs: list[int]
     inputs: list[int]
-    interchangeable: bytes  # any two may trade places, from the outputs on
+    interchangeable: bytes  # registers of which any two can be exchanged from its outputs onwards
 
 
 def allocate(
-    code: Code, free: Sequence[int], costly: Sequence[int]
-) -> tuple[list[Placed], dict[int, int]]:
-    """The operations in these registers, and the moves (to: from) that are still due after them.
+    code: RoutineBody, free: Sequence[int], costly: Sequence[int]
+) -> tuple[list[AllocatedOperation], dict[int, int]]:
+    """The operations with their registers, and the moves that must follow, as {to: from}.
 
-    A `costly` register has to be saved first, so it is used late or never.
+    A `costly` register must be saved before it is used, so it is taken only if no other is free.
     """
     placed, ends = _first_fit(code, free, costly)
-    walk = _Walk([item.interchangeable for item in placed], ends).settled()
+    best = _Renaming([item.interchangeable for item in placed], ends).settled()
     chooser = random.Random(0)
-    for _ in range(_WALK_LENGTH):
-        if not (detours := walk.detours()):
+    for _ in range(_SEARCH_STEPS):
+        if not (detours := best.detours()):
             break
-        attempt = walk.after(chooser.choice(detours)).settled(keep_last=True)
-        if len(attempt.moves) <= len(walk.moves):
-            walk = attempt.settled()
-    for position, first, second in walk.exchanges:
-        renamed = _renaming(first, second)
+        attempt = best.after(chooser.choice(detours)).settled(keep_last=True)
+        if len(attempt.moves) <= len(best.moves):
+            best = attempt.settled()
+    for position, first, second in best.exchanges:
+        renamed = _exchange_table(first, second)
         for item in placed[position:]:
             item.outputs = [renamed[register] for register in item.outputs]
         for item in placed[position + 1 :]:
             item.inputs = [renamed[register] for register in item.inputs]
-    return placed, walk.moves
+    return placed, best.moves
 
 
 def _first_fit(
-    code: Code, free: Sequence[int], costly: Sequence[int]
-) -> tuple[list[Placed], dict[int, int]]:
-    last_user: dict[Value, Operation | None] = {
+    code: RoutineBody, free: Sequence[int], costly: Sequence[int]
+) -> tuple[list[AllocatedOperation], dict[int, int]]:
+    """Take the first vacant register for each value. Also returns where the result ends up."""
+    last_user: dict[Value, ValueOperation | None] = {
         value: operation for operation in code.operations for value in operation.inputs
     }
     last_user |= dict.fromkeys(code.exit)
@@ -67,7 +69,8 @@ def _first_fit(
             if last_user[value] is operation:
                 held.pop(value, None)
         vacant = [register for register in (*free, *costly) if register not in held.values()]
-        if operation.base:  # its pointer's register comes last, so that a run may become an LDM
+        if operation.base:
+            # Reuse the pointer's register last, so that a run of loads can become one LDM.
             vacant.sort(key=lambda register: (register in costly, register == inputs[-1]))
         outputs = inputs[: operation.tied] or vacant[: len(operation.outputs)]
         in_play.update(outputs)
@@ -78,35 +81,39 @@ def _first_fit(
         for value, register in zip(operation.outputs, outputs, strict=True):
             if value in last_user:
                 held[value] = register
-        placed.append(Placed(operation, outputs, inputs, interchangeable))
+        placed.append(AllocatedOperation(operation, outputs, inputs, interchangeable))
     return placed, {wanted: held[value] for value, wanted in code.exit.items()}
 
 
-def _renaming(first: int, second: int) -> bytes:
+def _exchange_table(first: int, second: int) -> bytes:
+    """A table that maps every register to itself, except that it exchanges these two."""
     return bytes.maketrans(bytes([first, second]), bytes([second, first]))
 
 
 @dataclass(frozen=True)
-class _Walk:
-    """Some exchanges, and what they make of the choices and of where the result ends."""
+class _Renaming:
+    """A state of the search: the exchanges made so far, and their effect."""
 
     choices: list[bytes]  # each operation's interchangeable registers
-    ends: dict[int, int]  # for each register that must hold a result word, the one that does
+    ends: dict[int, int]  # for each result word, the register where it belongs and where it is
     exchanges: tuple[_Exchange, ...] = ()
 
     @property
     def moves(self) -> dict[int, int]:
         return {wanted: now for wanted, now in self.ends.items() if now != wanted}
 
-    def after(self, exchange: _Exchange) -> "_Walk":
+    def after(self, exchange: _Exchange) -> "_Renaming":
         position, first, second = exchange
-        renamed = _renaming(first, second)
+        renamed = _exchange_table(first, second)
         later = [registers.translate(renamed) for registers in self.choices[position:]]
         ends = {wanted: renamed[now] for wanted, now in self.ends.items()}
-        return _Walk(self.choices[:position] + later, ends, (*self.exchanges, exchange))
+        return _Renaming(self.choices[:position] + later, ends, (*self.exchanges, exchange))
 
-    def settled(self, *, keep_last: bool = False) -> "_Walk":
-        """After every exchange that by itself puts one more word in place."""
+    def settled(self, *, keep_last: bool = False) -> "_Renaming":
+        """Make every exchange that directly puts one more word of the result in its place.
+
+        With `keep_last`, do not begin by undoing the latest exchange.
+        """
         kept = set(self.exchanges[-1][1:]) if keep_last else None
         for wanted, now in self.moves.items():
             for position, registers in enumerate(self.choices):
@@ -115,7 +122,7 @@ class _Walk:
         return self
 
     def detours(self) -> list[_Exchange]:
-        """The exchanges that involve a register which ends up wrong."""
+        """The exchanges worth trying at random: those that involve a misplaced word's register."""
         wrong = {register for move in self.moves.items() for register in move}
         return [
             (position, first, second)

@@ -1,22 +1,32 @@
-"""From allocated operations to a whole routine: spill slots, final moves and the frame."""
+"""Makes a whole routine of allocated operations: instructions, final moves, frame and return."""
 
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from opaquegen.codegen.targets.armv7em.convention import LR, PC, SP
+from opaquegen.codegen.targets.arm.registers import LR, PC, SP
 from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
-from opaquegen.codegen.targets.armv7em.emitter.allocation import Placed
-from opaquegen.codegen.targets.armv7em.emitter.comments import explain
-from opaquegen.codegen.targets.armv7em.emitter.encoding import shortened, with_aligned_loads
-from opaquegen.codegen.targets.armv7em.emitter.instructions import Instruction
-from opaquegen.codegen.targets.armv7em.emitter.operations import WORD_BYTES, Kind, is_immediate
+from opaquegen.codegen.targets.armv7em.emitter.alignment import aligned
+from opaquegen.codegen.targets.armv7em.emitter.cost import is_wide_load
+from opaquegen.codegen.targets.armv7em.emitter.instructions import (
+    WORD_BYTES,
+    Access,
+    Instruction,
+    is_immediate,
+)
+from opaquegen.codegen.targets.armv7em.emitter.passes.allocation import AllocatedOperation
+from opaquegen.codegen.targets.armv7em.emitter.passes.comments import explain
+from opaquegen.codegen.targets.armv7em.emitter.passes.shortening import shortened
 from opaquegen.codegen.words.program import Value
 
-_LARGEST_INDEXED_FRAME = 252  # what a load or store can add to sp as it goes
+_LARGEST_INDEXED_FRAME = 252  # the furthest that one load or store can move sp
 
 
 def emit(
-    placed: Sequence[Placed], moves: dict[int, int], preserved: Sequence[int], *, fpu: bool
+    placed: Sequence[AllocatedOperation],
+    moves: dict[int, int],
+    preserved: Sequence[int],
+    *,
+    fpu: bool,
 ) -> tuple[list[Instruction], int, int]:
     """The routine's instructions, its bytes of stack, and how many FPU registers it uses."""
     slots = _spill_slots(placed)
@@ -33,16 +43,16 @@ def emit(
     elif indexed_frame:
         routine, stack = _in_indexed_frame(body, frame_size), frame_size
     elif fpu and not saved:
-        keep, restore = (isa.fpu_move(LR, slot_count, to_fpu=way) for way in (True, False))
+        keep, restore = isa.move_to_fpu([LR], slot_count), isa.move_from_fpu([LR], slot_count)
         routine = [keep.described("return address"), *body, restore, isa.RETURN]
         slot_count += 1
     else:
         routine, stack = _in_pushed_frame(body, saved, stack_slots)
-    return with_aligned_loads(routine), stack, slot_count if fpu else 0
+    return aligned(routine, is_wide_load).instructions, stack, slot_count if fpu else 0
 
 
-def _spill_slots(placed: Sequence[Placed]) -> dict[Value, int]:
-    """A slot for each spilled value, shared with those that are not spilled at the same time."""
+def _spill_slots(placed: Sequence[AllocatedOperation]) -> dict[Value, int]:
+    """Number a slot for each spilled value. A slot is reused after its value's last reload."""
     spills = [item.operation.spilled for item in placed if item.operation.spilled]
     last_access = {value: position for position, value in enumerate(spills)}
     slots: dict[Value, int] = {}
@@ -54,48 +64,55 @@ def _spill_slots(placed: Sequence[Placed]) -> dict[Value, int]:
 
 
 def _instructions(
-    placed: Sequence[Placed], slots: dict[Value, int], first_slot: int
+    placed: Sequence[AllocatedOperation], slots: dict[Value, int], first_slot: int
 ) -> Iterator[Instruction]:
     for item in placed:
         operation, moved = item.operation, (item.outputs or item.inputs)[:1]
         name = (operation.outputs or operation.inputs)[0].name
         if operation.spilled:
-            slot, kept = slots[operation.spilled], not item.outputs
-            if operation.kind is Kind.DATA:
-                instruction = isa.fpu_move(moved[0], slot, to_fpu=kept)
+            slot, saves = slots[operation.spilled], not item.outputs
+            if operation.access is Access.NONE:
+                instruction = (isa.move_to_fpu if saves else isa.move_from_fpu)(moved, slot)
             else:
                 offset = WORD_BYTES * (first_slot + slot)
-                instruction = isa.transfer(operation.kind, moved, SP, offset)
-            yield instruction.described(f"set aside {name}" if kept else name)
+                instruction = isa.transfer(operation.access, moved, SP, offset)
+            yield instruction.described(f"spill {name}" if saves else name)
         elif operation.base:
-            instruction = isa.transfer(operation.kind, moved, item.inputs[-1], operation.offset)
+            instruction = isa.transfer(operation.access, moved, item.inputs[-1], operation.offset)
             yield instruction.described(name)
         elif operation.mnemonic != "mov" or item.inputs != item.outputs:
             inputs, step = item.inputs[operation.tied :], operation.step
-            instruction = isa.data(operation.mnemonic, item.outputs, inputs, operation.suffix)
+            instruction = isa.compute(operation.mnemonic, item.outputs, inputs, operation.suffix)
             yield instruction.described(explain(step), step.block) if step else instruction
 
 
 def _parallel_move(moves: dict[int, int]) -> Iterator[Instruction]:
-    """Give each key the contents of its value, all at once and with no spare register."""
+    """Make the moves {to: from} as if all happened at once.
+
+    No register is spare, so a cycle of moves is broken by exchanging two with three XORs.
+    """
     due = dict(moves)
     while due:
         target = next((register for register in due if register not in due.values()), None)
         if target is not None:
-            yield isa.data("mov", [target], [due.pop(target)])
+            yield isa.compute("mov", [target], [due.pop(target)])
             continue
         target, source = due.popitem()
         for register in (target, source, target):
-            yield isa.data("eor", [register], [target, source])
+            yield isa.compute("eor", [register], [target, source])
         due = {to: source if held == target else held for to, held in due.items()}
         due = {to: held for to, held in due.items() if to != held}
 
 
 def _in_indexed_frame(body: list[Instruction], size: int) -> list[Instruction]:
-    """One store opens the frame. It goes where it stalls nothing, if that comes soon enough."""
+    """Wrap the body in a frame that a single store opens and a single load closes.
+
+    The store is cheapest just before the first arithmetic. It goes at the very start instead if an
+    earlier instruction needs the frame or overwrites lr.
+    """
     position = 0
     for index, instruction in enumerate(body):
-        if instruction.kind is Kind.DATA:
+        if instruction.access is Access.NONE:
             position = index
             break
         if instruction.base == SP or LR in instruction.outputs:
@@ -107,9 +124,9 @@ def _in_indexed_frame(body: list[Instruction], size: int) -> list[Instruction]:
 def _in_pushed_frame(
     body: list[Instruction], saved: list[int], slot_count: int
 ) -> tuple[list[Instruction], int]:
+    """Wrap the body in PUSH and POP, with room below the saved registers for the spill slots."""
     size = next(size for size in count(WORD_BYTES * slot_count, WORD_BYTES) if is_immediate(size))
     if size:
-        take, give = (isa.data(mnemonic, [SP], [SP], f"#{size}") for mnemonic in ("sub", "add"))
-        body = [take, *body, give]
+        body = [isa.reserve_stack(size), *body, isa.release_stack(size)]
     stack = size + WORD_BYTES * (len(saved) + 1)
     return [isa.push([*saved, LR]), *body, isa.pop([*saved, PC])], stack

@@ -1,18 +1,22 @@
 """Instruction selection: the Thumb-2 operations for each step of a word program.
 
-A carry stays in the flag when nothing changes the flag before it is used, and a shift becomes
-part of the instruction that uses it.
+Two things save instructions. A carry stays in the carry flag if nothing changes the flag before its
+last use. A shift whose result is used once is "fused": it becomes a shifted operand of its user.
+
+A choice between two words uses SEL, which reads the four GE flags that UADD8 sets.
 """
 
 from collections import defaultdict
 from collections.abc import Mapping
 
-from opaquegen.codegen.targets.armv7em.emitter.operations import (
-    Operation,
-    immediate,
+from opaquegen.codegen.targets.armv7em.emitter.instructions import (
+    BitField,
+    Shift,
+    Suffix,
     is_immediate,
-    set_constant,
+    spell_number,
 )
+from opaquegen.codegen.targets.armv7em.emitter.passes.operations import ValueOperation, set_constant
 from opaquegen.codegen.words.contract import WORD_MASK
 from opaquegen.codegen.words.program import Op, Routine, Step, Value, Word
 
@@ -20,7 +24,7 @@ _SHIFTS = {Op.SHIFT_LEFT: "lsl", Op.SHIFT_RIGHT: "lsr", Op.SHIFT_RIGHT_SIGNED: "
 _LOGIC = {Op.AND: "and", Op.OR: "orr", Op.XOR: "eor"}
 _WITH_COMPLEMENT = {"and": "bic", "orr": "orn"}
 _SUMS = (Op.ADD, Op.SUBTRACT)
-_LONG_PRODUCTS = {  # without addends, and with them
+_LONG_PRODUCTS = {  # the mnemonic for a plain product, and for one that adds to its result
     Op.MULTIPLY: ("umull", "umaal"),
     Op.ACCUMULATE: ("umull", "umlal"),
     Op.ACCUMULATE_SIGNED: ("smull", "smlal"),
@@ -29,15 +33,15 @@ _BYTE_BITS = 8
 _EACH_BYTE = 0x0101_0101
 
 
-def select_instructions(routine: Routine) -> tuple[list[Operation], dict[Value, int]]:
-    """The operations, and the constants that they read from registers."""
+def select_instructions(routine: Routine) -> tuple[list[ValueOperation], dict[Value, int]]:
+    """The operations, and the number for each constant value that they need in a register."""
     selector = _Selector(routine)
     return selector.operations, {value: number for number, value in selector.constants.items()}
 
 
 class _Selector:
     def __init__(self, routine: Routine) -> None:
-        self.operations: list[Operation] = []
+        self.operations: list[ValueOperation] = []
         self.constants: dict[int, Value] = {}
         self._steps = routine.steps
         self._uses: Mapping[Word, list[int]] = _uses(routine)
@@ -46,11 +50,13 @@ class _Selector:
             for operand in routine.contract.operands
             if operand.selector and operand.bound.minimum == 0 and operand.bound.limit <= _BYTE_BITS
         }
-        self._fused: dict[Word, tuple[Value, str]] = {}
-        self._flag: tuple[Value, Op] | None = None  # the carry or borrow that the flag holds
+        self._fused: dict[Word, tuple[Value, Shift]] = {}  # each fused shift, by its result
+        self._flag: tuple[Value, Op] | None = None  # the carry flag's bit, and what set it
         self._chosen_by: Word | None = None  # the bit that the GE flags hold
+        # The selector, the next threshold and the thermometer's value: see _compare_selector.
         self._thermometer: tuple[Word, int, Value] | None = None
-        self._recent = Value("unset")  # some word that is at hand
+        # The latest sum. `sbc mask, x, x` works with any x, and this one is in a register already.
+        self._recent = Value("unset")
         for position, step in enumerate(routine.steps):
             self._position = position
             self._select(step)
@@ -79,37 +85,37 @@ class _Selector:
         mnemonic: str,
         output: Value,
         *inputs: Value,
-        suffix: str = "",
+        suffix: Suffix = None,
         step: Step | None = None,
     ) -> Value:
-        self.operations.append(Operation(mnemonic, (output,), inputs, suffix, step=step))
+        self.operations.append(ValueOperation(mnemonic, (output,), inputs, suffix, step=step))
         return output
 
     def _register(self, word: Word) -> Value:
         if isinstance(word, Value):
             return word
         if word not in self.constants:
-            self.constants[word] = Value(immediate(word))
+            self.constants[word] = Value(f"#{spell_number(word)}")
         return self.constants[word]
 
-    def _flexible(self, word: Word) -> tuple[tuple[Value, ...], str]:
-        """A last operand, which may be a constant or a shifted register."""
+    def _last_operand(self, word: Word) -> tuple[tuple[Value, ...], Suffix]:
+        """The inputs and suffix for a last operand, which alone may be constant or shifted."""
         if word in self._fused:
             source, shift = self._fused[word]
             return (source,), shift
         if isinstance(word, int) and is_immediate(word):
-            return (), immediate(word)
-        return (self._register(word),), ""
+            return (), word
+        return (self._register(word),), None
 
     def _must_be_last(self, x: Word, y: Word) -> bool:
-        """Whether x, rather than y, should be the last operand."""
+        """Whether to exchange x and y, because x is a constant or a fused shift."""
         return x in self._fused or (isinstance(x, int) and y not in self._fused)
 
     def _addend(self, word: Word) -> Value:
-        """The word in a register that will be overwritten, so a constant gets one of its own."""
+        """A word that a long product adds to and overwrites. A constant needs a fresh copy."""
         if isinstance(word, Value):
             return word
-        value = Value(immediate(word))
+        value = Value(f"#{spell_number(word)}")
         self.operations += set_constant(value, word)
         return value
 
@@ -118,18 +124,21 @@ class _Selector:
         plain, accumulating = _LONG_PRODUCTS[step.op]
         factors = self._register(x), self._register(y)
         if z == 0 and w == 0:
-            self.operations.append(Operation(plain, step.outputs, factors, step=step))
+            self.operations.append(ValueOperation(plain, step.outputs, factors, step=step))
             return
         inputs = (self._addend(z), self._addend(w), *factors)
-        self.operations.append(Operation(accumulating, step.outputs, inputs, tied=2, step=step))
+        self.operations.append(
+            ValueOperation(accumulating, step.outputs, inputs, tied=2, step=step)
+        )
 
     def _shift(self, step: Step) -> None:
         (result,), (x, amount) = step.outputs, step.inputs
-        source, kind = self._register(x), _SHIFTS[step.op]
+        assert isinstance(amount, int)
+        source, mnemonic = self._register(x), _SHIFTS[step.op]
         if self._can_fuse(result):
-            self._fused[result] = source, f"{kind} #{amount}"
+            self._fused[result] = source, Shift(mnemonic, amount)
         else:
-            self._emit(kind, result, source, suffix=f"#{amount}", step=step)
+            self._emit(mnemonic, result, source, suffix=amount, step=step)
 
     def _can_fuse(self, shifted: Value) -> bool:
         position, *others = self._uses[shifted]
@@ -148,12 +157,12 @@ class _Selector:
         if self._must_be_last(x, y):
             x, y = y, x
         mnemonic = _LOGIC[step.op]
-        last, suffix = self._flexible(y)
+        last, suffix = self._last_operand(y)
         if isinstance(y, int) and last:
             if mnemonic in _WITH_COMPLEMENT and is_immediate(y ^ WORD_MASK):
-                mnemonic, last, suffix = _WITH_COMPLEMENT[mnemonic], (), immediate(y ^ WORD_MASK)
+                mnemonic, last, suffix = _WITH_COMPLEMENT[mnemonic], (), y ^ WORD_MASK
             elif mnemonic == "and" and y & (y + 1) == 0:
-                mnemonic, last, suffix = "ubfx", (), f"#0, #{y.bit_length()}"
+                mnemonic, last, suffix = "ubfx", (), BitField(0, y.bit_length())
         self._emit(mnemonic, step.outputs[0], self._register(x), *last, suffix=suffix, step=step)
 
     def _sum(self, step: Step) -> None:
@@ -165,7 +174,7 @@ class _Selector:
             mnemonic = "adc" if adds else "sbc"
         if mnemonic != "sbc" and self._must_be_last(x, y):
             x, y, mnemonic = y, x, mnemonic if adds else "rsb"
-        last, suffix = self._flexible(y)
+        last, suffix = self._last_operand(y)
         if carry_out in self._uses:
             mnemonic += "s"
             self._flag = carry_out, step.op
@@ -194,26 +203,28 @@ class _Selector:
         return step.op in _SUMS and (step.outputs[1] in self._uses or step.inputs[2] != 0)
 
     def _save_flag(self, carry: Value, producer: Op) -> None:
-        """Make a word of the flag, which holds a carry or the complement of a borrow."""
+        """Copy the carry or borrow to a register as 0 or 1. Arm's flag is clear after a borrow."""
         mask = self._emit("sbc", Value("mask"), self._recent, self._recent)
         if producer is Op.ADD:
-            self._emit("add", carry, mask, suffix="#1")
+            self._emit("add", carry, mask, suffix=1)
         else:
-            self._emit("rsb", carry, mask, suffix="#0")
+            self._emit("rsb", carry, mask, suffix=0)
 
     def _load_flag(self, carry: Word, consumer: Op) -> None:
+        """Put a carry or borrow in the flag, unless it is still there."""
         if self._flag != (carry, consumer):
-            mnemonic, suffix = ("subs", "#1") if consumer is Op.ADD else ("rsbs", "#0")
+            mnemonic, suffix = ("subs", 1) if consumer is Op.ADD else ("rsbs", 0)
             self._emit(mnemonic, Value("unused"), self._register(carry), suffix=suffix)
             self._flag = None
 
     def _mask(self, mask: Value, bit: Word, step: Step | None = None) -> Value:
+        """Set `mask` to all ones if the bit is 1, and to zero otherwise."""
         if self._flag == (bit, Op.SUBTRACT):
             return self._emit("sbc", mask, self._recent, self._recent, step=step)
         if self._flag == (bit, Op.ADD):
             inverse = self._emit("sbc", Value("mask"), self._recent, self._recent)
             return self._emit("mvn", mask, inverse, step=step)
-        return self._emit("rsb", mask, self._register(bit), suffix="#0", step=step)
+        return self._emit("rsb", mask, self._register(bit), suffix=0, step=step)
 
     def _choose(self, step: Step) -> None:
         bit, if_one, if_zero = step.inputs
@@ -224,10 +235,13 @@ class _Selector:
         self._emit("sel", step.outputs[0], *map(self._register, (if_one, if_zero)), step=step)
 
     def _compare_selector(self, step: Step) -> bool:
-        """Put "selector < n" straight into the GE flags, where n counts up from 1.
+        """Compile the comparison "selector < n" of a table lookup to one instruction, if possible.
 
-        Each byte of a thermometer starts as 0xff >> selector, so the nth time that the bytes are
-        doubled, they carry exactly if the selector is below n.
+        A lookup compares its selector with n = 1, 2, 3 and so on, and chooses by each result. The
+        "thermometer" is a word with 0xff >> selector in each byte. UADD8 doubles the bytes and
+        puts their carries in the GE flags, and the nth doubling carries exactly if selector < n.
+
+        Returns False, having emitted nothing, if the step is not such a comparison.
         """
         (difference, bit), (selector, threshold, borrow) = step.outputs, step.inputs
         if step.op is Op.ADD or selector not in self._small_selectors or borrow != 0:
@@ -248,18 +262,18 @@ class _Selector:
     def _new_thermometer(self, selector: Word) -> Value:
         top_bits = self._register(0x80 * _EACH_BYTE)
         one_hot = self._emit("ror", Value("one_hot"), top_bits, self._register(selector))
-        below = self._emit("sub", Value("below"), one_hot, suffix=immediate(_EACH_BYTE))
+        below = self._emit("sub", Value("below"), one_hot, suffix=_EACH_BYTE)
         return self._emit("orr", Value("thermometer"), below, one_hot)
 
     def _only_chooses(self, bit: Value) -> bool:
-        """Whether the steps that follow choose by this bit, and nothing else uses it."""
+        """Whether the bit is used only by choices that come directly after this step."""
         count = len(self._uses[bit])
         following = self._steps[self._position + 1 :][:count]
         return count == sum(step.op is Op.SELECT and step.inputs[0] is bit for step in following)
 
 
 def _uses(routine: Routine) -> dict[Word, list[int]]:
-    """The positions of the steps that read each word; the result is read after the last."""
+    """The positions of the steps that read each word. The result counts as one more step."""
     uses = defaultdict(list)
     for position, words in enumerate([*(step.inputs for step in routine.steps), routine.result]):
         for word in words:
