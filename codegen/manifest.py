@@ -6,17 +6,21 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from opaquegen import __version__
 from opaquegen.codegen.options import Options
+from opaquegen.codegen.parts import PARTS, with_needs
+from opaquegen.codegen.parts.part import Recipe
 from opaquegen.errors import UsageError
 
 MANIFEST = "manifest.json"
 FORMAT = 1
 TREE, FORMULA = "tree", "formula"  # what a folder holds: a library, or one emitted formula
 
-# A manifest that lists no parts is from release 0.1.0, whose trees all had these.
+# Release 0.1.0 wrote neither its version nor the parts, since all its trees had the same ones.
+_FIRST_RELEASE = "0.1.0"
 _FIRST_RELEASE_PARTS = (
     *("common", "argon2id", "sha512", "field", "scalar", "ristretto255", "x25519"),
     *("exchange", "opaque", "cpace", "aucpace"),
@@ -24,6 +28,7 @@ _FIRST_RELEASE_PARTS = (
 
 # No component starts with a dot, so a listed path cannot leave the tree.
 _TREE_PATH = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.ASCII)
+_VERSION = re.compile(r"\d{1,4}\.\d{1,4}\.\d{1,4}", re.ASCII)
 
 
 def digest(content: bytes) -> str:
@@ -36,14 +41,22 @@ class Manifest:
     options: Options
     files: Mapping[str, str]  # the digest of each file as it was written, by path
     contents: str = TREE
-    parts: tuple[str, ...] = _FIRST_RELEASE_PARTS
+    parts: tuple[str, ...] = ()  # their names
+    version: str = __version__  # of the generator that wrote the files
+
+    @property
+    def recipe(self) -> Recipe:
+        """The tree as it was written. An earlier release's may lack parts that exist today."""
+        return replace(self.options.recipe, parts=tuple(PARTS[name] for name in self.parts))
 
     def to_json(self) -> str:
         document = {
             "generator": "opaquegen",
             "format": FORMAT,
+            "version": self.version,
             "contents": self.contents,
-            "options": asdict(self.options),
+            "options": self.options.document,
+            "parts": self.parts,
             "files": dict(sorted(self.files.items())),
         }
         return json.dumps(document, indent=2) + "\n"
@@ -61,18 +74,47 @@ def _parse(content: bytes, contents: str) -> Manifest:
         raise ValueError(f"its format is {found!r} and this release reads {FORMAT}")
     if document.get("contents") != contents:
         raise ValueError(f"it describes a {document.get('contents')}, not a {contents}")
-    options, files = document.get("options"), document.get("files")
-    expected = {name: type(value) for name, value in asdict(Options()).items()}
-    if not isinstance(options, dict) or {k: type(v) for k, v in options.items()} != expected:
-        raise ValueError(f'"options" must give {", ".join(expected)}')
+    options, files = _parse_options(document.get("options")), document.get("files")
     if not isinstance(files, dict) or not files:
         raise ValueError('"files" must map each path to its digest')
     for path in files:
         if not _TREE_PATH.fullmatch(path):
             raise ValueError(f"{path!r} is not a path inside the tree")
-    return Manifest(
-        Options(**options), {path: str(files[path]).lower() for path in files}, contents
-    )
+    version = document.get("version", _FIRST_RELEASE)
+    if not isinstance(version, str) or not _VERSION.fullmatch(version):
+        raise ValueError(f'"version" must be three numbers, such as "{__version__}"')
+    parts = _parse_parts(document.get("parts", list(_FIRST_RELEASE_PARTS)), version)
+    digests = {path: str(files[path]).lower() for path in files}
+    manifest = Manifest(options, digests, contents, parts, version)
+    if contents == TREE:
+        _check_parts(manifest)
+    return manifest
+
+
+def _parse_options(options: object) -> Options:
+    expected = {name: type(value) for name, value in Options().document.items()}
+    given = options if isinstance(options, dict) else {}
+    if {name: type(value) for name, value in given.items() if name != "only"} != expected:
+        raise ValueError(f'"options" must give {", ".join(expected)}')
+    return Options(**given)
+
+
+def _parse_parts(parts: object, version: str) -> tuple[str, ...]:
+    if not isinstance(parts, list) or not all(isinstance(name, str) for name in parts):
+        raise ValueError('"parts" must be a list of names')
+    if unknown := [name for name in parts if name not in PARTS]:
+        raise ValueError(
+            f"opaquegen {version} gave it the part {unknown[0]!r}, which {__version__} does not know"
+        )
+    return tuple(name for name in PARTS if name in parts)
+
+
+def _check_parts(manifest: Manifest) -> None:
+    """The checks cover only the listed parts, so the list may not leave out one that is there."""
+    headers = (name for name in PARTS if f"include/opaquegen/{name}.h" in manifest.files)
+    for part in with_needs([*headers, *manifest.parts]):
+        if part.name not in manifest.parts:
+            raise ValueError(f'"parts" leaves out {part.name}, which the tree has or needs')
 
 
 def load_manifest(tree: Path, contents: str = TREE) -> Manifest:

@@ -1,10 +1,13 @@
 """What can be chosen about a tree."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 
+from opaquegen.codegen.parts import CHOOSABLE, PARTS, with_needs
+from opaquegen.codegen.parts.part import Recipe
+from opaquegen.codegen.targets import TARGETS
 from opaquegen.errors import UsageError
 
-TARGETS = ("cortex-m4", "cortex-m4f", "portable")
 PROFILES = ("fast", "small")
 SCALAR_REDUCTIONS = ("montgomery", "barrett")
 
@@ -17,15 +20,22 @@ class Options:
     profile: str = "fast"
     scalar_reduction: str = "montgomery"
     wipe: bool = True
+    only: Sequence[str] = ()
+    """The parts to write, besides those that they need. Empty means all."""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.only, list | tuple | set | frozenset):
+            raise UsageError(f'give `only` as a list of names, such as ["opaque"], not {self.only!r}.')
         for what, choice, known in (
-            ("target", self.target, TARGETS),
+            ("target", self.target, tuple(TARGETS)),
             ("profile", self.profile, PROFILES),
             ("scalar reduction", self.scalar_reduction, SCALAR_REDUCTIONS),
+            *(("part", name, CHOOSABLE) for name in self.only),
         ):
             if choice not in known:
                 raise UsageError(f"unknown {what} {choice!r}. Choose one of: {', '.join(known)}.")
+        # The same parts give the same tree, in whatever order they were named.
+        object.__setattr__(self, "only", tuple(name for name in CHOOSABLE if name in self.only))
 
     @property
     def assembly(self) -> bool:
@@ -37,7 +47,17 @@ class Options:
 
     @property
     def small(self) -> bool:
-        return self.profile == "small"
+        return self.recipe.small
+
+    @property
+    def recipe(self) -> Recipe:
+        parts = with_needs(self.only or PARTS)
+        return Recipe(TARGETS[self.target], self.profile, self.scalar_reduction, self.wipe, parts)
+
+    @property
+    def document(self) -> dict[str, object]:
+        """The options as manifests and JSON reports give them. A whole tree has no `only`."""
+        return {name: value for name, value in asdict(self).items() if value != ()}
 
     @property
     def command(self) -> str:
@@ -47,4 +67,6 @@ class Options:
             words += ["--scalar-reduction", self.scalar_reduction]
         if not self.wipe:
             words.append("--no-wipe")
+        if self.only:
+            words += ["--only", ",".join(self.only)]
         return " ".join(words)

@@ -14,7 +14,9 @@ from opaquegen.errors import UsageError
 def write_tree(folder: Path, options: Options, files: Mapping[str, str], kind: str = TREE) -> None:
     """Write `files` and their manifest, replacing the tree that `folder` may already hold."""
     contents = {path: text.encode() for path, text in files.items()}
-    manifest = Manifest(options, {path: digest(data) for path, data in contents.items()}, kind)
+    digests = {path: digest(data) for path, data in contents.items()}
+    parts = tuple(part.name for part in options.recipe.parts) if kind == TREE else ()
+    manifest = Manifest(options, digests, kind, parts)
     try:
         previous = _previous_files(folder, kind)
         _check_ownership(folder, previous, manifest.files)

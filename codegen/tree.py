@@ -1,22 +1,48 @@
-"""Puts a tree together from its parts."""
+"""Puts a tree together from its parts, and proves it."""
 
 from os import PathLike
 from pathlib import Path
 
+from opaquegen.codegen.arithmetic import arithmetic_files, code_obligations, source_obligations
+from opaquegen.codegen.entries import entry_files
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.output import write_tree
-from opaquegen.codegen.parts import PARTS, build_files, entries
+from opaquegen.codegen.parts.part import Recipe
+from opaquegen.codegen.proof.obligations import require
+from opaquegen.codegen.render import Files, with_banners
+
+_proved: set[frozenset[tuple[str, str]]] = set()  # a process proves the same text only once
 
 
-def tree_files(options: Options) -> dict[str, str]:
-    """The text of every file of a tree but its manifest, by path."""
-    files: dict[str, str] = {}
-    for build in PARTS:
-        files |= build(options)
-    headers = {path: text for path, text in files.items() if path.startswith("include/")}
-    files |= entries.build(options, headers)
-    files |= build_files.build(options, files)
-    return dict(sorted(files.items()))
+def tree_files(options: Options) -> Files:
+    """The text of every file of a tree but its manifest. Nothing is proved here."""
+    recipe = options.recipe
+    files = arithmetic_files(recipe)
+    for part in recipe.parts:
+        files |= part.files(recipe)
+    files |= entry_files(recipe, files)
+    files |= _build_files(recipe, sorted(files))
+    return with_banners(files, options.command)
+
+
+def _build_files(recipe: Recipe, paths: list[str]) -> Files:
+    """The CMake and Make files and the README, which let a tree be dropped into a project."""
+    return recipe.render(
+        "tree",
+        *("CMakeLists.txt", "opaquegen.mk", "README.md"),
+        target=recipe.target,
+        c_sources=[path for path in paths if path.endswith(".c")],
+        assembly_sources=[path for path in paths if path.endswith(".S")],
+    )
+
+
+def _prove(recipe: Recipe, files: Files) -> None:
+    if (text := frozenset(files.items())) in _proved:
+        return
+    require(source_obligations(recipe))
+    if code := recipe.target.read_assembly(files):
+        require(code_obligations(recipe, code))
+    _proved.add(text)
 
 
 def generate(folder: str | PathLike[str], options: Options | None = None) -> list[str]:
@@ -27,5 +53,6 @@ def generate(folder: str | PathLike[str], options: Options | None = None) -> lis
     """
     options = options or Options()
     files = tree_files(options)
+    _prove(options.recipe, files)
     write_tree(Path(folder), options, files)
     return list(files)

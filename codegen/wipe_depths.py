@@ -1,12 +1,14 @@
-"""How much stack each public function uses, as measured for each kind of build."""
+"""How much stack each public function uses, as `python -m tools.regenerate` measured it.
+
+Each target's folder has a file for each part, so a new part or target only adds files.
+"""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from opaquegen.codegen.options import Options
-
-DATA_FILE = Path(__file__).with_suffix(".json")
+from opaquegen.codegen.parts.part import Recipe
+from opaquegen.codegen.targets import Target
 
 # The builds that the preprocessor can tell apart. "speed" is -Og and -O1 to -O3, with or
 # without LTO and frame pointers.
@@ -16,28 +18,29 @@ UNMEASURED_DEPTH = 6144
 Table = dict[str, list[int]]  # function -> bytes, in the order of BUILD_CLASSES
 
 
-def table_name(options: Options) -> str:
-    return f"{'assembly' if options.assembly else 'portable'}-{options.profile}"
+def data_file(target: Target, part: str) -> Path:
+    return target.depths_folder / f"{part}.json"
 
 
-def read_tables() -> dict[str, Table]:
-    tables: dict[str, Table] = json.loads(DATA_FILE.read_text(encoding="utf-8"))
-    return tables
+def read_tables(path: Path) -> dict[str, Table]:
+    """A part's table for each profile. A part that was never measured has none."""
+    return dict(json.loads(path.read_text(encoding="utf-8"))) if path.exists() else {}
 
 
-def write_tables(tables: Mapping[str, Table]) -> None:
-    """Store the tables with one function to a line, so that a diff shows what moved."""
+def tables_text(tables: Mapping[str, Table]) -> str:
+    """The tables as JSON with one function to a line, so that a diff shows what moved."""
 
     def section(name: str) -> str:
         rows = (f'    "{function}": {depths}' for function, depths in sorted(tables[name].items()))
         return f'  "{name}": {{\n' + ",\n".join(rows) + "\n  }"
 
-    sections = ",\n".join(map(section, sorted(tables)))
-    DATA_FILE.write_text(f"{{\n{sections}\n}}\n", encoding="utf-8")
+    return "{\n" + ",\n".join(map(section, sorted(tables))) + "\n}\n"
 
 
-def depths(options: Options, functions: list[str]) -> Table:
-    """The depths of these functions; one that was never measured gets a generous default."""
-    table = read_tables().get(table_name(options), {})
+def depths(recipe: Recipe, functions: Iterable[str]) -> Table:
+    """The depths of these functions. One that was never measured gets a generous default."""
+    measured: Table = {}
+    for part in recipe.parts:
+        measured |= read_tables(data_file(recipe.target, part.name)).get(recipe.profile, {})
     default = [UNMEASURED_DEPTH] * len(BUILD_CLASSES)
-    return {function: table.get(function, default) for function in functions}
+    return {function: measured.get(function, default) for function in functions}

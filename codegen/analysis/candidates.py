@@ -5,15 +5,17 @@ from functools import cache, partial
 from itertools import islice
 from random import Random
 
-from opaquegen.codegen.algorithms import comb, encoding
+from opaquegen.codegen.parts.ristretto255 import comb
+from opaquegen.codegen.parts.ristretto255 import encoding
 from opaquegen.codegen.analysis.steering import steer
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519
+from opaquegen.codegen.fields import P25519
 from opaquegen.codegen.formulas.bounds import CHEAPEST
-from opaquegen.codegen.formulas.interpreter import Inputs
+from opaquegen.codegen.analysis.interpreter import Inputs
 from opaquegen.codegen.formulas.library import build_program
 from opaquegen.codegen.formulas.program import Kind, Program, Value
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.codegen.words.contract import WORD_BITS
+from opaquegen.codegen.parts.ristretto255.formulas import DECODE
 from opaquegen.reference import edwards
 from opaquegen.reference.edwards import CompletedPoint, Point
 from opaquegen.reference.field import P, Residue, invert
@@ -49,21 +51,20 @@ def _wrapped(number: int, value: Value) -> int:
 
 
 def _any_inputs(program: Program, target: Value, rng: Random) -> Iterator[Inputs]:
-    p = program.modulus.p
+    p = program.field.p
     for _ in range(_RANDOM_SAMPLES):
         yield _sample(program, lambda value: rng.randrange(value.bound.limit))
     for edge in (0, 1, p - 1, p, p + 1, 2 * p):
         yield _sample(program, partial(_wrapped, edge))
     if target.operation == "sub":
-        # Equal operands differ as numbers only near where a routine folds its top word.
-        near_fold = program.modulus.fold << program.modulus.width - WORD_BITS
-        yield from _steered(program, target.inputs, near_fold, rng)
+        # Two equal residues can be different numbers only if they have more than one form.
+        yield from _steered(program, target.inputs, program.field.ambiguous_below, rng)
     yield from _steered(program, [target], _TINY, rng)
 
 
 def _rare_points() -> list[Point[Residue]]:
     """Valid points whose s, x or xy is tiny, five of each, from solving decoding's equations."""
-    program = build_program(Formula(encoding.decode, takes={"s": P25519.canonical}), CHEAPEST)
+    program = build_program(DECODE, CHEAPEST, P25519)
     signed = [step.inputs[0] for step in program.steps if step.operation == "parity"]
     points: list[Point[Residue]] = []
     for target in signed:

@@ -14,18 +14,18 @@ from sympy import isprime
 from opaquegen.codegen.analysis import tables
 from opaquegen.codegen.analysis.emit import emit
 from opaquegen.codegen.analysis.witness import Witness, find_witness
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519, Modulus
+from opaquegen.codegen.fields import P25519, Field, field_of
 from opaquegen.codegen.formulas import c_printer
 from opaquegen.codegen.formulas.bounds import CHEAPEST, MODULO_2P, bound_name
 from opaquegen.codegen.formulas.chaining import plan
 from opaquegen.codegen.formulas.expression import expression, label, operand
-from opaquegen.codegen.formulas.interpreter import results
-from opaquegen.codegen.formulas.library import NEGATE, build_program, formulas
+from opaquegen.codegen.analysis.interpreter import results
+from opaquegen.codegen.formulas.library import build_program
 from opaquegen.codegen.formulas.order import authors_order
 from opaquegen.codegen.formulas.program import Kind, Program, Value
 from opaquegen.codegen.formulas.storage import allocate
 from opaquegen.codegen.formulas.trace import Formula
-from opaquegen.codegen.options import Options
+from opaquegen.codegen.options import PROFILES, Options
 from opaquegen.codegen.targets.armv7em.emitter import formula_printer as thumb_printer
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.errors import UsageError
@@ -60,7 +60,7 @@ class Reduction:
 
 
 def _routine_cycles(program: Program, *, eager: bool) -> int:
-    compiled = compiled_field_routines(program.modulus, False)
+    compiled = compiled_field_routines(program.field, False)
     reduce = compiled.get("reduce_tight", compiled["reduce"])
     total = 0
     for move in plan(program).moves:
@@ -75,21 +75,21 @@ def _routine_cycles(program: Program, *, eager: bool) -> int:
 class Analysis:
     """Where a formula's reductions go, and why. Get one from `analyze` or `analyze_library`."""
 
-    def __init__(self, formula: Formula, modulus: Modulus, placement: str) -> None:
+    def __init__(self, formula: Formula, field: Field, placement: str) -> None:
         if placement not in PLACEMENTS:
             known = ", ".join(PLACEMENTS)
             raise UsageError(f"unknown placement {placement!r}. Choose one of: {known}.")
-        if placement == "2p" and modulus.spare_bits != 1:
+        if placement == "2p" and "mul_2p" not in field.routines():
             raise UsageError(
-                f"the 2p placement needs a modulus one bit short of whole words, unlike {modulus}."
+                f"the 2p placement needs a modulus one bit short of whole words, unlike {field}."
             )
-        self._formula, self._modulus, self._variants = formula, modulus, PLACEMENTS[placement]
+        self._formula, self._field, self._variants = formula, field, PLACEMENTS[placement]
         self._program = self._build()
         self.name: str = self._program.name
         self.origin: str = self._program.origin
 
     def _build(self, *, eager: bool = False, omit: int | None = None) -> Program:
-        return build_program(self._formula, self._variants, self._modulus, eager=eager, omit=omit)
+        return build_program(self._formula, self._variants, self._field, eager=eager, omit=omit)
 
     @cached_property
     def values(self) -> tuple[Row, ...]:
@@ -105,8 +105,8 @@ class Analysis:
             return Row(
                 name=label(program, value),
                 expression=expression(value) if value.inputs else "input",
-                routine=value.callee.name.removeprefix("og_fe_") if value.callee else value.variant,
-                bound=value.bound.name if is_word else bound_name(value.bound, self._modulus),
+                routine=value.callee.short_name if value.callee else value.variant,
+                bound=value.bound.name if is_word else bound_name(value.bound, self._field),
                 limit=value.bound.limit,
                 reason=value.reason,
                 source=str(value.source) if value.source.line else "",
@@ -178,11 +178,11 @@ class Analysis:
         return tables.as_html(self)
 
 
-def _prime_modulus(number: int) -> Modulus:
-    modulus = Modulus.of(number)
+def _prime_field(number: int) -> Field:
+    field = field_of(number)
     if not isprime(number):
-        raise UsageError(f"{modulus} is not prime, so it gives no field. Choose a prime modulus.")
-    return modulus
+        raise UsageError(f"{field} is not prime, so it gives no field. Choose a prime modulus.")
+    return field
 
 
 def analyze(
@@ -197,11 +197,15 @@ def analyze(
     `placement` is "cheapest", or "2p" to fold only modulo 2p. `canonical` reduces the results
     fully, as for encoding. `modulus` is experimental.
     """
-    return Analysis(Formula(formula, all_encoded=canonical), _prime_modulus(modulus), placement)
+    return Analysis(Formula(formula, all_encoded=canonical), _prime_field(modulus), placement)
 
 
 def analyze_library(*, placement: str = "cheapest") -> dict[str, Analysis]:
     """The analysis of every formula, by its name in C, with the `fast` profile's routines."""
-    groups = [*formulas(Options()).values(), [NEGATE]]
-    analyses = (Analysis(formula, P25519, placement) for group in groups for formula in group)
-    return {analysis.name: analysis for analysis in analyses}
+    analyses: dict[str, Analysis] = {}
+    for recipe in (Options(profile=profile).recipe for profile in PROFILES):
+        for group in (group for part in recipe.parts for group in part.formulas(recipe)):
+            for formula in group.formulas:
+                if f"og_{formula.name}" not in analyses:
+                    analyses[f"og_{formula.name}"] = Analysis(formula, group.field, placement)
+    return analyses

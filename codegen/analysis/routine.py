@@ -1,7 +1,7 @@
 """One field routine, opened up: its code, its register pressure and its proof."""
 
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519
-from opaquegen.codegen.proof.obligations import thumb_routine
+from opaquegen.codegen.fields import P25519
+from opaquegen.codegen.targets.armv7em.prover.obligations import routine_obligation
 from opaquegen.codegen.targets.armv7em.convention import PC, SP, InRegisters
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
@@ -44,7 +44,7 @@ class FieldRoutine:
         """
         code = Listing([self.assembly() if assembly is None else assembly])
         compiled = self._compiled
-        obligation = thumb_routine(code, compiled.routine.contract, compiled.convention, fpu=False)
+        obligation = routine_obligation(code, compiled.routine.contract, compiled.convention, fpu=False)
         if (reason := obligation.failure()) is not None:
             raise CheckFailed(f"cannot prove {obligation.symbol}: {reason}.")
         return obligation.claim

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from opaquegen.codegen.analysis.rational import Rational, TooComplex
-from opaquegen.codegen.formulas.interpreter import Inputs, execute
+from opaquegen.codegen.analysis.interpreter import Inputs, execute
 from opaquegen.codegen.formulas.program import Kind, Program, Value
 
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from opaquegen.codegen.algorithms import encoding
+from opaquegen.codegen.parts.ristretto255 import encoding
 from opaquegen.codegen.analysis.candidates import candidates
-from opaquegen.codegen.formulas.interpreter import RETURNED, Inputs, results
+from opaquegen.codegen.analysis.interpreter import RETURNED, Inputs, results
 from opaquegen.codegen.formulas.program import Program, Value
 from opaquegen.codegen.formulas.trace import Formula
 
@@ -41,7 +41,7 @@ def find_witness(
 
     def trial(inputs: Inputs, *, quick: bool) -> Witness | None:
         right, wrong = (results(p, inputs, quick=quick) for p in (program, weakened))
-        name = _difference(formula, program.modulus.p, right, wrong)
+        name = _difference(formula, program.field.p, right, wrong)
         return None if name is None else Witness(inputs, name, right[name], wrong[name])
 
     for inputs in candidates(formula, program, reduction.inputs[0]):

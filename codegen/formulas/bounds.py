@@ -3,8 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import Modulus
-from opaquegen.codegen.fields.pseudo_mersenne.routines import field_routines
+from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.formulas.expression import expression, operand
 from opaquegen.codegen.formulas.naming import c_identifier
 from opaquegen.codegen.formulas.program import Kind, Member, Program, Value
@@ -43,26 +42,26 @@ _NEEDS_CANONICAL = {"is_zero": "it is compared with zero", "parity": "its sign i
 _ARITHMETIC = ("mul", "sqr", "add", "sub", "scale_add", "negate_if", "square_times", "call")
 
 
-def bound_name(bound: Bound, modulus: Modulus) -> str:
+def bound_name(bound: Bound, field: Field) -> str:
     """The tightest of the named bounds that holds."""
-    named = (modulus.canonical, modulus.tight, modulus.loose)
+    named = (field.canonical, field.tight, field.loose)
     return next(known.name for known in named if bound.implies(known))
 
 
-def describe(bound: Bound, modulus: Modulus) -> str:
+def describe(bound: Bound, field: Field) -> str:
     """For instance "tight (< 2^255 + 2^230)"."""
     top = bound.limit.bit_length() - 1
     rest = bound.limit - (1 << top)
     limit = f"2^{top} + 2^{(rest - 1).bit_length()}" if rest else f"2^{top}"
     if limit in bound.name:
         return bound.name
-    return f"{bound.name} (< {'p' if bound.limit == modulus.p else limit})"
+    return f"{bound.name} (< {'p' if bound.limit == field.p else limit})"
 
 
 class _Placement:
     def __init__(self, traced: Program, variants: Variants, eager: bool, omit: int | None) -> None:
-        self.modulus, self.variants, self.eager = traced.modulus, variants, eager
-        self.contracts = {name: r.contract for name, r in field_routines(self.modulus).items()}
+        self.field, self.variants, self.eager = traced.field, variants, eager
+        self.contracts = {name: r.contract for name, r in self.field.routines().items()}
         self.omit = omit
         self.reduced: list[Value] = []  # traced values, in the order of their reductions
         self.steps: list[Value] = []
@@ -77,7 +76,7 @@ class _Placement:
     def canonical(self, traced: Value, reason: str) -> None:
         """Reduce fully, if bounds do not show it needless. Later steps use the reduced value."""
         value = self._current(traced)
-        if value.bound.implies(self.modulus.canonical) or traced in self.reduced:
+        if value.bound.implies(self.field.canonical) or traced in self.reduced:
             return
         self.reduced.append(traced)
         if len(self.reduced) - 1 != self.omit:
@@ -135,7 +134,7 @@ class _Placement:
         needs = [
             f"{operand(value)} is {wanted.bound.name}"
             for wanted, value in zip(contract.operands, inputs, strict=True)
-            if value.kind is Kind.ELEMENT and not self.modulus.loose.implies(wanted.bound)
+            if value.kind is Kind.ELEMENT and not self.field.loose.implies(wanted.bound)
         ]
         return " and ".join(needs)
 
@@ -146,7 +145,7 @@ class _Placement:
             return step.callee.results[0].bound
         if step.operation in ("copy", "select", "lookup"):  # these pass an operand on unchanged
             limit = max(v.bound.limit for v in step.inputs if v.kind is not Kind.WORD)
-            return Bound(bound_name(Bound("", limit), self.modulus), limit)
+            return Bound(bound_name(Bound("", limit), self.field), limit)
         return self.contracts[step.variant].result.bound
 
     def _check_forced(self, step: Value) -> None:
@@ -162,8 +161,8 @@ class _Placement:
         origin = f"comes from line {value.source.line}" if value.inputs else "is an input"
         return UsageError(
             f"{step.source}: cannot use {contract.name} for `{expression(step)}`\n"
-            f"  {operand(value)} must be {describe(wanted, self.modulus)}, but it {origin} and is "
-            f"only known to be {describe(value.bound, self.modulus)}.\n"
+            f"  {operand(value)} must be {describe(wanted, self.field)}, but it {origin} and is "
+            f"only known to be {describe(value.bound, self.field)}.\n"
             f"  Remove force() from line {step.source.line} to let the generator choose. "
             "No files were written."
         )

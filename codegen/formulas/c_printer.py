@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterable
 
+from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.formulas.bounds import bound_name
 from opaquegen.codegen.formulas.expression import equation
 from opaquegen.codegen.formulas.order import authors_order
@@ -27,16 +28,16 @@ def constant_symbol(constant: Value) -> str:
     return f"fe_{words.lower()}"
 
 
-def constant_definition(constant: Value, words: int) -> str:
-    body = c_words(constant.number, words)
-    return f"static const og_fe {constant_symbol(constant)} = {{{{\n    {body}\n}}}};"
+def constant_definition(constant: Value, field: Field) -> str:
+    body = c_words(constant.number, field.words)
+    return f"static const {field.c_type} {constant_symbol(constant)} = {{{{\n    {body}\n}}}};"
 
 
-def structure_definition(parameter: Parameter) -> str:
+def structure_definition(parameter: Parameter, field: Field) -> str:
     members = (
         m.name + (f"[{m.entries}]" if m.kind is Kind.TABLE else "") for m in parameter.members
     )
-    return f"typedef struct {{\n    og_fe {', '.join(members)};\n}} {parameter.type_name};"
+    return f"typedef struct {{\n    {field.c_type} {', '.join(members)};\n}} {parameter.type_name};"
 
 
 def prototype(program: Program) -> str:
@@ -61,7 +62,7 @@ def _bounds(program: Program, values: Iterable[tuple[Member | None, Value]]) -> 
         if member is not None:
             loosest[member.parameter] = value
     return ", ".join(
-        f"{p.name} {v.bound.name if p.by_value else bound_name(v.bound, program.modulus)}"
+        f"{p.name} {v.bound.name if p.by_value else bound_name(v.bound, program.field)}"
         for p in program.parameters
         if (v := loosest.get(p.name))
     )
@@ -92,7 +93,7 @@ def remark(program: Program, step: Value) -> str:
     """A step's bound, and the reason for a cheaper variant or a reduction."""
     if step.kind is Kind.WORD:
         return ""
-    return bound_name(step.bound, program.modulus) + (step.reason and f", as {step.reason}")
+    return bound_name(step.bound, program.field) + (step.reason and f", as {step.reason}")
 
 
 def _address(member: Member) -> str:
@@ -104,6 +105,7 @@ def _address(member: Member) -> str:
 class _Function:
     def __init__(self, program: Program) -> None:
         self.program, self.order = program, authors_order(program)
+        self.field = program.field
         self.storage = allocate(program, self.order)
 
     def _text(self, value: Value) -> str:
@@ -117,7 +119,7 @@ class _Function:
         return value.name or self._borrowed_name(value)
 
     def _bit(self, step: Value) -> str:
-        pattern = _BIT_OPERATIONS.get(step.operation, f"og_fe_{step.operation}({{0}})")
+        pattern = _BIT_OPERATIONS.get(step.operation, self.field.symbol(step.operation) + "({0})")
         return pattern.format(*map(self._text, step.inputs))
 
     def _borrowed_name(self, value: Value) -> str:
@@ -131,13 +133,13 @@ class _Function:
         if not self.storage.slots:
             return []
         lines = [
-            f"og_fe slot[{self.storage.slot_count}]; /* names in one declaration share storage */"
+            f"{self.field.c_type} slot[{self.storage.slot_count}]; /* names in one declaration share storage */"
         ]
         for slot in range(self.storage.slot_count):
             names = [v.name for v, s in self.storage.slots.items() if s == slot and v.name]
             if names:
                 text = ", ".join(f"*const~{name}~=~&slot[{slot}]" for name in names)
-                wrapped = textwrap.wrap(f"og_fe {text};", _WIDTH - 4, subsequent_indent=" " * 6)
+                wrapped = textwrap.wrap(f"{self.field.c_type} {text};", _WIDTH - 4, subsequent_indent=" " * 6)
                 lines += [line.replace("~", " ") for line in wrapped]
         return [*lines, ""]
 
@@ -146,8 +148,10 @@ class _Function:
             return f"const uint32_t {step.name} = {self._bit(step)};"
         operands = [self._text(value) for value in step.inputs]
         if step.operation == "square_times":
-            return f"og_fe_square_times({self._text(step)}, {operands[0]}, {step.number});"
-        function = step.callee.name if step.callee else f"og_fe_{step.variant or step.operation}"
+            routine, operands = step.operation, [*operands, str(step.number)]
+        else:
+            routine = step.variant or step.operation
+        function = step.callee.name if step.callee else self.field.symbol(routine)
         return f"{function}({', '.join([self._text(step), *operands])});"
 
     def _statements(self) -> list[str]:
@@ -173,7 +177,7 @@ class _Function:
         unused = [p.name for p in self.program.parameters if not p.is_output and p.name not in read]
         body = [*self._declarations(), *(f"(void){name};" for name in unused), *self._statements()]
         for member, value in self.storage.deferred.items():
-            body.append(f"og_fe_copy({_address(member)}, {self._text(value)});")
+            body.append(f"{self.field.symbol('copy')}({_address(member)}, {self._text(value)});")
         if self.program.returned:
             body.append(f"return {self._text(self.program.returned)};")
         return body

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from opaquegen.codegen.fields.pseudo_mersenne.routines import field_routines
 from opaquegen.codegen.formulas.order import chained_order
 from opaquegen.codegen.formulas.program import Kind, Program, Value
 from opaquegen.codegen.formulas.storage import Storage, allocate
@@ -40,7 +39,7 @@ def _move(step: Value, held: Value | None, available: set[str]) -> Move:
 
 @lru_cache(maxsize=64)
 def plan(program: Program) -> Plan:
-    available = set(field_routines(program.modulus))
+    available = set(program.field.routines())
     order, moves = chained_order(program), []
     held: Value | None = None
     in_memory = set(program.outputs.values())

@@ -48,7 +48,7 @@ def operand(value: Value, binding: int = _LOOSEST) -> str:
 
 def expression(value: Value) -> str:
     pattern, _, binding = _form(value)
-    callee = value.callee.name.removeprefix("og_fe_") if value.callee else ""
+    callee = value.callee.short_name if value.callee else ""
     operands = (operand(v, binding) for v in value.inputs)
     return pattern.format(*operands, number=value.number, callee=callee)
 

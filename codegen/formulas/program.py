@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import Modulus
+from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.words.contract import Bound
 
 
@@ -49,7 +49,7 @@ class Member:
 @dataclass(frozen=True)
 class Parameter:
     name: str
-    type_name: str  # in C: "og_fe", "uint32_t" or a structure's name
+    type_name: str  # in C: an element's type, "uint32_t" or a structure's name
     members: tuple[Member, ...]
     is_output: bool = False
 
@@ -90,13 +90,22 @@ class Program:
     name: str
     summary: str
     origin: str  # for readers: "double() in edwards.py"
-    modulus: Modulus
+    field: Field
     parameters: tuple[Parameter, ...]  # in C's order, outputs first
     inputs: tuple[Value, ...]
     steps: tuple[Value, ...]
     outputs: dict[Member, Value]
     returned: Value | None = None  # a bit
     traced: Program | None = None  # as it was before bounds analysis; proofs compare with that
+
+    @property
+    def modulus(self) -> Field:
+        return self.field
+
+    @property
+    def short_name(self) -> str:
+        """The name without the field's prefix, if it has that."""
+        return self.name.removeprefix(self.field.symbol(""))
 
     @property
     def results(self) -> list[Value]:

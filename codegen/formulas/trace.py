@@ -1,14 +1,15 @@
 """Runs a formula on traced values, giving a field program that has no reductions yet."""
 
+import dataclasses
 import inspect
 import re
 import traceback
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any, get_origin, get_type_hints
 
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import Modulus
+from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.formulas.naming import PLUMBING, c_characters, c_identifier
 from opaquegen.codegen.formulas.program import (
     Kind,
@@ -46,7 +47,10 @@ class Formula:
 
     function: Callable[..., Any]
     name: str = ""  # in C, without "og_"; by default the function's
-    takes: Mapping[str, Bound] = field(default_factory=dict)  # by parameter; loose by default
+    takes: Mapping[str, Bound] = dataclasses.field(default_factory=dict)
+    """The bound on each parameter that may not be loose."""
+    supplier: str = ""
+    """The formula whose results C passes as those parameters, by its `name`."""
     outputs: Sequence[str] = ()  # names for what is returned, bits aside
     encoded: Sequence[str] = ()  # the outputs that must be canonical
     all_encoded: bool = False
@@ -66,8 +70,8 @@ def _is_structure(declared: Any) -> bool:
     return is_class and is_dataclass(declared)
 
 
-def _element(name: str, is_output: bool = False) -> Parameter:
-    return Parameter(name, "og_fe", (Member(name, "", Kind.ELEMENT),), is_output)
+def _element(name: str, field: Field, is_output: bool = False) -> Parameter:
+    return Parameter(name, field.c_type, (Member(name, "", Kind.ELEMENT),), is_output)
 
 
 def _structure(name: str, structure: Any, entries: int, is_output: bool = False) -> Parameter:
@@ -102,7 +106,7 @@ class _Tracing:
 
     def argument(self, python_name: str, annotation: Any) -> object:
         name, entries = self.recording.namer.unique(python_name), self.formula.entries
-        bound = self.formula.takes.get(python_name, self.recording.modulus.loose)
+        bound = self.formula.takes.get(python_name, self.recording.field.loose)
         declared = get_origin(annotation) or annotation
         if declared in (Bit, Index):
             member = Member(name, "", Kind.WORD)
@@ -113,7 +117,7 @@ class _Tracing:
         if _is_structure(declared):
             self.parameters.append(_structure(name, declared, entries))
             return declared(*(self._input(member, bound) for member in self.parameters[-1].members))
-        self.parameters.append(_element(name))
+        self.parameters.append(_element(name, self.recording.field))
         return self._input(self.parameters[-1].members[0], bound)
 
     def _output_name(self, wanted: str, result: object) -> str:
@@ -135,7 +139,7 @@ class _Tracing:
                 outputs.append(_structure(name, type(result), 1, is_output=True))
                 elements = [getattr(result, member.name) for member in fields(result)]
             else:
-                outputs.append(_element(name, is_output=True))
+                outputs.append(_element(name, self.recording.field, is_output=True))
                 elements = [result]
             for member, element in zip(outputs[-1].members, elements, strict=True):
                 if not isinstance(element, TracedElement):
@@ -171,14 +175,14 @@ def _explain(error: BaseException, function: Callable[..., Any]) -> UsageError:
 
 
 def trace(
-    formula: Formula, modulus: Modulus, shared_powers: Mapping[int, Program], *, scaling: bool
+    formula: Formula, field: Field, shared_powers: Mapping[int, Program], *, scaling: bool
 ) -> Program:
     """`shared_powers` are programs to call, by exponent, instead of inlining their chains.
 
     With `scaling`, a product by a small constant is a `scale_add`.
     """
     function = formula.function
-    recording = Recording(modulus, dict(shared_powers), scaling)
+    recording = Recording(field, dict(shared_powers), scaling)
     tracing = _Tracing(formula, recording)
     try:
         hints = get_type_hints(function)
@@ -200,7 +204,7 @@ def trace(
         name=f"og_{formula.name or c_characters(function.__name__)}",
         summary=(inspect.getdoc(function) or "").partition("\n")[0],
         origin=f"{function.__name__}() in {_file_of(function).name}",
-        modulus=modulus,
+        field=field,
         parameters=tuple(tracing.parameters),
         inputs=tuple(tracing.inputs),
         steps=steps,

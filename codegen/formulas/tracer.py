@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NoReturn
 
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import Modulus
+from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.formulas.naming import Namer
 from opaquegen.codegen.formulas.program import Kind, Program, Value
 from opaquegen.reference.field import Bit, F, FieldElement
@@ -20,11 +20,11 @@ class FormulaError(Exception):
 class Recording:
     """The values of one trace, in the order of their creation. Equal operations are shared."""
 
-    def __init__(self, modulus: Modulus, shared_powers: dict[int, Program], scaling: bool) -> None:
-        self.modulus = modulus
+    def __init__(self, field: Field, shared_powers: dict[int, Program], scaling: bool) -> None:
+        self.field = field
         self.scaling = scaling
         self.shared_powers = shared_powers
-        self.namer = Namer(modulus.p)
+        self.namer = Namer(field.p)
         self.values: dict[object, Value] = {}
         self.powers: dict[tuple[Value, int], TracedElement] = {}
 
@@ -41,7 +41,7 @@ class Recording:
         return self.values.setdefault((operation, kind, inputs, number, callee), value)
 
     def constant(self, number: int) -> Value:
-        value = self.record("constant", number=number % self.modulus.p)
+        value = self.record("constant", number=number % self.field.p)
         value.name = value.name or self.namer.constant_name(value.number)
         return value
 

@@ -1,34 +1,35 @@
-"""The parts of a tree. Each module's `build` gives the text of its files, by path."""
+"""The parts that a tree is made of, each in a folder of its own."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
+from importlib import import_module
 
-from opaquegen.codegen.options import Options
-from opaquegen.codegen.parts import (
-    argon2id,
-    aucpace,
-    common,
-    cpace,
-    exchange,
-    field,
-    group,
-    opaque,
-    scalar,
-    sha512,
-    words,
-    x25519,
+from opaquegen.codegen.parts.part import Part
+
+# A part comes after those that it needs.
+_NAMES = (
+    "common",
+    "argon2id",
+    "sha512",
+    "field",
+    "scalar",
+    "ristretto255",
+    "x25519",
+    "exchange",
+    "opaque",
+    "cpace",
+    "aucpace",
 )
 
-PARTS: tuple[Callable[[Options], dict[str, str]], ...] = (
-    common.build,
-    argon2id.build,
-    words.build,
-    sha512.build,
-    field.build,
-    scalar.build,
-    group.build,
-    x25519.build,
-    exchange.build,
-    opaque.build,
-    cpace.build,
-    aucpace.build,
-)
+PARTS: dict[str, Part] = {name: import_module(f"{__name__}.{name}").PART for name in _NAMES}
+
+CHOOSABLE = tuple(name for name, part in PARTS.items() if part.offers and name != "common")
+"""What `--only` takes: the parts that have a public header of their own."""
+
+
+def with_needs(names: Iterable[str]) -> tuple[Part, ...]:
+    """The named parts and all that they need, in the order of `PARTS`."""
+    wanted = {"common", *names}
+    for part in reversed(PARTS.values()):
+        if part.name in wanted:
+            wanted.update(part.needs)
+    return tuple(part for part in PARTS.values() if part.name in wanted)

@@ -1,20 +1,9 @@
-"""The targets that a tree can be generated for."""
+"""The targets that a tree can be generated for, with a folder for each instruction set."""
 
-from dataclasses import dataclass
+from opaquegen.codegen.targets.armv7em.target import CORTEX_M4, CORTEX_M4F
+from opaquegen.codegen.targets.portable.target import PORTABLE
+from opaquegen.codegen.targets.target import Target
 
+__all__ = ["TARGETS", "Target"]
 
-@dataclass(frozen=True)
-class Target:
-    name: str
-    core: str  # the core that `hil` builds the tree for, unless a board says otherwise
-    runs_on_host: bool
-
-
-TARGETS = {
-    target.name: target
-    for target in (
-        Target("cortex-m4", "cortex-m4", runs_on_host=False),
-        Target("cortex-m4f", "cortex-m4f", runs_on_host=False),
-        Target("portable", "cortex-m4", runs_on_host=True),
-    )
-}
+TARGETS: dict[str, Target] = {target.name: target for target in (CORTEX_M4, CORTEX_M4F, PORTABLE)}

@@ -10,11 +10,11 @@ from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from opaquegen.codegen.fields.pseudo_mersenne.folding import Words, scaled_sum
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import Modulus
 from opaquegen.codegen.words.builder import Builder
 from opaquegen.codegen.words.contract import WORD_BITS
 from opaquegen.codegen.words.program import Word
+
+Words = Sequence[Word]
 
 # In a square, multiplying words 0 and 1 twice is cheaper than correcting for their doubling.
 _FIRST_DOUBLED_ROW = 2
@@ -26,6 +26,21 @@ class Term(NamedTuple):
 
     i: int
     j: int
+
+
+class Orders(NamedTuple):
+    """The order of the word products in each field routine that has them."""
+
+    mul: tuple[Term, ...]
+    mul_acc: tuple[Term, ...]
+    sqr: tuple[Term, ...]
+
+    @classmethod
+    def regular(cls, words: int) -> "Orders":
+        """Strips of three words, which a C compiler can keep in a Cortex-M's registers."""
+        cuts = range(3, words, 3)
+        terms = tuple(in_strips(product_terms(words), cuts))
+        return cls(terms, terms, tuple(in_strips(square_terms(words), cuts)))
 
 
 def product_terms(words: int) -> list[Term]:
@@ -45,16 +60,16 @@ def in_strips(terms: Iterable[Term], cuts: Sequence[int]) -> list[Term]:
     return sorted(terms, key=lambda term: (bisect(cuts, term.i), term.j, term.i))
 
 
-def product(build: Builder, modulus: Modulus, a: Words, b: Words, order: Sequence[Term]) -> Words:
-    """a * b, folded. `order` is a permutation of `product_terms`."""
-    columns = _Columns(build, "a * b", modulus.words)
+def product(build: Builder, a: Words, b: Words, order: Sequence[Term]) -> Words:
+    """a * b, at double length. `order` is a permutation of `product_terms`."""
+    columns = _Columns(build, "a * b", len(a))
     for term, pooled in turns(order, squaring=False):
         columns.add(term, a[term.i], b[term.j], pooled)
-    return columns.folded(modulus)
+    return columns.words()
 
 
-def square(build: Builder, modulus: Modulus, a: Words, order: Sequence[Term]) -> Words:
-    """a^2, folded. `order` is a permutation of `square_terms`.
+def square(build: Builder, a: Words, order: Sequence[Term]) -> Words:
+    """a^2, at double length. `order` is a permutation of `square_terms`.
 
     It is the sum over j of a[j] * (a[j] + twice the words below j). Twice those words is the low
     j words of d = 2a and, above them, the top bit of a[j - 1].
@@ -68,7 +83,7 @@ def square(build: Builder, modulus: Modulus, a: Words, order: Sequence[Term]) ->
             columns.add(term, a[j], a[j], pooled, build.and_("carried", a[j], sign))
         else:
             columns.add(term, doubled(i) if _is_in_doubled_row(term) else a[i], a[j], pooled)
-    return columns.folded(modulus)
+    return columns.words()
 
 
 def turns(order: Sequence[Term], *, squaring: bool) -> Iterator[tuple[Term, int]]:
@@ -141,7 +156,5 @@ class _Columns:
     def _free_name(self, column: int) -> str:
         return f"{_POOL_LETTERS[len(self._pools[column])]}{column}"
 
-    def folded(self, modulus: Modulus) -> Words:
-        words = [word for (word,) in self._pools]
-        low, high = words[: modulus.words], words[modulus.words :]
-        return scaled_sum(self._build, modulus, modulus.fold, high, low)
+    def words(self) -> Words:
+        return [word for (word,) in self._pools]

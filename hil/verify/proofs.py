@@ -12,7 +12,7 @@ from opaquegen.codegen.formulas.linkage import tree_linkage
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.obligations import Obligation, field_in_assembly
-from opaquegen.codegen.proof.scalars import scalars_in_assembly
+from opaquegen.codegen.parts.scalar.proofs import scalars_in_assembly
 from opaquegen.errors import CheckFailed, UsageError
 from opaquegen.hil.image import Image
 from opaquegen.hil.toolchain import Toolchain

@@ -7,7 +7,7 @@ from typing import get_origin, get_type_hints
 
 from hypothesis import strategies as st
 
-from opaquegen.codegen.formulas.interpreter import RETURNED
+from opaquegen.codegen.analysis.interpreter import RETURNED
 from opaquegen.codegen.formulas.program import Kind
 from opaquegen.reference.field import Bit, Residue, Truth
 from support.strategies import below

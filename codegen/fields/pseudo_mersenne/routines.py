@@ -1,4 +1,4 @@
-"""The field routines for a modulus: each one's contract, beside the program that keeps it."""
+"""The routines of a pseudo-Mersenne field. Each has a contract and a word program."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -7,90 +7,78 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from opaquegen.codegen.fields.pseudo_mersenne import folding
-from opaquegen.codegen.fields.pseudo_mersenne.folding import Words
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import Modulus
+from opaquegen.codegen.fields.pseudo_mersenne.folding import Words, folded_product
+from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.words import products
 from opaquegen.codegen.words.builder import Builder
 from opaquegen.codegen.words.contract import BIT, Bound, Contract, Operand, Relation
-from opaquegen.codegen.words.products import Term
+from opaquegen.codegen.words.products import Orders, Term
 from opaquegen.codegen.words.program import Routine, Word
 
 SCALE = Bound("below 2^20", 1 << 20)
 _BIT_OPERAND = Operand("bit", 1, BIT, selector=True)
 
 
-class Orders(NamedTuple):
-    """The order of the word products in each routine that has them."""
-
-    mul: tuple[Term, ...]
-    mul_acc: tuple[Term, ...]
-    sqr: tuple[Term, ...]
-
-    @classmethod
-    def regular(cls, words: int) -> "Orders":
-        """Strips so narrow that a C compiler can keep one in a Cortex-M's registers."""
-        cuts = range(3, words, 3)
-        terms = tuple(products.in_strips(products.product_terms(words), cuts))
-        return cls(terms, terms, tuple(products.in_strips(products.square_terms(words), cuts)))
-
-
 @cache
-def field_routines(modulus: Modulus, orders: Orders | None = None) -> Mapping[str, Routine]:
-    """Every routine that suits this modulus, by its name without "fe_"."""
-    orders = orders or Orders.regular(modulus.words)
+def all_routines(field: Field, orders: Orders) -> Mapping[str, Routine]:
+    """Every routine that suits this modulus, by its name without the field's prefix."""
     routines = [
-        *(product_routine(modulus, name, order) for name, order in orders._asdict().items()),
-        *_linear(modulus),
-        *_reductions(modulus),
-        *_choices(modulus),
+        *(product_routine(field, name, order) for name, order in orders._asdict().items()),
+        *_linear(field),
+        *_reductions(field),
+        *_choices(field),
     ]
-    if modulus.spare_bits == 1:
-        routines += _modulo_2p(modulus, orders)
-    return MappingProxyType({routine.name.removeprefix("fe_"): routine for routine in routines})
+    if field.spare_bits == 1:
+        routines += _modulo_2p(field, orders)
+    return MappingProxyType({routine.name.removeprefix(f"{field.prefix}_"): routine for routine in routines})
 
 
-def product_routine(modulus: Modulus, name: str, order: Sequence[Term]) -> Routine:
+def field_routines(field: Field, orders: Orders | None = None) -> Mapping[str, Routine]:
+    return field.routines(orders)
+
+
+def product_routine(field: Field, name: str, order: Sequence[Term]) -> Routine:
     """One of the routines that `Orders` names."""
-    return _squaring(modulus, order) if name == "sqr" else _multiplication(modulus, name, order)
+    return _squaring(field, order) if name == "sqr" else _multiplication(field, name, order)
 
 
-def _multiplication(modulus: Modulus, name: str, order: Sequence[Term]) -> Routine:
+def _multiplication(field: Field, name: str, order: Sequence[Term]) -> Routine:
     contract = _congruence(
-        modulus, name, "multiply", "a * b", lambda a, b: a * b, modulus.tight, _loose(modulus, "ab")
+        field, name, "multiply", "a * b", lambda a, b: a * b, field.tight, _loose(field, "ab")
     )
-    return _routine(contract, lambda build, a, b: products.product(build, modulus, a, b, order))
+    return _routine(contract, lambda build, a, b: folded_product(build, field, products.product(build, a, b, order)))
 
 
-def _squaring(modulus: Modulus, order: Sequence[Term]) -> Routine:
+def _squaring(field: Field, order: Sequence[Term]) -> Routine:
     contract = _congruence(
-        modulus, "sqr", "square", "a^2", lambda a: a * a, modulus.tight, _loose(modulus, "a")
+        field, "sqr", "square", "a^2", lambda a: a * a, field.tight, _loose(field, "a")
     )
-    return _routine(contract, lambda build, a: products.square(build, modulus, a, order))
+    return _routine(contract, lambda build, a: folded_product(build, field, products.square(build, a, order)))
 
 
-def _linear(modulus: Modulus) -> Iterator[Routine]:
-    yield _addition(modulus)
-    yield _negation_if(modulus)
-    asymmetric = [_subtraction(modulus, "sub", modulus.loose), _scaled_addition(modulus)]
-    if modulus.spare_bits:
-        yield _unfolded_addition(modulus)
-        asymmetric.append(_subtraction(modulus, "sub_tight", modulus.tight))
+def _linear(field: Field) -> Iterator[Routine]:
+    yield _addition(field)
+    yield _negation_if(field)
+    asymmetric = [_subtraction(field, "sub", field.loose), _scaled_addition(field)]
+    if field.spare_bits:
+        yield _unfolded_addition(field)
+        asymmetric.append(_subtraction(field, "sub_tight", field.tight))
     yield from asymmetric
     yield from map(_reversed, asymmetric)
 
 
-def _addition(modulus: Modulus) -> Routine:
+def _addition(field: Field) -> Routine:
     contract = _congruence(
-        modulus, "add", "add", "a + b", lambda a, b: a + b, modulus.tight, _loose(modulus, "ab")
+        field, "add", "add", "a + b", lambda a, b: a + b, field.tight, _loose(field, "ab")
     )
-    return _routine(contract, lambda build, a, b: folding.scaled_sum(build, modulus, 1, b, a))
+    return _routine(contract, lambda build, a, b: folding.scaled_sum(build, field, 1, b, a))
 
 
-def _unfolded_addition(modulus: Modulus) -> Routine:
-    half = Bound(f"below 2^{modulus.width - 1}", modulus.loose.limit // 2)
-    operands = [Operand(name, modulus.words, half) for name in "ab"]
+def _unfolded_addition(field: Field) -> Routine:
+    half = Bound(f"below 2^{field.width - 1}", field.loose.limit // 2)
+    operands = [Operand(name, field.words, half) for name in "ab"]
     contract = _congruence(
-        modulus, "add_unfolded", "add", "a + b", lambda a, b: a + b, modulus.loose, operands
+        field, "add_unfolded", "add", "a + b", lambda a, b: a + b, field.loose, operands
     )
 
     def program(build: Builder, a: Words, b: Words) -> Words:
@@ -100,67 +88,67 @@ def _unfolded_addition(modulus: Modulus) -> Routine:
     return _routine(contract, program)
 
 
-def _subtraction(modulus: Modulus, name: str, b_bound: Bound) -> Routine:
-    operands = [*_loose(modulus, "a"), Operand("b", modulus.words, b_bound)]
+def _subtraction(field: Field, name: str, b_bound: Bound) -> Routine:
+    operands = [*_loose(field, "a"), Operand("b", field.words, b_bound)]
     contract = _congruence(
-        modulus, name, "subtract", "a - b", lambda a, b: a - b, modulus.loose, operands
+        field, name, "subtract", "a - b", lambda a, b: a - b, field.loose, operands
     )
-    tight = b_bound != modulus.loose
+    tight = b_bound != field.loose
     return _routine(
-        contract, lambda build, a, b: folding.difference(build, modulus, a, b, b_is_tight=tight)
+        contract, lambda build, a, b: folding.difference(build, field, a, b, b_is_tight=tight)
     )
 
 
-def _scaled_addition(modulus: Modulus) -> Routine:
+def _scaled_addition(field: Field) -> Routine:
     contract = _congruence(
-        modulus,
+        field,
         "scale_add",
         "multiply by a small number and add",
         "k * a + b",
         lambda a, b, k: k * a + b,
-        modulus.loose,
-        [*_loose(modulus, "ab"), Operand("k", 1, SCALE)],
+        field.loose,
+        [*_loose(field, "ab"), Operand("k", 1, SCALE)],
     )
-    return _routine(contract, lambda build, a, b, k: folding.scaled_sum(build, modulus, k[0], a, b))
+    return _routine(contract, lambda build, a, b, k: folding.scaled_sum(build, field, k[0], a, b))
 
 
-def _negation_if(modulus: Modulus) -> Routine:
+def _negation_if(field: Field) -> Routine:
     contract = _congruence(
-        modulus,
+        field,
         "negate_if",
         "negate on a secret condition",
         "(bit ? -a : a)",
         lambda a, bit: -a if bit else a,
-        modulus.loose,
-        [*_loose(modulus, "a"), _BIT_OPERAND],
+        field.loose,
+        [*_loose(field, "a"), _BIT_OPERAND],
     )
-    return _routine(contract, lambda build, a, bit: folding.negation_if(build, modulus, a, bit[0]))
+    return _routine(contract, lambda build, a, bit: folding.negation_if(build, field, a, bit[0]))
 
 
-def _reductions(modulus: Modulus) -> Iterator[Routine]:
-    yield _reduction(modulus, "reduce", modulus.loose)
-    if modulus.spare_bits:
-        yield _reduction(modulus, "reduce_tight", modulus.tight)
-    yield _zero_test(modulus)
+def _reductions(field: Field) -> Iterator[Routine]:
+    yield _reduction(field, "reduce", field.loose)
+    if field.spare_bits:
+        yield _reduction(field, "reduce_tight", field.tight)
+    yield _zero_test(field)
 
 
-def _reduction(modulus: Modulus, name: str, bound: Bound) -> Routine:
-    operands = [Operand("a", modulus.words, bound)]
+def _reduction(field: Field, name: str, bound: Bound) -> Routine:
+    operands = [Operand("a", field.words, bound)]
     contract = _congruence(
-        modulus, name, "reduce fully", "a", lambda a: a, modulus.canonical, operands
+        field, name, "reduce fully", "a", lambda a: a, field.canonical, operands
     )
-    tight = bound != modulus.loose
+    tight = bound != field.loose
     return _routine(
-        contract, lambda build, a: folding.canonical_form(build, modulus, a, a_is_tight=tight)
+        contract, lambda build, a: folding.canonical_form(build, field, a, a_is_tight=tight)
     )
 
 
-def _zero_test(modulus: Modulus) -> Routine:
+def _zero_test(field: Field) -> Routine:
     contract = Contract(
-        "fe_is_zero",
+        f"{field.prefix}_is_zero",
         "test for zero in GF(p)",
         "(a == 0)",
-        (Operand("a", modulus.words, modulus.canonical),),
+        (Operand("a", field.words, field.canonical),),
         Operand("r", 1, BIT),
         lambda a: a,
         Relation.IS_ZERO,
@@ -174,13 +162,13 @@ def _zero_test(modulus: Modulus) -> Routine:
     return _routine(contract, program)
 
 
-def _choices(modulus: Modulus) -> Iterator[Routine]:
+def _choices(field: Field) -> Iterator[Routine]:
     contract = Contract(
-        "fe_select",
+        f"{field.prefix}_select",
         "choose an element on a secret condition",
         "(bit ? b : a)",
-        (*_loose(modulus, "ab"), _BIT_OPERAND),
-        Operand("r", modulus.words, modulus.loose),
+        (*_loose(field, "ab"), _BIT_OPERAND),
+        Operand("r", field.words, field.loose),
         lambda a, b, bit: b if bit else a,
         Relation.EQUAL,
     )
@@ -190,21 +178,21 @@ def _choices(modulus: Modulus) -> Iterator[Routine]:
         return _select_words(build, bit[0], b, a)
 
     yield _routine(contract, program)
-    yield _lookup(modulus, 4)
-    yield _lookup(modulus, 8)
+    yield _lookup(field, 4)
+    yield _lookup(field, 8)
 
 
-def _lookup(modulus: Modulus, entries: int) -> Routine:
-    words = modulus.words
+def _lookup(field: Field, entries: int) -> Routine:
+    words = field.words
     contract = Contract(
-        f"fe_lookup{entries}",
+        f"{field.prefix}_lookup{entries}",
         f"fetch the element at a secret index, reading all {entries}",
         "table[index]",
         (
-            Operand("table", words, modulus.loose, entries),
+            Operand("table", words, field.loose, entries),
             Operand("index", 1, Bound(f"below {entries}", entries), selector=True),
         ),
-        Operand("r", words, modulus.loose),
+        Operand("r", words, field.loose),
         lambda table, index: table[index],
         Relation.EQUAL,
     )
@@ -225,9 +213,9 @@ def _select_words(build: Builder, bit: Word, if_one: Words, if_zero: Words) -> W
     return [build.select(f"w{index}", bit, x, y) for index, (x, y) in pairs]
 
 
-def _modulo_2p(modulus: Modulus, orders: Orders) -> Iterator[Routine]:
+def _modulo_2p(field: Field, orders: Orders) -> Iterator[Routine]:
     """The variants that fold only what overflows the words, and so also hold modulo 2p."""
-    doubled = Modulus(modulus.width, modulus.fold)
+    doubled = replace(field, p=2 * field.p)
     for routine in (
         _multiplication(doubled, "mul", orders.mul_acc),
         _squaring(doubled, orders.sqr),
@@ -239,7 +227,7 @@ def _modulo_2p(modulus: Modulus, orders: Orders) -> Iterator[Routine]:
             routine,
             name=f"{contract.name}_2p",
             equation=contract.equation.replace("(mod p)", "(mod 2p)"),
-            result=replace(contract.result, bound=modulus.loose),
+            result=replace(contract.result, bound=field.loose),
         )
 
 
@@ -253,12 +241,12 @@ def _amended(routine: Routine, **changes: Any) -> Routine:
     return replace(routine, contract=replace(routine.contract, **changes))
 
 
-def _loose(modulus: Modulus, names: str) -> list[Operand]:
-    return [Operand(name, modulus.words, modulus.loose) for name in names]
+def _loose(field: Field, names: str) -> list[Operand]:
+    return [Operand(name, field.words, field.loose) for name in names]
 
 
 def _congruence(
-    modulus: Modulus,
+    field: Field,
     name: str,
     action: str,
     expression: str,
@@ -267,13 +255,13 @@ def _congruence(
     operands: Sequence[Operand],
 ) -> Contract:
     return Contract(
-        f"fe_{name}",
+        f"{field.prefix}_{name}",
         f"{action} in GF(p)",
         f"{expression} (mod p)",
         tuple(operands),
-        Operand("r", modulus.words, result_bound),
+        Operand("r", field.words, result_bound),
         specification,
-        modulus=modulus.p,
+        modulus=field.p,
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import Modulus
+from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.proof import bitwise
 from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.contracts import Words
@@ -30,29 +30,29 @@ class _Element:
 class Elements:
     """Hands out words that stand for elements, and recognises them wherever they were moved."""
 
-    def __init__(self, case: Case, modulus: Modulus) -> None:
+    def __init__(self, case: Case, field: Field) -> None:
         self.case = case
-        self.modulus = modulus
-        self.terms = Terms(modulus.p)
+        self.field = field
+        self.terms = Terms(field.p)
         self._by_first_word: dict[Value, _Element] = {}
         self._canonical: dict[Term, Words] = {}
         self._is_zero: dict[Term, Value] = {}
 
     def words(self, term: Term, limit: int) -> Words:
         """Some number below the limit that has this residue. Below p there is only one."""
-        canonical = limit <= self.modulus.p
+        canonical = limit <= self.field.p
         if canonical and term.constant is not None:
             return self.constant(term.constant)
         if canonical and term in self._canonical:
             return self._canonical[term]
-        words = tuple(self.case.unknown("an element") for _ in range(self.modulus.words))
+        words = tuple(self.case.unknown("an element") for _ in range(self.field.words))
         self._by_first_word[words[0]] = _Element(term, limit, words)
         if canonical:
             self._canonical[term] = words
         return words
 
     def constant(self, number: int) -> Words:
-        return [Value.of(word) for word in to_words(number, self.modulus.words)]
+        return [Value.of(word) for word in to_words(number, self.field.words)]
 
     def is_zero(self, term: Term) -> Value:
         if term not in self._is_zero:
@@ -60,7 +60,7 @@ class Elements:
         return self._is_zero[term]
 
     def is_negative(self, term: Term) -> Value:
-        return bitwise.bit_field(self.case, self.words(term, self.modulus.p)[0], 0, 1)
+        return bitwise.bit_field(self.case, self.words(term, self.field.p)[0], 0, 1)
 
     def residue(self, words: Words, bound: Bound, role: str) -> Term:
         """The residue of an element, which must be within the bound."""
@@ -86,12 +86,12 @@ class Elements:
         term = self.terms.choice(selector, options)
         if contract.relation is Relation.IS_ZERO and self._all_canonical(contract):
             return [self.is_zero(term)]
-        if contract.relation is Relation.CONGRUENT and contract.modulus % self.modulus.p == 0:
+        if contract.relation is Relation.CONGRUENT and contract.modulus % self.field.p == 0:
             return self.words(term, contract.result.bound.limit)
         raise Unproved(f"the contract of {contract.name} says nothing modulo p")
 
     def _all_canonical(self, contract: Contract) -> bool:
-        return all(operand.bound.implies(self.modulus.canonical) for operand in contract.operands)
+        return all(operand.bound.implies(self.field.canonical) for operand in contract.operands)
 
     def _argument(self, contract: Contract, operand: Operand, words: Words) -> object:
         role = f"at {self.case.place}, operand {operand.name} of {contract.name}"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from opaquegen.codegen.formulas import program as field
+from opaquegen.codegen.formulas import program as formula
 from opaquegen.codegen.formulas.program import Kind, Member, Program
 from opaquegen.codegen.proof.case import Case, prove
 from opaquegen.codegen.proof.contracts import Words
@@ -24,7 +24,7 @@ def prove_formula(program: Program, implementation: Implementation) -> None:
 
 
 def _claim(traced: Program, placed: Program, implementation: Implementation, case: Case) -> None:
-    elements = Elements(case, traced.modulus)
+    elements = Elements(case, traced.field)
     inputs = {value.member: _any_input(elements, value) for value in traced.inputs if value.member}
     outputs, returned = implementation(elements, {m: words for m, (_, words) in inputs.items()})
     expected = meanings(elements, traced, [meaning for meaning, _ in inputs.values()])
@@ -38,7 +38,7 @@ def _claim(traced: Program, placed: Program, implementation: Implementation, cas
             raise Unproved(f"the returned bit is not what {traced.origin} computes")
 
 
-def _any_input(elements: Elements, value: field.Value) -> tuple[Meaning, Words]:
+def _any_input(elements: Elements, value: formula.Value) -> tuple[Meaning, Words]:
     if value.kind is Kind.WORD:
         word = elements.case.unknown(value.name, value.bound.minimum, value.bound.limit - 1)
         return word, [word]

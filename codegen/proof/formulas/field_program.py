@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from opaquegen.codegen.fields.pseudo_mersenne.routines import field_routines
-from opaquegen.codegen.formulas import program as field
+from opaquegen.codegen.formulas import program as formula
 from opaquegen.codegen.formulas.program import Kind, Member, Program
 from opaquegen.codegen.proof import bitwise
 from opaquegen.codegen.proof.contracts import Words
@@ -23,7 +22,7 @@ def run_field_program(
     return outputs, known[program.returned][0] if program.returned else None
 
 
-def _run(program: Program, elements: Elements, inputs: Sequence[Words]) -> dict[field.Value, Words]:
+def _run(program: Program, elements: Elements, inputs: Sequence[Words]) -> dict[formula.Value, Words]:
     known = dict(zip(program.inputs, inputs, strict=True))
     for step in program.steps:
         elements.case.place = str(step.source)
@@ -35,7 +34,7 @@ def _run(program: Program, elements: Elements, inputs: Sequence[Words]) -> dict[
     return known
 
 
-def _step(elements: Elements, step: field.Value, inputs: Sequence[Words]) -> Words:
+def _step(elements: Elements, step: formula.Value, inputs: Sequence[Words]) -> Words:
     if step.callee:
         return _run(step.callee, elements, inputs)[step.callee.results[0]]
     if step.operation == "square_times":
@@ -52,7 +51,7 @@ def _step(elements: Elements, step: field.Value, inputs: Sequence[Words]) -> Wor
 
 
 def _call(elements: Elements, variant: str, inputs: Sequence[Words]) -> Words:
-    routine = field_routines(elements.modulus).get(variant)
+    routine = elements.field.routines().get(variant)
     if routine is None or [o.total_words for o in routine.contract.operands] != [*map(len, inputs)]:
         raise Unproved(f"at {elements.case.place}, no routine {variant} takes these operands")
     names = [operand.name for operand in routine.contract.operands]

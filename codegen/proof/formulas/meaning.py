@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from opaquegen.codegen.formulas import program as field
+from opaquegen.codegen.formulas import program as formula
 from opaquegen.codegen.proof import bitwise
 from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.errors import Unproved
@@ -15,12 +15,12 @@ Meaning = Term | Value | Sequence[Term]
 
 
 def meanings(
-    elements: Elements, program: field.Program, inputs: Sequence[Meaning]
-) -> Mapping[field.Value, Meaning]:
-    known: dict[field.Value, Meaning] = dict(zip(program.inputs, inputs, strict=True))
+    elements: Elements, program: formula.Program, inputs: Sequence[Meaning]
+) -> Mapping[formula.Value, Meaning]:
+    known: dict[formula.Value, Meaning] = dict(zip(program.inputs, inputs, strict=True))
     used = [*program.results, *(value for step in program.steps for value in step.inputs)]
     for constant in (value for value in used if value.operation == "constant"):
-        is_word = constant.kind is field.Kind.WORD
+        is_word = constant.kind is formula.Kind.WORD
         known[constant] = (Value.of if is_word else elements.terms.of)(constant.number)
     for step in program.steps:
         known[step] = _meaning(elements, step, [known[value] for value in step.inputs])
@@ -38,7 +38,7 @@ def logic(case: Case, operation: str, bits: Sequence[Value]) -> Value:
     raise Unproved(f"the checker does not know the operation {operation}")
 
 
-def _meaning(elements: Elements, step: field.Value, inputs: Sequence[Meaning]) -> Meaning:
+def _meaning(elements: Elements, step: formula.Value, inputs: Sequence[Meaning]) -> Meaning:
     choice = elements.terms.choice
     match step.operation, inputs:
         case "add", [Term() as a, Term() as b]:

@@ -63,10 +63,10 @@ def field_convention(contract: Contract) -> Convention:
     """The accumulator convention, in which field routines are chained without touching memory.
 
     The result and the first element are in r0 upwards, another element or a table is behind r8,
-    and a word is in r9. `fe_mul` alone takes both factors from memory, behind r1 and r2.
+    and a word is in r9. `mul` alone takes both factors from memory, behind r1 and r2.
     """
     result = InRegisters(tuple(range(contract.result.words)))
-    if contract.name == "fe_mul":
+    if contract.name.endswith("_mul"):
         return Convention({"a": Behind(1), "b": Behind(2)}, result)
     operands: dict[str, Place] = {}
     for index, operand in enumerate(contract.operands):

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opaquegen.codegen import Options
-from opaquegen.codegen.algorithms import ladder
+from opaquegen.codegen.parts.x25519 import ladder
 from opaquegen.codegen.formulas import library
 from opaquegen.errors import CheckFailed
 from opaquegen.reference.x25519 import Ladder

@@ -4,7 +4,8 @@ from functools import partial
 
 import pytest
 
-from opaquegen.codegen.algorithms import comb, encoding
+from opaquegen.codegen.parts.ristretto255 import comb
+from opaquegen.codegen.parts.ristretto255 import encoding
 from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519
 from opaquegen.codegen.formulas.bounds import CHEAPEST, GENERAL, MODULO_2P
 from opaquegen.codegen.formulas.library import build_program

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import pytest
 from sympy import GF, ring
 
-from opaquegen.codegen.algorithms import comb
+from opaquegen.codegen.parts.ristretto255 import comb
 from opaquegen.reference import edwards
 from opaquegen.reference.edwards import CompletedPoint, D, Point
 from opaquegen.reference.field import FieldElement, P

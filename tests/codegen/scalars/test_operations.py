@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from opaquegen.codegen import Options
 from opaquegen.codegen.options import PROFILES, SCALAR_REDUCTIONS, TARGETS
 from opaquegen.codegen.parts import common, scalar, words
-from opaquegen.codegen.scalars import divsteps
+from opaquegen.codegen.parts.scalar import divsteps
 from opaquegen.hil.machine import Machine
 from opaquegen.reference import scalar as oracle
 from opaquegen.reference.scalar import ORDER

@@ -8,10 +8,11 @@ import pytest
 from opaquegen.codegen import Options
 from opaquegen.codegen.parts import scalar
 from opaquegen.codegen.proof.errors import Unproved
-from opaquegen.codegen.proof.inversion import prove_inversion
+from opaquegen.codegen.parts.scalar.inversion_proof import prove_inversion
 from opaquegen.codegen.proof.obligations import listing_of
-from opaquegen.codegen.proof.scalars import scalars_in_assembly
-from opaquegen.codegen.scalars import divsteps, montgomery
+from opaquegen.codegen.parts.scalar.proofs import scalars_in_assembly
+from opaquegen.codegen.parts.scalar import divsteps
+from opaquegen.codegen.parts.scalar import montgomery
 from opaquegen.codegen.words.contract import Bound
 from opaquegen.errors import CheckFailed
 from support.mutants import edited, instructions, with_instructions

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from opaquegen.codegen import Options
 from opaquegen.codegen.options import PROFILES, SCALAR_REDUCTIONS
-from opaquegen.codegen.scalars import barrett, divsteps
-from opaquegen.codegen.scalars.library import scalar_routines
+from opaquegen.codegen.parts.scalar import barrett
+from opaquegen.codegen.parts.scalar import divsteps
+from opaquegen.codegen.parts.scalar.library import scalar_routines
 from opaquegen.codegen.words.contract import from_words
 from opaquegen.codegen.words.interpreter import run
 from opaquegen.reference.scalar import ORDER

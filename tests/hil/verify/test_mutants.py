@@ -9,7 +9,7 @@ from itertools import product
 from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519
 from opaquegen.codegen.fields.pseudo_mersenne.routines import field_routines
 from opaquegen.codegen.options import PROFILES, SCALAR_REDUCTIONS, Options
-from opaquegen.codegen.scalars.library import scalar_routines
+from opaquegen.codegen.parts.scalar.library import scalar_routines
 from opaquegen.codegen.targets.armv7em.convention import Behind, aapcs, field_convention
 from opaquegen.codegen.words.contract import from_words
 from opaquegen.errors import UsageError

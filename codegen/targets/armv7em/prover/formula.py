@@ -14,7 +14,7 @@ from opaquegen.codegen.targets.armv7em.convention import (
     Place,
     field_convention,
 )
-from opaquegen.codegen.targets.armv7em.prover.code import Code
+from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.targets.armv7em.prover.execution import run
 from opaquegen.codegen.targets.armv7em.prover.memory import WORD_BYTES, Item, Pointer, Region
 from opaquegen.codegen.targets.armv7em.prover.state import State
@@ -39,7 +39,7 @@ class ThumbFormula:
 
     def __call__(self, elements: Elements, inputs: Mapping[Member, Words]) -> Outcome:
         state = State(elements.case, self.code, fpu=self.fpu)
-        words = self.program.modulus.words
+        words = self.program.field.words
         results = {
             p: Region(p.name, end=WORD_BYTES * words * len(p.members), writable=True)
             for p in self.program.parameters

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.value import Value
-from opaquegen.codegen.targets.armv7em.prover.code import Code
+from opaquegen.codegen.proof.code import Code
 
 WORD_BYTES = 4
 

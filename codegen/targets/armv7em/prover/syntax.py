@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from opaquegen.codegen.proof.code import ParsedInstruction
 from opaquegen.codegen.proof.errors import Unproved
 
 SP, LR, PC = 13, 14, 15
@@ -51,11 +52,7 @@ class RegisterList:
 Argument = Register | Immediate | Shift | Address | RegisterList
 
 
-@dataclass(frozen=True)
-class Instruction:
-    text: str
-    mnemonic: str
-    arguments: tuple[Argument, ...]
+Instruction = ParsedInstruction
 
 
 @cache

@@ -1,1 +1,0 @@
-"""Formulas for the faster algorithms that no RFC describes, built on the oracle's own."""

@@ -1,0 +1,69 @@
+"""Runs a field program word by word, as its Cortex-M4 code does, unreduced values and all."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from opaquegen.codegen.fields.field import Field
+from opaquegen.codegen.formulas.chaining import Move, plan
+from opaquegen.codegen.formulas.library import root_exponent
+from opaquegen.codegen.formulas.program import Program, Value
+from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
+from opaquegen.codegen.words.interpreter import run
+
+# By the name of an input or output: "s", "p.x". A table is a sequence.
+Inputs = Mapping[str, int | Sequence[int]]
+
+RETURNED = "returned"
+
+_WITHOUT_ROUTINE: dict[str, Callable[..., int]] = {
+    "copy": lambda a: a,
+    "parity": lambda a: a & 1,
+    "and": lambda a, b: a & b,
+    "or": lambda a, b: a | b,
+    "not": lambda a: a ^ 1,
+}
+
+
+# A search runs nearly the same program on the same inputs, once for each reduction and twice over.
+@lru_cache(maxsize=1 << 15)
+def _run_routine(field: Field, name: str, *operands: int | tuple[int, ...]) -> int:
+    routine = compiled_field_routines(field, False)[name].routine
+    names = [operand.name for operand in routine.contract.operands]
+    return run(routine, **dict(zip(names, operands, strict=True)))
+
+
+def _apply(field: Field, move: Move, operands: list[Any]) -> int:
+    step = move.step
+    if step.callee:
+        [result] = results(step.callee, {step.callee.inputs[0].name: operands[0]}).values()
+        return result
+    if not move.routine:
+        return _WITHOUT_ROUTINE[step.operation](*operands)
+    operands = [number if isinstance(number, int) else tuple(number) for number in operands]
+    for _ in range(step.number if step.operation == "square_times" else 1):
+        result = _run_routine(field, move.routine, *operands)
+        operands = [result]
+    return result
+
+
+def execute(program: Program, inputs: Inputs, *, quick: bool = False) -> dict[Value, Any]:
+    """The number that each value holds.
+
+    `quick` takes the shared power to be canonical, as it nearly always is, and skips its 260 steps.
+    """
+    known: dict[Value, Any] = {value: inputs[value.name] for value in program.inputs}
+    for move in plan(program).moves:
+        operands = [known.get(value, value.number) for value in move.operands]
+        if quick and move.step.callee:
+            known[move.step] = pow(operands[0], root_exponent(program.field), program.field.p)
+        else:
+            known[move.step] = _apply(program.field, move, operands)
+    return known
+
+
+def results(program: Program, inputs: Inputs, *, quick: bool = False) -> dict[str, int]:
+    """The outputs by name, and the bit that is returned, if any."""
+    known = execute(program, inputs, quick=quick)
+    named = {str(member): known[value] for member, value in program.outputs.items()}
+    return named | ({RETURNED: known[program.returned]} if program.returned else {})

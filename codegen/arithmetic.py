@@ -1,0 +1,115 @@
+"""Prints the formulas and routines that a tree's parts list, and says what proves them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+from opaquegen.codegen.fields import Field
+from opaquegen.codegen.formulas import c_printer
+from opaquegen.codegen.formulas.bounds import CHEAPEST, GENERAL, describe
+from opaquegen.codegen.formulas.library import Module
+from opaquegen.codegen.formulas.linkage import Linkage
+from opaquegen.codegen.parts.part import Recipe
+from opaquegen.codegen.proof.code import Code
+from opaquegen.codegen.proof.obligations import Obligation, field_programs
+from opaquegen.codegen.render import Files, render, render_template
+from opaquegen.codegen.targets.target import RoutineGroup, Target
+from opaquegen.codegen.words.c_printer import Types, c_comment, c_prototype
+from opaquegen.codegen.words.program import Routine
+
+
+@cache
+def linkages(recipe: Recipe) -> tuple[Linkage, ...]:
+    """The code of each field that the parts have formulas for."""
+    # A specialised routine saves a few cycles, but takes flash in addition to the general one.
+    variants = GENERAL if recipe.small else CHEAPEST
+    modules: dict[Field, list[Module]] = defaultdict(list)
+    for part in recipe.parts:
+        for group in part.formulas(recipe):
+            modules[group.field].append(group.build(variants))
+    in_c = not recipe.target.prints_formulas(small=recipe.small)
+    return tuple(Linkage(field, tuple(modules[field]), in_c) for field in modules)
+
+
+@cache
+def routine_groups(recipe: Recipe) -> tuple[RoutineGroup, ...]:
+    return tuple(group for part in recipe.parts for group in part.routines(recipe))
+
+
+def arithmetic_files(recipe: Recipe) -> Files:
+    files: Files = {}
+    for linkage in linkages(recipe):
+        files |= field_files(recipe.target, linkage)
+    for group in routine_groups(recipe):
+        declarations = [_declaration(routine, {}) for routine in group.routines]
+        header = render_template("arithmetic/routines.h", group=group, declarations=declarations)
+        files |= {f"src/{group.stem}.h": header} | recipe.target.routine_files(group)
+    return files
+
+
+def source_obligations(recipe: Recipe) -> Iterator[Obligation]:
+    """The proofs of what is printed as C. They read the programs that it is printed from."""
+    for linkage in linkages(recipe):
+        yield from field_source_obligations(recipe.target, linkage)
+    for group in routine_groups(recipe):
+        yield from recipe.target.routine_source_obligations(group)
+    for part in recipe.parts:
+        yield from part.obligations(recipe)
+
+
+def code_obligations(recipe: Recipe, code: Code) -> Iterator[Obligation]:
+    """The proofs of what is printed as assembly. `code` is its text, or its linked bytes."""
+    for linkage in linkages(recipe):
+        yield from recipe.target.field_code_obligations(linkage, code)
+    for group in routine_groups(recipe):
+        yield from recipe.target.routine_code_obligations(group, code)
+
+
+def field_source_obligations(target: Target, linkage: Linkage) -> Iterator[Obligation]:
+    yield from target.field_source_obligations(linkage)
+    yield from field_programs(linkage)
+
+
+def field_files(target: Target, linkage: Linkage) -> Files:
+    """The type, the routines and the formulas of one field."""
+    field = linkage.field
+    routines = [field.routines()[name] for name in linkage.callable_from_c]
+    files = target.field_routine_files(linkage) | render(
+        "arithmetic",
+        *("src/field.h", "src/field.c"),
+        field=field,
+        bounds=[describe(bound, field) for bound in (field.canonical, field.tight, field.loose)],
+        declarations=[_declaration(routine, field.c_type) for routine in routines],
+        formulas_in_c=linkage.formulas_in_c,
+    )
+    for module in linkage.modules:
+        files |= _formula_header(module)
+        files |= _formulas_in_c(module) if linkage.formulas_in_c else target.formula_files(module)
+    return files
+
+
+def _declaration(routine: Routine, types: Types) -> str:
+    return f"{c_comment(routine.contract)}\n{c_prototype(routine.contract, types)};"
+
+
+def _formula_header(module: Module) -> Files:
+    structures = (p for program in module.programs for p in program.parameters if p.members[0].name)
+    text = render_template(
+        "arithmetic/formulas.h",
+        module=module,
+        structures=list({c_printer.structure_definition(p, module.field): p for p in structures}),
+        declarations=[c_printer.declaration(program) for program in module.programs],
+    )
+    return {f"src/{module.stem}.h": text}
+
+
+def _formulas_in_c(module: Module) -> Files:
+    callees = {step.callee.name for p in module.programs for step in p.steps if step.callee}
+    text = render_template(
+        "arithmetic/formulas.c",
+        module=module,
+        constants=[c_printer.constant_definition(c, module.field) for c in module.constants],
+        functions=[c_printer.definition(program) for program in module.programs],
+        calls_out=bool(callees - {program.name for program in module.programs}),
+    )
+    return {f"src/{module.stem}.c": text}

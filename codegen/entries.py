@@ -1,0 +1,48 @@
+"""The public entry points, which call a function's body and then wipe what it left behind."""
+
+from collections.abc import Mapping, Sequence
+
+from opaquegen.codegen import wipe_depths
+from opaquegen.codegen.parts.part import Recipe
+from opaquegen.codegen.prototypes import Prototype, read_prototypes
+from opaquegen.codegen.render import Files
+
+_LINE_WIDTH = 100
+
+
+def entry_files(recipe: Recipe, files: Mapping[str, str]) -> Files:
+    """Entries for the functions that the public headers among `files` declare."""
+    headers = sorted(path for path in files if path.startswith("include/"))
+    # og_wipe reads no secret, so it leaves none.
+    functions = [f for f in read_prototypes(files[p] for p in headers) if f.name != "og_wipe"]
+    context = {"functions": functions, "declaration": _declaration, "body_call": _body_call}
+    return recipe.target.entry_files(wipe=recipe.wipe, **context) | recipe.render(
+        "common",
+        *("src/bodies.h", "src/secret.h", *["src/wipe_depths.h"] * recipe.wipe),
+        public_headers=[path.removeprefix("include/") for path in headers],
+        depths=wipe_depths.depths(recipe, [function.name for function in functions]),
+        build_classes=wipe_depths.BUILD_CLASSES,
+        **context,
+    )
+
+
+def _declaration(function: Prototype, suffix: str = "") -> str:
+    parameters = [parameter.declaration for parameter in function.parameters]
+    return _wrapped(f"{function.result} {function.name}{suffix}", parameters or ["void"])
+
+
+def _body_call(function: Prototype, prefix: str) -> str:
+    arguments = [parameter.name for parameter in function.parameters]
+    return _wrapped(f"{prefix}{function.name}_body", arguments)
+
+
+def _wrapped(head: str, items: Sequence[str]) -> str:
+    """`head(items)`, with continuation lines aligned under the first item."""
+    lines = [f"{head}({''.join(items[:1])}"]
+    for item in items[1:]:
+        if len(f"{lines[-1]}, {item});") <= _LINE_WIDTH:
+            lines[-1] += f", {item}"
+        else:
+            lines[-1] += ","
+            lines.append(" " * len(f"{head}(") + item)
+    return "\n".join(lines) + ")"

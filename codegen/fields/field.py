@@ -1,0 +1,83 @@
+"""What the rest of the generator may ask of a field."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from opaquegen.codegen.words.contract import WORD_BITS, Bound
+from opaquegen.codegen.words.products import Orders
+from opaquegen.codegen.words.program import Routine
+
+
+@dataclass(frozen=True)
+class Field(ABC):
+    """GF(p), with one way to hold its elements in words. Each kind of modulus is a subclass."""
+
+    p: int
+    prefix: str = "fe"
+    """Names the field's symbols: with "fe", an element is an `og_fe`, multiplied by `og_fe_mul`."""
+    shares_root_power: bool = False
+    """Whether formulas call one shared function for a^((p - 5) / 8), instead of each inlining it.
+    Inverses, square roots and Legendre symbols all start with that power when p = 5 (mod 8)."""
+
+    @classmethod
+    @abstractmethod
+    def objection(cls, p: int) -> str | None:
+        """Why this kind of field cannot serve the modulus `p`, or None if it can."""
+
+    @abstractmethod
+    def __str__(self) -> str:
+        """The modulus as people write it, such as "2^255 - 19"."""
+
+    @abstractmethod
+    def routines(self, orders: Orders | None = None) -> Mapping[str, Routine]:
+        """Every routine, by its name without the prefix, such as "mul".
+
+        A target may pass the order of word products that suits its registers.
+        """
+
+    @property
+    @abstractmethod
+    def tight(self) -> Bound:
+        """The bound on a product. It lies between canonical and loose."""
+
+    @property
+    @abstractmethod
+    def ambiguous_below(self) -> int:
+        """The routines may give a residue below this number in either of two forms.
+
+        The search for witnesses aims at such residues.
+        """
+
+    @property
+    def canonical(self) -> Bound:
+        return Bound("canonical", self.p)
+
+    @property
+    def loose(self) -> Bound:
+        return Bound("loose", 1 << self.width)
+
+    @property
+    def bits(self) -> int:
+        return self.p.bit_length()
+
+    @property
+    def words(self) -> int:
+        return -(-self.bits // WORD_BITS)
+
+    @property
+    def width(self) -> int:
+        """The number of bits in an element's words."""
+        return self.words * WORD_BITS
+
+    @property
+    def spare_bits(self) -> int:
+        return self.width - self.bits
+
+    @property
+    def c_type(self) -> str:
+        return f"og_{self.prefix}"
+
+    def symbol(self, routine: str) -> str:
+        """The name by which C calls a routine."""
+        return f"og_{self.prefix}_{routine}"

@@ -1,0 +1,33 @@
+"""OPAQUE's client and server, and the OPRF beneath them."""
+
+import re
+
+from opaquegen.codegen.parts.part import Part, Recipe
+from opaquegen.codegen.render import Files
+from opaquegen.reference import opaque, oprf
+from opaquegen.reference.hashing import dst_prime
+
+
+def _files(recipe: Recipe) -> Files:
+    return recipe.render("opaque",
+        "include/opaquegen/opaque.h",
+        "src/oprf.h",
+        "src/oprf.c",
+        "src/opaque_shared.h",
+        "src/opaque_shared.c",
+        "src/opaque_client.c",
+        "src/opaque_server.c",
+        opaque=opaque,
+        hash_to_group_dst=_c_string(dst_prime(oprf.HASH_TO_GROUP_DST)),
+        derive_key_pair_dst=_c_string(dst_prime(oprf.DERIVE_KEY_PAIR_DST)),
+    )
+
+
+def _c_string(data: bytes) -> str:
+    """Adjacent C literals, words as text and the rest in hex, so that no escape runs on."""
+    runs = re.findall(rb"([\w-]+)|([^\w-]+)", data)
+    texts = (word.decode() or "".join(f"\\x{byte:02x}" for byte in other) for word, other in runs)
+    return " ".join(f'"{text}"' for text in texts)
+
+
+PART = Part("opaque", _files, needs=("exchange",), offers="OPAQUE (RFC 9807), client and server")

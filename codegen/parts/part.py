@@ -1,0 +1,52 @@
+"""A part of a tree, and the recipe that tells each part what to write."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from opaquegen.codegen.formulas.library import FormulaGroup
+from opaquegen.codegen.proof.obligations import Obligation
+from opaquegen.codegen.render import Files, render
+from opaquegen.codegen.targets.target import RoutineGroup, Target
+
+
+def _nothing(_recipe: Recipe) -> tuple[()]:
+    return ()
+
+
+@dataclass(frozen=True)
+class Part:
+    """A primitive, such as a hash or a protocol, or code that several primitives share."""
+
+    name: str
+    """Also the name of its folder here, in `templates/` and in `hil/suites/`."""
+    files: Callable[[Recipe], Files]
+    """What it renders from templates. Its formulas and routines are printed for it."""
+    needs: tuple[str, ...] = ()
+    """The parts whose code it calls. Every part may use `common` without naming it."""
+    offers: str = ""
+    """What its public header NAME.h is for. A part with no such header leaves this empty."""
+    formulas: Callable[[Recipe], Sequence[FormulaGroup]] = _nothing
+    routines: Callable[[Recipe], Sequence[RoutineGroup]] = _nothing
+    obligations: Callable[[Recipe], Iterable[Obligation]] = _nothing
+    """What must be proved besides its formulas and routines."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The user's `Options`, with the target and the parts looked up."""
+
+    target: Target
+    profile: str
+    scalar_reduction: str
+    wipe: bool
+    parts: tuple[Part, ...]
+
+    @property
+    def small(self) -> bool:
+        return self.profile == "small"
+
+    def render(self, folder: str, /, *paths: str, **context: object) -> Files:
+        """As `render.render`. The templates see this recipe as `options`."""
+        return render(folder, *paths, options=self, **context)

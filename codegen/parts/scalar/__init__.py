@@ -1,0 +1,58 @@
+"""Arithmetic modulo the group order: the routines, and the C that puts them together."""
+
+from opaquegen.codegen.proof.obligations import listing_of, require
+from opaquegen.codegen.parts.scalar.proofs import inversion_obligations, prover_for
+from opaquegen.codegen.targets.target import RoutineGroup
+from opaquegen.codegen.parts.part import Part, Recipe
+from opaquegen.codegen.render import Files
+from opaquegen.codegen.parts.scalar import divsteps
+from opaquegen.codegen.parts.scalar import order
+from opaquegen.codegen.parts.scalar.library import inverts_by_divsteps, rows_per_call, scalar_routines
+from opaquegen.codegen.targets.armv7em.convention import aapcs
+from opaquegen.codegen.targets.armv7em.emitter.compiler import compile_routine
+from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
+from opaquegen.codegen.words.c_printer import c_comment, c_function, c_prototype
+from opaquegen.reference.scalar import ORDER
+
+
+def _routines(recipe: Recipe) -> list[RoutineGroup]:
+    summary = "Arithmetic modulo the group order l, which scalar.h defines."
+    return [RoutineGroup("scalar_routines", summary, scalar_routines(recipe), prover_for)]
+
+
+def _operation_files(recipe: Recipe) -> Files:
+    return recipe.render("scalar",
+        "src/scalar.h",
+        "src/scalar.c",
+        top_bit=order.TOP_BIT,
+        tail=order.TAIL,
+        rows=rows_per_call(recipe),
+        radix=pow(2, order.WIDTH, ORDER),
+        radix_squared=pow(2, 2 * order.WIDTH, ORDER),
+        fermat_exponent=None if inverts_by_divsteps(recipe) else ORDER - 2,
+    )
+
+
+def _inversion_files(recipe: Recipe) -> Files:
+    return recipe.render("scalar",
+        "src/scalar_inversion.c",
+        order=ORDER,
+        step_bound=divsteps.STEP_BOUND,
+        batches=divsteps.BATCHES,
+        batch_steps=divsteps.BATCH_STEPS,
+        calls_per_batch=divsteps.BATCH_STEPS // divsteps.STEPS_PER_CALL,
+        state=divsteps.STATE,
+        first_zeta=divsteps.FIRST_ZETA,
+        first_cofactor=divsteps.first_cofactor(),
+        lost_bits=divsteps.LOST_BITS,
+    )
+
+
+def _files(recipe: Recipe) -> Files:
+    files = _operation_files(recipe)
+    if inverts_by_divsteps(recipe):
+        files |= _inversion_files(recipe)
+    return files
+
+
+PART = Part("scalar", _files, routines=_routines, obligations=inversion_obligations)

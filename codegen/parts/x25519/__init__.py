@@ -1,0 +1,28 @@
+"""X25519: the ladder's loop, the map onto the curve, and the public interface."""
+
+from opaquegen.codegen.parts.part import Part, Recipe
+from opaquegen.codegen.render import Files
+from opaquegen.codegen.fields import P25519
+from opaquegen.codegen.formulas.library import FormulaGroup
+from opaquegen.codegen.formulas.trace import Formula
+from opaquegen.codegen.parts.x25519 import ladder
+from opaquegen.reference.x25519 import BASE_POINT, elligator2
+
+
+def _files(recipe: Recipe) -> Files:
+    paths = "include/opaquegen/x25519.h", "src/x25519.c", "src/montgomery.h", "src/montgomery.c"
+    return recipe.render("x25519", *paths, base_point=BASE_POINT.rstrip(b"\0"))
+
+
+def _formulas(_recipe: Recipe) -> list[FormulaGroup]:
+    formulas = [
+        Formula(ladder.step, "ladder_step", takes={"p": P25519.tight}, supplier="ladder_step"),
+        Formula(ladder.finish, "ladder_finish", outputs=["u"], encoded=["u"]),
+        Formula(ladder.from_wide, "fe_from_wide"),
+        Formula(elligator2, "elligator2", outputs=["u"], encoded=["u"]),
+    ]
+    summary = "Arithmetic on the u-coordinates of Curve25519."
+    return [FormulaGroup("montgomery_formulas", summary, P25519, formulas)]
+
+
+PART = Part("x25519", _files, needs=("field",), offers="X25519 (RFC 7748)", formulas=_formulas)

@@ -1,1 +1,0 @@
-"""Word programs for arithmetic modulo the group order, l."""

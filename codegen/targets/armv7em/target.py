@@ -1,0 +1,97 @@
+"""The Cortex-M4 targets, which join this folder's emitter and prover."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from opaquegen.codegen.formulas.library import Module
+from opaquegen.codegen.formulas.linkage import Linkage
+from opaquegen.codegen.kernels import sha512
+from opaquegen.codegen.proof.code import Code
+from opaquegen.codegen.proof.obligations import Obligation
+from opaquegen.codegen.render import Files, c_halves, render, render_template
+from opaquegen.codegen.targets.armv7em.convention import aapcs
+from opaquegen.codegen.targets.armv7em.emitter import formula_printer
+from opaquegen.codegen.targets.armv7em.emitter.compiler import compile_routine
+from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
+from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
+from opaquegen.codegen.targets.armv7em.linkage import chained_routines, wrappers
+from opaquegen.codegen.targets.armv7em.prover.listing import Listing
+from opaquegen.codegen.targets.armv7em.prover.obligations import (
+    field_obligations,
+    routine_obligation,
+)
+from opaquegen.codegen.targets.armv7em.sha512 import frame, rolled, unrolled
+from opaquegen.codegen.targets.target import RoutineGroup, Target
+
+
+@dataclass(frozen=True)
+class Armv7em(Target):
+    fpu: bool = False
+    """Whether integers wait in FPU registers instead of on the stack."""
+
+    home = "armv7em"
+    runs_on_host = False
+    wipes_completely = True
+
+    def prelude(self) -> Files:
+        return self.render("src/assembly.h")
+
+    def prints_formulas(self, *, small: bool) -> bool:
+        """Chaining routines through registers is fastest, but calls from C take half the flash."""
+        return not small
+
+    def formula_files(self, module: Module) -> Files:
+        words = module.field.words
+        constants = [formula_printer.constant_definition(c, words) for c in module.constants]
+        functions = [formula_printer.definition(program) for program in module.programs]
+        text = render_template("armv7em/formulas.S", module=module, texts=constants + functions)
+        return {f"src/{module.stem}.S": text}
+
+    def field_routine_files(self, linkage: Linkage) -> Files:
+        compiled = compiled_field_routines(linkage.field, self.fpu)
+        functions = [assembly(compiled[name]) for name in chained_routines(linkage)]
+        functions += map(formula_printer.definition, wrappers(linkage))
+        return self.render("src/field_routines.S", functions=functions)
+
+    def routine_files(self, group: RoutineGroup) -> Files:
+        compiled = (compile_routine(r, aapcs(r.contract), self.fpu) for r in group.routines)
+        text = render_template("armv7em/routines.S", group=group, functions=map(assembly, compiled))
+        return {f"src/{group.stem}.S": text}
+
+    def kernel_files(self, kernel: str, *, small: bool) -> Files | None:
+        return self._sha512_files(small) if kernel == "sha512" else None
+
+    def _sha512_files(self, small: bool) -> Files:
+        if small:
+            listing, frame_size = rolled.compression(), rolled.FRAME_SIZE
+        else:
+            listing, frame_size = unrolled.compression(self.fpu), unrolled.FRAME_SIZE
+        return self.render(
+            "src/sha512_compress.S",
+            small=small,
+            listing=listing,
+            stack=frame.SAVED_SIZE + frame_size,
+            table=frame.CONSTANTS_SYMBOL,
+            round_constants=c_halves(sha512.ROUND_CONSTANTS),
+        )
+
+    def entry_files(self, *, wipe: bool, **context: object) -> Files:
+        markers = self.render("src/declassify.S")
+        if not wipe:
+            return markers | render("common", "src/wrappers.c", wipe=False, **context)
+        return markers | self.render("src/entries.S", "src/wipe.c", **context)
+
+    def read_assembly(self, files: Mapping[str, str]) -> Code:
+        return Listing(text for path, text in files.items() if path.endswith(".S"))
+
+    def field_code_obligations(self, linkage: Linkage, code: Code) -> Iterable[Obligation]:
+        return field_obligations(linkage, code, self.fpu)
+
+    def routine_code_obligations(self, group: RoutineGroup, code: Code) -> Iterable[Obligation]:
+        for contract in (routine.contract for routine in group.routines):
+            prover = group.prover_for(contract)
+            yield routine_obligation(code, contract, aapcs(contract), self.fpu, prover)
+
+
+CORTEX_M4 = Armv7em("cortex-m4", core="cortex-m4")
+CORTEX_M4F = Armv7em("cortex-m4f", core="cortex-m4f", fpu=True)

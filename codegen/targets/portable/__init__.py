@@ -1,0 +1,1 @@
+"""The portable target: C99 for any processor."""
