@@ -104,7 +104,7 @@ def _parse_parts(parts: object, version: str) -> tuple[str, ...]:
         raise ValueError('"parts" must be a list of names')
     if unknown := [name for name in parts if name not in PARTS]:
         raise ValueError(
-            f"opaquegen {version} gave it the part {unknown[0]!r}, which {__version__} does not know"
+            f"opaquegen {version} gave it the part {unknown[0]!r}, which {__version__} lacks"
         )
     return tuple(name for name in PARTS if name in parts)
 
@@ -131,6 +131,12 @@ def load_manifest(tree: Path, contents: str = TREE) -> Manifest:
         raise UsageError(
             f"cannot use {path}: {error}\n  Restore the file, or generate into a new folder."
         ) from error
+
+
+def edited_files(tree: Path, manifest: Manifest) -> list[str]:
+    """The listed files whose content is no longer what the generator wrote."""
+    listed = manifest.files.items()
+    return [path for path, written in listed if digest((tree / path).read_bytes()) != written]
 
 
 def read_manifest(tree: Path) -> Manifest:

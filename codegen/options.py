@@ -8,6 +8,8 @@ from opaquegen.codegen.parts.part import Recipe
 from opaquegen.codegen.targets import TARGETS
 from opaquegen.errors import UsageError
 
+__all__ = ["PROFILES", "SCALAR_REDUCTIONS", "TARGETS", "Options"]
+
 PROFILES = ("fast", "small")
 SCALAR_REDUCTIONS = ("montgomery", "barrett")
 
@@ -25,7 +27,9 @@ class Options:
 
     def __post_init__(self) -> None:
         if not isinstance(self.only, list | tuple | set | frozenset):
-            raise UsageError(f'give `only` as a list of names, such as ["opaque"], not {self.only!r}.')
+            raise UsageError(
+                f'give `only` as a list of names, such as ["opaque"], not {self.only!r}.'
+            )
         for what, choice, known in (
             ("target", self.target, tuple(TARGETS)),
             ("profile", self.profile, PROFILES),

@@ -1,11 +1,8 @@
 """Measures each public function's stack under many builds, and rewrites the wipe depths.
 
-Run it after any change that moves a stack frame, in a clone with GCC, Clang and Zig at hand:
-
-    python -m tools.wipe_depths [TABLE...]
+This is the first step of `python -m tools.regenerate`. It needs GCC, Clang and Zig.
 """
 
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -14,7 +11,9 @@ from pathlib import Path
 
 from opaquegen.codegen import Options, generate, wipe_depths
 from opaquegen.codegen.options import PROFILES, SCALAR_REDUCTIONS
-from opaquegen.errors import CheckFailed, UsageError
+from opaquegen.codegen.prototypes import read_prototypes
+from opaquegen.codegen.targets import TARGETS, Target
+from opaquegen.errors import UsageError
 from opaquegen.hil.image import Image
 from opaquegen.hil.toolchain import Toolchain, find_toolchain, public_functions
 from opaquegen.hil.verify.secrets.frames import Frames
@@ -23,20 +22,25 @@ _FRAME_POINTER = ("-fno-omit-frame-pointer",)
 _SIZE_OR_SPEED = {"0": "O0", "s": "size"}
 
 
-def builds(options: Options) -> Iterator[tuple[Options, Toolchain]]:
-    """Enough builds that each level meets each thing that deepens a stack; not every mixture."""
-    other_reduction = next(r for r in SCALAR_REDUCTIONS if r != options.scalar_reduction)
-    variant = replace(options, scalar_reduction=other_reduction)
-    if options.assembly:
-        variant = replace(variant, target="cortex-m4f")
+def builds(targets: Sequence[Target], profile: str) -> Iterator[tuple[Options, Toolchain]]:
+    """Builds of targets that share their depths.
+
+    They are not every combination. Each optimisation level is tried with each thing that deepens
+    a stack: an FPU, a frame pointer, the other scalar reduction and, where the wipe is a promise,
+    link-time optimisation.
+    """
+    usual = Options(targets[0].name, profile)
+    [other_reduction] = set(SCALAR_REDUCTIONS) - {usual.scalar_reduction}
+    deeper = replace(usual, target=targets[-1].name, scalar_reduction=other_reduction)
+    thorough = targets[0].wipes_completely
     for compiler in ("gcc", "clang"):
         for level in "0gs23":
-            yield variant, find_toolchain(compiler, level, fpu=True, flags=_FRAME_POINTER)
-            if options.assembly and level != "0":
-                yield options, find_toolchain(compiler, level, lto=True)
-    for compiler in ("gcc", "zig") if options.assembly else ("gcc",):
+            yield deeper, find_toolchain(compiler, level, fpu=True, flags=_FRAME_POINTER)
+            if thorough and level != "0":
+                yield usual, find_toolchain(compiler, level, lto=True)
+    for compiler in ("gcc", "zig") if thorough else ("gcc",):
         for level in "s2":
-            yield options, find_toolchain(compiler, level)
+            yield usual, find_toolchain(compiler, level)
 
 
 def build_class(toolchain: Toolchain) -> int:
@@ -51,8 +55,9 @@ def stack_use(tree: Path, toolchain: Toolchain) -> dict[str, int]:
     return {name: frames.depth(name) for name in public_functions(tree) if name != "og_wipe"}
 
 
-def measure(options: Options, folder: Path) -> wipe_depths.Table:
-    choices, toolchains = zip(*builds(options), strict=True)
+def measure(targets: Sequence[Target], profile: str, folder: Path) -> dict[str, wipe_depths.Table]:
+    """The deepest stack of each function in each class of build, by the part that declares it."""
+    choices, toolchains = zip(*builds(targets, profile), strict=True)
     trees = {choice: folder / str(number) for number, choice in enumerate(set(choices))}
     for choice, tree in trees.items():
         generate(tree, choice)
@@ -60,32 +65,34 @@ def measure(options: Options, folder: Path) -> wipe_depths.Table:
     with ProcessPoolExecutor() as pool:
         results = pool.map(stack_use, [trees[choice] for choice in choices], toolchains)
         for toolchain, used in zip(toolchains, results, strict=True):
-            client = max(depth for name, depth in used.items() if "opaque_client" in name)
-            print(f"  {toolchain.description}: {client} bytes in the OPAQUE client", flush=True)
+            print(f"  {toolchain.description}: at most {max(used.values())} bytes", flush=True)
             column = build_class(toolchain)
             for function, depth in used.items():
                 row = table.setdefault(function, [0] * len(wipe_depths.BUILD_CLASSES))
                 row[column] = max(row[column], depth)
-    return table
+    by_part: dict[str, wipe_depths.Table] = {}
+    for header in trees[choices[0]].glob("include/opaquegen/*.h"):
+        for function in read_prototypes([header.read_text(encoding="utf-8")]):
+            if function.name in table:
+                by_part.setdefault(header.stem, {})[function.name] = table[function.name]
+    return by_part
 
 
 def main(names: Sequence[str]) -> None:
-    kinds = [
-        Options(target, profile) for target in ("cortex-m4", "portable") for profile in PROFILES
-    ]
-    known = {wipe_depths.table_name(options): options for options in kinds}
+    """Measure the named tables, such as "armv7em-fast". No name means all."""
+    known = {
+        f"{t.home}-{profile}": (t.home, profile) for t in TARGETS.values() for profile in PROFILES
+    }
     if not set(names) <= set(known):
         raise UsageError(f"name any of {', '.join(known)}, or nothing to measure them all.")
     for name in names or known:
         print(name, flush=True)
+        home, profile = known[name]
+        targets = [target for target in TARGETS.values() if target.home == home]
         with tempfile.TemporaryDirectory() as folder:
-            table = measure(known[name], Path(folder))
-        wipe_depths.write_tables(wipe_depths.read_tables() | {name: table})
-    print(f"Wrote {wipe_depths.DATA_FILE}. Now regenerate the trees.")
-
-
-if __name__ == "__main__":
-    try:
-        main(sys.argv[1:])
-    except (CheckFailed, UsageError) as error:
-        sys.exit(f"error: {error}")
+            by_part = measure(targets, profile, Path(folder))
+        targets[0].depths_folder.mkdir(exist_ok=True)
+        for part, table in by_part.items():
+            path = wipe_depths.data_file(targets[0], part)
+            tables = wipe_depths.read_tables(path) | {profile: table}
+            path.write_text(wipe_depths.tables_text(tables), encoding="utf-8")

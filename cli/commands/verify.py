@@ -10,10 +10,12 @@ import typer
 from rich import box
 from rich.table import Table
 
+from opaquegen import __version__
 from opaquegen.display import JsonFlag, err, out, print_json, say
 from opaquegen.errors import hil_extra
 
 if TYPE_CHECKING:
+    from opaquegen.codegen.manifest import Manifest
     from opaquegen.hil.runner import report as comparison
     from opaquegen.hil.verify import secrets
     from opaquegen.hil.verify.job import Verdict
@@ -54,10 +56,12 @@ def verify(
 
 
 def _document(verdict: Verdict) -> dict[str, object]:
-    tested, secrecy = verdict.tested, verdict.secrecy
+    manifest, tested, secrecy = verdict.manifest, verdict.tested, verdict.secrecy
     return {
         "ok": verdict.ok,
-        "options": verdict.options and asdict(verdict.options),
+        "options": manifest and manifest.options.document,
+        "version": manifest and manifest.version,
+        "parts": manifest and manifest.parts,
         "compiler": verdict.compiler,
         "proofs": [{"proved": p.failure is None, **asdict(p)} for p in verdict.proved],
         "tested": tested and _tested_document(tested),
@@ -77,8 +81,10 @@ def _tested_document(report: comparison.Report) -> dict[str, object]:
 def _show(verdict: Verdict) -> None:
     if verdict.proved:
         _show_proofs(verdict)
-    elif verdict.options:
-        say("Proofs: this tree has no assembly. Its C is proved only as generate's programs.")
+    elif verdict.manifest:
+        say("Proofs: none, as this tree has no arithmetic in assembly. C is tested, not proved.")
+    if verdict.manifest:
+        _show_tree(verdict, verdict.manifest)
     if verdict.tested:
         _show_tested(verdict.tested)
     if verdict.secrecy:
@@ -91,15 +97,32 @@ def _show_proofs(verdict: Verdict) -> None:
     table = Table("Machine code", "Claim", "", box=box.SIMPLE_HEAD, pad_edge=False)
     table.columns[0].no_wrap = table.columns[2].no_wrap = True
     for proof in verdict.proved:
-        outcome, style = ("proved", None) if proof.failure is None else ("FAIL", "bold red")
+        if proof.outdated:
+            outcome, style = "tested" if verdict.tested else "not proved", "yellow"
+        else:
+            outcome, style = ("proved", "") if proof.failure is None else ("FAIL", "bold red")
         table.add_row(proof.symbol, proof.claim, outcome, style=style)
     out.print(table)
     for proof in verdict.unproved:
         say(f"Cannot prove {proof.symbol}: {proof.failure}.")
-    total = len(verdict.proved)
-    say(f"Proofs: {total - len(verdict.unproved)} of {total} functions hold for all inputs.")
+    held = sum(proof.failure is None for proof in verdict.proved)
+    say(f"Proofs: {held} of {len(verdict.proved)} functions hold for all inputs.")
     if verdict.unproved:
         say("The other checks of the tree were not run. Undo the change, or generate it again.")
+
+
+def _show_tree(verdict: Verdict, manifest: Manifest) -> None:
+    say(f"Parts of this tree: {', '.join(manifest.parts)}.")
+    if verdict.outdated:
+        fate = "are tested, not proved" if verdict.tested else "were neither proved nor tested"
+        say(
+            f"opaquegen {manifest.version} wrote this tree. This release has no contract that fits "
+            f"{len(verdict.outdated)} of its functions, so they {fate}: "
+            f"{', '.join(proof.symbol for proof in verdict.outdated)}.\n"
+            f"Regenerating the tree with `{manifest.options.command}` would prove them."
+        )
+    elif manifest.version != __version__:
+        say(f"opaquegen {manifest.version} wrote this tree, and {__version__} checked it.")
 
 
 def _show_tested(report: comparison.Report) -> None:

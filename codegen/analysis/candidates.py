@@ -5,16 +5,14 @@ from functools import cache, partial
 from itertools import islice
 from random import Random
 
-from opaquegen.codegen.parts.ristretto255 import comb
-from opaquegen.codegen.parts.ristretto255 import encoding
+from opaquegen.codegen.analysis.interpreter import Inputs
 from opaquegen.codegen.analysis.steering import steer
 from opaquegen.codegen.fields import P25519
 from opaquegen.codegen.formulas.bounds import CHEAPEST
-from opaquegen.codegen.analysis.interpreter import Inputs
 from opaquegen.codegen.formulas.library import build_program
 from opaquegen.codegen.formulas.program import Kind, Program, Value
 from opaquegen.codegen.formulas.trace import Formula
-from opaquegen.codegen.words.contract import WORD_BITS
+from opaquegen.codegen.parts.ristretto255 import comb, encoding
 from opaquegen.codegen.parts.ristretto255.formulas import DECODE
 from opaquegen.reference import edwards
 from opaquegen.reference.edwards import CompletedPoint, Point

@@ -13,13 +13,13 @@ from sympy import isprime
 
 from opaquegen.codegen.analysis import tables
 from opaquegen.codegen.analysis.emit import emit
+from opaquegen.codegen.analysis.interpreter import results
 from opaquegen.codegen.analysis.witness import Witness, find_witness
 from opaquegen.codegen.fields import P25519, Field, field_of
 from opaquegen.codegen.formulas import c_printer
 from opaquegen.codegen.formulas.bounds import CHEAPEST, MODULO_2P, bound_name
 from opaquegen.codegen.formulas.chaining import plan
 from opaquegen.codegen.formulas.expression import expression, label, operand
-from opaquegen.codegen.analysis.interpreter import results
 from opaquegen.codegen.formulas.library import build_program
 from opaquegen.codegen.formulas.order import authors_order
 from opaquegen.codegen.formulas.program import Kind, Program, Value

@@ -13,8 +13,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from opaquegen.codegen.analysis.rational import Rational, TooComplex
 from opaquegen.codegen.analysis.interpreter import Inputs, execute
+from opaquegen.codegen.analysis.rational import Rational, TooComplex
 from opaquegen.codegen.formulas.program import Kind, Program, Value
 
 

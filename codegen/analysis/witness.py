@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from opaquegen.codegen.parts.ristretto255 import encoding
 from opaquegen.codegen.analysis.candidates import candidates
 from opaquegen.codegen.analysis.interpreter import RETURNED, Inputs, results
 from opaquegen.codegen.formulas.program import Program, Value
 from opaquegen.codegen.formulas.trace import Formula
+from opaquegen.codegen.parts.ristretto255 import encoding
 
 
 @dataclass(frozen=True)

@@ -132,14 +132,15 @@ class _Function:
     def _declarations(self) -> list[str]:
         if not self.storage.slots:
             return []
-        lines = [
-            f"{self.field.c_type} slot[{self.storage.slot_count}]; /* names in one declaration share storage */"
-        ]
+        slots = f"{self.field.c_type} slot[{self.storage.slot_count}];"
+        lines = [f"{slots} /* names in one declaration share storage */"]
         for slot in range(self.storage.slot_count):
             names = [v.name for v, s in self.storage.slots.items() if s == slot and v.name]
             if names:
                 text = ", ".join(f"*const~{name}~=~&slot[{slot}]" for name in names)
-                wrapped = textwrap.wrap(f"{self.field.c_type} {text};", _WIDTH - 4, subsequent_indent=" " * 6)
+                wrapped = textwrap.wrap(
+                    f"{self.field.c_type} {text};", _WIDTH - 4, subsequent_indent=" " * 6
+                )
                 lines += [line.replace("~", " ") for line in wrapped]
         return [*lines, ""]
 

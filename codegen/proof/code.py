@@ -1,7 +1,7 @@
 """Where a prover gets instructions and constants from: assembly text, or a linked image."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 
 @dataclass(frozen=True)
@@ -10,7 +10,7 @@ class ParsedInstruction:
 
     text: str
     mnemonic: str
-    arguments: tuple[object, ...]
+    arguments: tuple[Any, ...]
 
 
 class Code(Protocol):

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from opaquegen import codegen
-from opaquegen.codegen.manifest import read_manifest
+from opaquegen.codegen.manifest import Manifest, read_manifest
 from opaquegen.errors import UsageError
 from opaquegen.hil.cases import builtin_cases
 from opaquegen.hil.launch import Setup
@@ -22,17 +22,21 @@ _RANDOM_CASES = 1  # of each kind
 
 @dataclass
 class Verdict:
-    """A stage that did not run leaves None. None runs after a failed proof."""
+    """A stage that did not run leaves None. After a failed proof, no other stage runs."""
 
     compiler: str | None = None
-    options: codegen.Options | None = None
+    manifest: Manifest | None = None
     proved: list[proofs.Proof] = field(default_factory=list)
     tested: comparison.Report | None = None
     secrecy: secrets.Report | None = None
 
     @property
     def unproved(self) -> list[proofs.Proof]:
-        return [proof for proof in self.proved if proof.failure is not None]
+        return [proof for proof in self.proved if proof.failure is not None and not proof.outdated]
+
+    @property
+    def outdated(self) -> list[proofs.Proof]:
+        return [proof for proof in self.proved if proof.outdated]
 
     @property
     def ok(self) -> bool:
@@ -68,21 +72,18 @@ class Job:
 
     def _verify_tree(self, folder: Path, verdict: Verdict, progress: Callable[[str], None]) -> None:
         tree = self.tree or folder / "tree"
-        verdict.options = options = read_manifest(tree).options if self.tree else codegen.Options()
-        if self.proofs_only and not options.assembly:
-            raise UsageError(f"{tree} has no assembly to prove. Drop --proofs-only to test its C.")
-        toolchain = usual_toolchain(options, self.compiler, self.level)
-        verdict.compiler = toolchain.description
         if not self.tree:
             progress("Generating")
-            codegen.generate(tree, options)
+            codegen.generate(tree)
+        verdict.manifest = manifest = read_manifest(tree)
+        toolchain = usual_toolchain(manifest.options, self.compiler, self.level)
+        verdict.compiler = toolchain.description
 
         progress("Building")
         elf = proofs.build(tree, toolchain, folder / "library")
-        for obligation in proofs.obligations(options, elf):
-            progress(f"Proving {obligation.symbol}")
-            proof = proofs.Proof(obligation.symbol, obligation.claim, obligation.failure())
-            verdict.proved.append(proof)
+        verdict.proved = proofs.prove_tree(tree, manifest, elf, progress)
+        if self.proofs_only and not verdict.proved:
+            raise UsageError(f"{tree} has no assembly to prove. Drop --proofs-only to test its C.")
         if self.proofs_only or verdict.unproved:
             return
 

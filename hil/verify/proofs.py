@@ -1,18 +1,20 @@
 """Builds a tree as it is on disk, and proves the machine code that comes out."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 from elftools.elf.elffile import ELFFile
 
-from opaquegen.codegen.formulas.linkage import tree_linkage
-from opaquegen.codegen.options import Options
+from opaquegen import __version__
+from opaquegen.codegen.arithmetic import code_obligations, linkages, routine_groups
+from opaquegen.codegen.manifest import Manifest, edited_files
+from opaquegen.codegen.parts.part import Recipe
 from opaquegen.codegen.proof.errors import Unproved
-from opaquegen.codegen.proof.obligations import Obligation, field_in_assembly
-from opaquegen.codegen.parts.scalar.proofs import scalars_in_assembly
+from opaquegen.codegen.proof.obligations import Obligation
 from opaquegen.errors import CheckFailed, UsageError
 from opaquegen.hil.image import Image
 from opaquegen.hil.toolchain import Toolchain
@@ -24,6 +26,8 @@ class Proof:
     symbol: str
     claim: str
     failure: str | None
+    outdated: bool = False
+    """It is not proved because an earlier release wrote it. It then counts as tested only."""
 
 
 def build(tree: Path, toolchain: Toolchain, folder: Path) -> Path:
@@ -35,21 +39,57 @@ def build(tree: Path, toolchain: Toolchain, folder: Path) -> Path:
         raise CheckFailed(f"{culprit} does not build, so nothing is proved: {error}") from error
 
 
-def obligations(options: Options, elf: Path) -> list[Obligation]:
-    """The options decide what must be there. The files only supply the instructions."""
-    linkage = tree_linkage(options)
-    expected: list[Obligation] = []
-    if options.assembly:
-        code = MachineCode(Image(elf))
-        expected += field_in_assembly(linkage, code, options.fpu)
-        expected += scalars_in_assembly(options, code)
-    formulas = {program.name for program in linkage.in_c}
+def prove_tree(
+    tree: Path, manifest: Manifest, elf: Path, progress: Callable[[str], None]
+) -> list[Proof]:
+    """Try every obligation of a tree on `elf`, which `build` made from it."""
+    excused = _is_unedited_earlier_release(tree, manifest)
+    symbols = Image(elf).symbols
+    proofs: dict[str, Proof] = {}
+    for obligation in obligations(manifest.recipe, elf):
+        if excused and obligation.symbol not in symbols:
+            continue  # that release did not have this function
+        progress(f"Proving {obligation.symbol}")
+        proof = Proof(obligation.symbol, obligation.claim, obligation.failure())
+        if excused:
+            proof = _excuse(proof, [proofs[symbol] for symbol in obligation.rests_on])
+        proofs[proof.symbol] = proof
+    return list(proofs.values())
+
+
+def _is_unedited_earlier_release(tree: Path, manifest: Manifest) -> bool:
+    """Whether today's contracts may not describe the tree's assembly, through no fault of its own.
+
+    An edit to anything that the assembler reads loses this excuse.
+    """
+    edited = [path for path in edited_files(tree, manifest) if path.endswith((".S", ".h"))]
+    return manifest.version != __version__ and not edited
+
+
+def _excuse(proof: Proof, foundations: list[Proof]) -> Proof:
+    missing = next((each.symbol for each in foundations if each.outdated), None)
+    reason = proof.failure or (missing and f"its proof rests on that of {missing}")
+    return replace(proof, failure=reason, outdated=True) if reason else proof
+
+
+def obligations(recipe: Recipe, elf: Path) -> list[Obligation]:
+    """The recipe decides what must be there. The files only supply the instructions."""
+    expected = list(code_obligations(recipe, MachineCode(Image(elf))))
     uncovered = _exported_by_assembly(elf.parent) - {obligation.symbol for obligation in expected}
     return expected + [
-        Obligation(symbol, "is not written in assembly", partial(_refuse, options))
+        Obligation(symbol, "is not written in assembly", partial(_refuse, recipe))
         for symbol in sorted(uncovered)
-        if symbol in formulas or symbol.startswith(("og_fe_", "og_sc_"))
+        if _is_arithmetic(recipe, symbol)
     ]
+
+
+def _is_arithmetic(recipe: Recipe, symbol: str) -> bool:
+    """Whether the symbol is a formula's, or is named like a routine. Those must have a proof."""
+    formulas = {program.name for linkage in linkages(recipe) for program in linkage.programs}
+    prefixes = {linkage.field.symbol("") for linkage in linkages(recipe)}
+    for group in routine_groups(recipe):
+        prefixes |= {f"og_{routine.name.partition('_')[0]}_" for routine in group.routines}
+    return symbol in formulas or symbol.startswith(tuple(prefixes))
 
 
 def _exported_by_assembly(folder: Path) -> set[str]:
@@ -67,9 +107,9 @@ def _exported_by_assembly(folder: Path) -> set[str]:
     return names
 
 
-def _refuse(options: Options) -> NoReturn:
+def _refuse(recipe: Recipe) -> NoReturn:
     raise Unproved(
-        f"it is assembly, which the manifest's options ({options.target}, {options.profile}) "
+        f"it is assembly, which the manifest's options ({recipe.target.name}, {recipe.profile}) "
         "give no contract for"
     )
 

@@ -17,7 +17,7 @@ def inputs_of(program):
     """Edge-weighted inputs by name, each within the bound that the program takes."""
 
     def numbers(value):
-        one = below(value.bound.limit, program.modulus.p)
+        one = below(value.bound.limit, program.field.p)
         entries = value.member.entries
         return st.lists(one, min_size=entries, max_size=entries) if entries > 1 else one
 
@@ -28,9 +28,7 @@ def python_results(function, program, inputs):
     """What the formula gives on residues, named as the program names its results."""
 
     def lift(number):
-        return (
-            Residue(number, program.modulus.p) if isinstance(number, int) else [*map(lift, number)]
-        )
+        return Residue(number, program.field.p) if isinstance(number, int) else [*map(lift, number)]
 
     hints, arguments = get_type_hints(function), []
     taken = (parameter for parameter in program.parameters if not parameter.is_output)
@@ -75,7 +73,7 @@ class Host:
 
 def call(target, program, inputs, in_place=False):
     """Run on a `Host` or a `Machine`. `in_place` makes outputs the same objects as inputs."""
-    size, arguments = 4 * program.modulus.words, {}
+    size, arguments = 4 * program.field.words, {}
     target.free_all()
     for parameter in (p for p in program.parameters if not p.is_output):
         numbers = []
@@ -108,5 +106,5 @@ def assert_agrees(target, function, program, inputs, in_place=False):
     got = call(target, program, inputs, in_place)
     for member, value in program.outputs.items():
         assert got[str(member)] in value.bound, member
-    residues = {name: number % program.modulus.p for name, number in got.items()}
+    residues = {name: number % program.field.p for name, number in got.items()}
     assert residues == python_results(function, program, inputs)

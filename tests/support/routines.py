@@ -2,8 +2,7 @@
 
 import ctypes
 
-from opaquegen.codegen.options import Options
-from opaquegen.codegen.render import render
+from opaquegen.codegen.targets import TARGETS
 from opaquegen.codegen.targets.armv7em.convention import InRegisters
 from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
 from opaquegen.codegen.words.c_printer import c_function
@@ -13,9 +12,10 @@ from support.host import build_library
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 
 
-def _write_source(folder, options, header, name, functions):
+def _write_source(folder, target, name, functions):
     folder.mkdir(parents=True, exist_ok=True)
-    [text] = render(options, f"src/{header}").values()
+    [(path, text)] = TARGETS[target].prelude().items()
+    header = path.removeprefix("src/")
     (folder / header).write_text(text)
     (folder / name).write_text("\n".join([f'#include "{header}"\n', *functions]))
     return folder / name
@@ -23,11 +23,11 @@ def _write_source(folder, options, header, name, functions):
 
 def write_c(routines, folder):
     functions = [c_function(routine, {}) for routine in routines]
-    return _write_source(folder, Options(target="portable"), "words.h", "routines.c", functions)
+    return _write_source(folder, "portable", "routines.c", functions)
 
 
 def write_assembly(compiled, folder):
-    return _write_source(folder, Options(), "assembly.h", "routines.S", map(assembly, compiled))
+    return _write_source(folder, "cortex-m4", "routines.S", map(assembly, compiled))
 
 
 class OnHost:

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519
+from opaquegen.codegen.fields import P25519
 from opaquegen.codegen.words.contract import from_words, to_words
 
 EDGE_WORDS = [0, 1, 2, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FFFE, 0xFFFF_FFFF]

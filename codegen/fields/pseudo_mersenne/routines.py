@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, reduce
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any
 
+from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.fields.pseudo_mersenne import folding
 from opaquegen.codegen.fields.pseudo_mersenne.folding import Words, folded_product
-from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.words import products
 from opaquegen.codegen.words.builder import Builder
 from opaquegen.codegen.words.contract import BIT, Bound, Contract, Operand, Relation
@@ -17,6 +17,9 @@ from opaquegen.codegen.words.program import Routine, Word
 
 SCALE = Bound("below 2^20", 1 << 20)
 _BIT_OPERAND = Operand("bit", 1, BIT, selector=True)
+
+
+__all__ = ["SCALE", "Orders", "all_routines", "field_routines", "product_routine"]
 
 
 @cache
@@ -30,7 +33,9 @@ def all_routines(field: Field, orders: Orders) -> Mapping[str, Routine]:
     ]
     if field.spare_bits == 1:
         routines += _modulo_2p(field, orders)
-    return MappingProxyType({routine.name.removeprefix(f"{field.prefix}_"): routine for routine in routines})
+    return MappingProxyType(
+        {routine.name.removeprefix(f"{field.prefix}_"): routine for routine in routines}
+    )
 
 
 def field_routines(field: Field, orders: Orders | None = None) -> Mapping[str, Routine]:
@@ -46,14 +51,19 @@ def _multiplication(field: Field, name: str, order: Sequence[Term]) -> Routine:
     contract = _congruence(
         field, name, "multiply", "a * b", lambda a, b: a * b, field.tight, _loose(field, "ab")
     )
-    return _routine(contract, lambda build, a, b: folded_product(build, field, products.product(build, a, b, order)))
+    return _routine(
+        contract,
+        lambda build, a, b: folded_product(build, field, products.product(build, a, b, order)),
+    )
 
 
 def _squaring(field: Field, order: Sequence[Term]) -> Routine:
     contract = _congruence(
         field, "sqr", "square", "a^2", lambda a: a * a, field.tight, _loose(field, "a")
     )
-    return _routine(contract, lambda build, a: folded_product(build, field, products.square(build, a, order)))
+    return _routine(
+        contract, lambda build, a: folded_product(build, field, products.square(build, a, order))
+    )
 
 
 def _linear(field: Field) -> Iterator[Routine]:
@@ -134,9 +144,7 @@ def _reductions(field: Field) -> Iterator[Routine]:
 
 def _reduction(field: Field, name: str, bound: Bound) -> Routine:
     operands = [Operand("a", field.words, bound)]
-    contract = _congruence(
-        field, name, "reduce fully", "a", lambda a: a, field.canonical, operands
-    )
+    contract = _congruence(field, name, "reduce fully", "a", lambda a: a, field.canonical, operands)
     tight = bound != field.loose
     return _routine(
         contract, lambda build, a: folding.canonical_form(build, field, a, a_is_tight=tight)

@@ -23,7 +23,8 @@ _ROUNDS = 12
 
 def _files(recipe: Recipe) -> Files:
     orders = (_WORD_ORDERS[round_number % len(_WORD_ORDERS)] for round_number in range(_ROUNDS))
-    return recipe.render("argon2id",
+    return recipe.render(
+        "argon2id",
         *("include/opaquegen/argon2id.h", "src/argon2id.c"),
         *("src/argon2id_memory.h", "src/argon2id_memory.c", "src/blake2b.h", "src/blake2b.c"),
         version=argon2id.VERSION,
@@ -36,4 +37,6 @@ def _files(recipe: Recipe) -> Files:
     )
 
 
-PART = Part("argon2id", _files, offers="Argon2id (RFC 9106), the key stretching for an OPAQUE client")
+PART = Part(
+    "argon2id", _files, offers="Argon2id (RFC 9106), the key stretching for an OPAQUE client"
+)

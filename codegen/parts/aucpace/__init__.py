@@ -10,7 +10,8 @@ from opaquegen.reference.scalar import ORDER
 
 def _files(recipe: Recipe) -> Files:
     low_order = sorted(u for point in LOW_ORDER_POINTS for u in range(point, 2**255, P))
-    return recipe.render("aucpace",
+    return recipe.render(
+        "aucpace",
         "include/opaquegen/aucpace.h",
         "src/aucpace_shared.h",
         "src/aucpace_shared.c",

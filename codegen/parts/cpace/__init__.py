@@ -9,4 +9,6 @@ def _files(recipe: Recipe) -> Files:
     return recipe.render("cpace", "include/opaquegen/cpace.h", "src/cpace.c", cpace=cpace)
 
 
-PART = Part("cpace", _files, needs=("exchange", "x25519"), offers="CPace, for pairing by a short code")
+PART = Part(
+    "cpace", _files, needs=("exchange", "x25519"), offers="CPace, for pairing by a short code"
+)

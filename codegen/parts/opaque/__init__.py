@@ -9,7 +9,8 @@ from opaquegen.reference.hashing import dst_prime
 
 
 def _files(recipe: Recipe) -> Files:
-    return recipe.render("opaque",
+    return recipe.render(
+        "opaque",
         "include/opaquegen/opaque.h",
         "src/oprf.h",
         "src/oprf.c",

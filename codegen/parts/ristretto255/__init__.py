@@ -1,7 +1,7 @@
 """Ristretto255: the C that drives the point formulas, its tables, and the public interface."""
 
-from opaquegen.codegen.parts.ristretto255.formulas import comb_shape, formula_groups
 from opaquegen.codegen.parts.part import Part, Recipe
+from opaquegen.codegen.parts.ristretto255.formulas import comb_shape, formula_groups
 from opaquegen.codegen.render import Files
 from opaquegen.reference.ristretto255 import GENERATOR
 from opaquegen.reference.scalar import ORDER
@@ -17,7 +17,8 @@ def _files(recipe: Recipe) -> Files:
         }
         for table in shape.fixed_tables(GENERATOR.point)
     ]
-    return recipe.render("ristretto255",
+    return recipe.render(
+        "ristretto255",
         "include/opaquegen/ristretto255.h",
         "src/ristretto255.c",
         "src/group.h",
@@ -30,4 +31,10 @@ def _files(recipe: Recipe) -> Files:
     )
 
 
-PART = Part("ristretto255", _files, needs=("field", "scalar"), offers="The group ristretto255 (RFC 9496) and its scalars", formulas=formula_groups)
+PART = Part(
+    "ristretto255",
+    _files,
+    needs=("field", "scalar"),
+    offers="The group ristretto255 (RFC 9496) and its scalars",
+    formulas=formula_groups,
+)

@@ -1,17 +1,15 @@
 """Arithmetic modulo the group order: the routines, and the C that puts them together."""
 
-from opaquegen.codegen.proof.obligations import listing_of, require
-from opaquegen.codegen.parts.scalar.proofs import inversion_obligations, prover_for
-from opaquegen.codegen.targets.target import RoutineGroup
 from opaquegen.codegen.parts.part import Part, Recipe
+from opaquegen.codegen.parts.scalar import divsteps, order
+from opaquegen.codegen.parts.scalar.library import (
+    inverts_by_divsteps,
+    rows_per_call,
+    scalar_routines,
+)
+from opaquegen.codegen.parts.scalar.proofs import inversion_obligations, prover_for
 from opaquegen.codegen.render import Files
-from opaquegen.codegen.parts.scalar import divsteps
-from opaquegen.codegen.parts.scalar import order
-from opaquegen.codegen.parts.scalar.library import inverts_by_divsteps, rows_per_call, scalar_routines
-from opaquegen.codegen.targets.armv7em.convention import aapcs
-from opaquegen.codegen.targets.armv7em.emitter.compiler import compile_routine
-from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
-from opaquegen.codegen.words.c_printer import c_comment, c_function, c_prototype
+from opaquegen.codegen.targets.target import RoutineGroup
 from opaquegen.reference.scalar import ORDER
 
 
@@ -21,7 +19,8 @@ def _routines(recipe: Recipe) -> list[RoutineGroup]:
 
 
 def _operation_files(recipe: Recipe) -> Files:
-    return recipe.render("scalar",
+    return recipe.render(
+        "scalar",
         "src/scalar.h",
         "src/scalar.c",
         top_bit=order.TOP_BIT,
@@ -34,7 +33,8 @@ def _operation_files(recipe: Recipe) -> Files:
 
 
 def _inversion_files(recipe: Recipe) -> Files:
-    return recipe.render("scalar",
+    return recipe.render(
+        "scalar",
         "src/scalar_inversion.c",
         order=ORDER,
         step_bound=divsteps.STEP_BOUND,

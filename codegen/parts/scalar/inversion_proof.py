@@ -10,15 +10,15 @@ from functools import partial
 
 from sympy import ZZ, isprime, ring
 
+from opaquegen.codegen.parts.scalar import divsteps
+from opaquegen.codegen.parts.scalar.divsteps import STATE, STEPS_PER_CALL, ZETA, Matrix, divstep
+from opaquegen.codegen.parts.scalar.order import WIDTH
 from opaquegen.codegen.proof import bitwise
 from opaquegen.codegen.proof.case import Case, prove
 from opaquegen.codegen.proof.contracts import Implementation
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.identity import Polynomial, require_identity
 from opaquegen.codegen.proof.value import Value
-from opaquegen.codegen.parts.scalar import divsteps
-from opaquegen.codegen.parts.scalar.divsteps import STATE, STEPS_PER_CALL, ZETA, Matrix, divstep
-from opaquegen.codegen.parts.scalar.order import WIDTH
 from opaquegen.codegen.words.contract import WORD_BITS, Bound, Contract
 from opaquegen.reference.scalar import ORDER
 

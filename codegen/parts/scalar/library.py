@@ -1,10 +1,7 @@
 """Which scalar routines a tree has."""
 
 from opaquegen.codegen.parts.part import Recipe
-from opaquegen.codegen.parts.scalar import barrett
-from opaquegen.codegen.parts.scalar import divsteps
-from opaquegen.codegen.parts.scalar import montgomery
-from opaquegen.codegen.parts.scalar import order
+from opaquegen.codegen.parts.scalar import barrett, divsteps, montgomery, order
 from opaquegen.codegen.words.program import Routine
 
 _SMALL_ROWS = 2

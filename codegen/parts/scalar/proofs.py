@@ -4,6 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from opaquegen.codegen.parts.part import Recipe
+from opaquegen.codegen.parts.scalar import divsteps
+from opaquegen.codegen.parts.scalar.inversion_proof import prove_divsteps, prove_inversion
+from opaquegen.codegen.parts.scalar.library import inverts_by_divsteps
+from opaquegen.codegen.parts.scalar.order import PARTLY_REDUCED
 from opaquegen.codegen.proof.case import Case, prove
 from opaquegen.codegen.proof.contracts import (
     Implementation,
@@ -12,14 +16,8 @@ from opaquegen.codegen.proof.contracts import (
     prove_contract,
     require_bound,
 )
-from opaquegen.codegen.parts.scalar.inversion_proof import prove_divsteps, prove_inversion
-from opaquegen.codegen.proof.obligations import Obligation, thumb_routine, word_program
+from opaquegen.codegen.proof.obligations import Obligation
 from opaquegen.codegen.proof.value import join
-from opaquegen.codegen.parts.scalar import divsteps
-from opaquegen.codegen.parts.scalar.library import inverts_by_divsteps, scalar_routines
-from opaquegen.codegen.parts.scalar.order import PARTLY_REDUCED
-from opaquegen.codegen.targets.armv7em.convention import aapcs
-from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.words.contract import Contract
 from opaquegen.reference.scalar import ORDER
 

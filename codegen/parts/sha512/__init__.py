@@ -1,7 +1,5 @@
 """SHA-512, HMAC and HKDF."""
 
-from collections.abc import Iterable
-
 from opaquegen.codegen.kernels.sha512 import (
     BLOCK_SIZE,
     INITIAL_STATE,
@@ -11,7 +9,6 @@ from opaquegen.codegen.kernels.sha512 import (
 )
 from opaquegen.codegen.parts.part import Part, Recipe
 from opaquegen.codegen.render import Files, c_halves
-from opaquegen.codegen.targets.armv7em.sha512 import frame, rolled, unrolled
 
 _INNER_PAD, _OUTER_PAD = 0x36, 0x5C
 
@@ -23,12 +20,15 @@ def _midstate(byte: int) -> list[str]:
 
 def _compression_in_c(recipe: Recipe) -> Files:
     constants = [f"0x{constant:016x}u" for constant in ROUND_CONSTANTS]
-    return recipe.render("sha512", "src/sha512_compress.c", round_constants=constants, sigmas=SIGMAS)
+    return recipe.render(
+        "sha512", "src/sha512_compress.c", round_constants=constants, sigmas=SIGMAS
+    )
 
 
 def _files(recipe: Recipe) -> Files:
     kernel = recipe.target.kernel_files("sha512", small=recipe.small)
-    return (kernel or _compression_in_c(recipe)) | recipe.render("sha512",
+    return (kernel or _compression_in_c(recipe)) | recipe.render(
+        "sha512",
         *("src/sha512.h", "src/sha512.c", "src/hmac.h", "src/hmac.c"),
         initial_state=c_halves(INITIAL_STATE),
         zero_block_state=_midstate(0),
@@ -38,4 +38,7 @@ def _files(recipe: Recipe) -> Files:
     )
 
 
-PART = Part("sha512", _files, )
+PART = Part(
+    "sha512",
+    _files,
+)

@@ -1,11 +1,11 @@
 """X25519: the ladder's loop, the map onto the curve, and the public interface."""
 
-from opaquegen.codegen.parts.part import Part, Recipe
-from opaquegen.codegen.render import Files
 from opaquegen.codegen.fields import P25519
 from opaquegen.codegen.formulas.library import FormulaGroup
 from opaquegen.codegen.formulas.trace import Formula
+from opaquegen.codegen.parts.part import Part, Recipe
 from opaquegen.codegen.parts.x25519 import ladder
+from opaquegen.codegen.render import Files
 from opaquegen.reference.x25519 import BASE_POINT, elligator2
 
 

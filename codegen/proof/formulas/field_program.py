@@ -22,7 +22,9 @@ def run_field_program(
     return outputs, known[program.returned][0] if program.returned else None
 
 
-def _run(program: Program, elements: Elements, inputs: Sequence[Words]) -> dict[formula.Value, Words]:
+def _run(
+    program: Program, elements: Elements, inputs: Sequence[Words]
+) -> dict[formula.Value, Words]:
     known = dict(zip(program.inputs, inputs, strict=True))
     for step in program.steps:
         elements.case.place = str(step.source)

@@ -30,7 +30,9 @@ def _wrapper(field: Field, variant: str, contract: Contract) -> Program:
         by_value = operand.total_words == 1
         kind = Kind.WORD if by_value else Kind.TABLE if operand.entries > 1 else Kind.ELEMENT
         member = Member(operand.name, "", kind, operand.entries)
-        parameters.append(Parameter(operand.name, "uint32_t" if by_value else field.c_type, (member,)))
+        parameters.append(
+            Parameter(operand.name, "uint32_t" if by_value else field.c_type, (member,))
+        )
         inputs.append(Value("input", kind, member=member, name=operand.name, bound=operand.bound))
     gives_bit = contract.result.words == 1
     operation = variant.removesuffix("_tight").removesuffix("_unfolded").removesuffix("_2p")
@@ -47,7 +49,10 @@ def _wrapper(field: Field, variant: str, contract: Contract) -> Program:
         summary=f"Lets C call og_{contract.name}_regs.",
         origin="",
         field=field,
-        parameters=(*(Parameter("r", field.c_type, (m,), is_output=True) for m in outputs), *parameters),
+        parameters=(
+            *(Parameter("r", field.c_type, (m,), is_output=True) for m in outputs),
+            *parameters,
+        ),
         inputs=tuple(inputs),
         steps=(step,),
         outputs=outputs,

@@ -959,7 +959,7 @@ FUNCTION og_fe_lookup8_regs
 END og_fe_lookup8_regs
 
 @ void og_fe_mul(og_fe *r, const og_fe *a, const og_fe *b)
-@ The way in from C to og_fe_mul_regs.
+@ Lets C call og_fe_mul_regs.
 @ Takes a loose, b loose. Gives r tight.
 @ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_mul
@@ -977,7 +977,7 @@ FUNCTION og_fe_mul
 END og_fe_mul
 
 @ void og_fe_sqr(og_fe *r, const og_fe *a)
-@ The way in from C to og_fe_sqr_regs.
+@ Lets C call og_fe_sqr_regs.
 @ Takes a loose. Gives r tight.
 @ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_sqr
@@ -996,7 +996,7 @@ FUNCTION og_fe_sqr
 END og_fe_sqr
 
 @ void og_fe_add(og_fe *r, const og_fe *a, const og_fe *b)
-@ The way in from C to og_fe_add_regs.
+@ Lets C call og_fe_add_regs.
 @ Takes a loose, b loose. Gives r tight.
 @ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_add
@@ -1015,7 +1015,7 @@ FUNCTION og_fe_add
 END og_fe_add
 
 @ void og_fe_negate_if(og_fe *r, const og_fe *a, uint32_t bit)
-@ The way in from C to og_fe_negate_if_regs.
+@ Lets C call og_fe_negate_if_regs.
 @ Takes a loose, bit 0 or 1. Gives r loose.
 @ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_negate_if
@@ -1034,7 +1034,7 @@ FUNCTION og_fe_negate_if
 END og_fe_negate_if
 
 @ void og_fe_sub(og_fe *r, const og_fe *a, const og_fe *b)
-@ The way in from C to og_fe_sub_regs.
+@ Lets C call og_fe_sub_regs.
 @ Takes a loose, b loose. Gives r loose.
 @ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_sub
@@ -1053,7 +1053,7 @@ FUNCTION og_fe_sub
 END og_fe_sub
 
 @ void og_fe_reduce(og_fe *r, const og_fe *a)
-@ The way in from C to og_fe_reduce_regs.
+@ Lets C call og_fe_reduce_regs.
 @ Takes a loose. Gives r canonical.
 @ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_reduce

@@ -7,7 +7,7 @@ import pytest
 
 from opaquegen.codegen import Options, analyze, analyze_library, force
 from opaquegen.codegen.analysis.rational import Rational
-from opaquegen.codegen.formulas.library import modules
+from opaquegen.codegen.arithmetic import linkages
 from opaquegen.hil.machine import Machine
 from opaquegen.reference.field import P, select
 from support.builds import toolchain_or_skip
@@ -38,7 +38,7 @@ def test_each_reduction_in_decoding_and_encoding_has_a_witness_that_breaks_the_a
     original = formulas.read_text()
     others = [folder / "src/field_routines.S", folder / "src/power_formulas.S"]
     objects = toolchain.compile(others, tmp_path, [])
-    programs = {p.name: p for module in modules(Options()) for p in module.programs}
+    programs = {p.name: p for linkage in linkages(Options().recipe) for p in linkage.programs}
 
     def build(source):
         formulas.write_text(source)

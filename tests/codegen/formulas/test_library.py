@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opaquegen.codegen import Options
+from opaquegen.codegen.arithmetic import linkages
 from opaquegen.codegen.parts.x25519 import ladder
-from opaquegen.codegen.formulas import library
 from opaquegen.errors import CheckFailed
 from opaquegen.reference.x25519 import Ladder
 from support.formulas import Host, assert_agrees, inputs_of
@@ -21,10 +21,14 @@ TREES = [
 
 @pytest.mark.parametrize(("target", "profile"), TREES)
 def test_compiled_formulas_agree_with_their_python(target, profile, machine, host_library):
-    options = Options(target, profile)
-    compiled = machine(target, profile) if options.assembly else Host(host_library(profile))
-    formulas = [formula for group in library.formulas(options).values() for formula in group]
-    programs = [program for module in library.modules(options) for program in module.programs]
+    recipe = Options(target, profile).recipe
+    compiled = (
+        Host(host_library(profile)) if recipe.target.runs_on_host else machine(target, profile)
+    )
+    formulas = [
+        f for part in recipe.parts for group in part.formulas(recipe) for f in group.formulas
+    ]
+    programs = [program for linkage in linkages(recipe) for program in linkage.programs]
 
     for formula, program in zip(formulas, programs, strict=True):
 
@@ -42,4 +46,4 @@ def test_a_ladder_step_must_give_the_bound_that_it_takes(monkeypatch):
 
     monkeypatch.setattr(ladder, "step", step)
     with pytest.raises(CheckFailed, match=r"og_ladder_step: p\.x2 must be tight"):
-        library.modules.__wrapped__(Options())
+        linkages.__wrapped__(Options().recipe)

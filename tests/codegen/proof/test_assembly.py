@@ -3,8 +3,7 @@
 import pytest
 
 from opaquegen.codegen import Options
-from opaquegen.codegen.formulas.linkage import tree_linkage
-from opaquegen.codegen.proof.obligations import field_in_assembly, listing_of
+from opaquegen.codegen.arithmetic import code_obligations
 from support.mutants import assembly_files, edited, with_harmless_swap
 
 MUL, SQR, ADD, SUB = (f"og_fe_{name}_regs" for name in ("mul", "sqr", "add", "sub"))
@@ -96,7 +95,8 @@ def files(tree):
 
 
 def failure(files, symbol, fpu=False):
-    obligations = field_in_assembly(tree_linkage(Options()), listing_of(files), fpu)
+    recipe = Options("cortex-m4f" if fpu else "cortex-m4").recipe
+    obligations = code_obligations(recipe, recipe.target.read_assembly(files))
     [obligation] = [obligation for obligation in obligations if obligation.symbol == symbol]
     return obligation.failure()
 

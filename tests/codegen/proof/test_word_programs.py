@@ -5,15 +5,15 @@ from dataclasses import replace
 import pytest
 
 from opaquegen import codegen
+from opaquegen.codegen.fields import P25519, field_of
 from opaquegen.codegen.fields.pseudo_mersenne import folding
 from opaquegen.codegen.fields.pseudo_mersenne import routines as field
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519, Modulus
 from opaquegen.codegen.proof.obligations import word_program
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.codegen.words.program import Op
 from opaquegen.errors import CheckFailed
 
-ROUTINES = field.field_routines(P25519)
+ROUTINES = P25519.routines()
 
 
 def with_inputs(routine, index, inputs):
@@ -24,7 +24,7 @@ def with_inputs(routine, index, inputs):
 
 @pytest.mark.parametrize("p", [2**255 - 19, 2**127 - 1, 2**251 - 9, 2**256 - 189])
 def test_every_field_routine_is_proved(p):
-    routines = field.field_routines(Modulus.of(p)).values()
+    routines = field_of(p).routines().values()
     assert {r.name: why for r in routines if (why := word_program(r).failure())} == {}
 
 

@@ -2,19 +2,22 @@
 
 import ctypes
 import itertools
+from dataclasses import replace
 
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from opaquegen.codegen import Options
-from opaquegen.codegen.options import PROFILES, SCALAR_REDUCTIONS, TARGETS
-from opaquegen.codegen.parts import common, scalar, words
+from opaquegen.codegen.arithmetic import arithmetic_files
+from opaquegen.codegen.options import PROFILES, SCALAR_REDUCTIONS
+from opaquegen.codegen.parts import with_needs
 from opaquegen.codegen.parts.scalar import divsteps
+from opaquegen.codegen.targets import TARGETS
 from opaquegen.hil.machine import Machine
+from opaquegen.hil.toolchain import usual_toolchain
 from opaquegen.reference import scalar as oracle
 from opaquegen.reference.scalar import ORDER
-from support.builds import toolchain_or_skip
 from support.callers import EmulatorCaller, HostCaller
 from support.host import build_library, library_path
 from support.strategies import below
@@ -38,13 +41,16 @@ any_wide = below(2**512, ORDER) | near_multiples(2**512)
 
 def build_scalars(options, folder):
     """Build the scalar part alone, which takes a fraction of the time of a tree."""
-    files = common.build(options) | words.build(options) | scalar.build(options)
+    recipe = replace(options.recipe, parts=with_needs(["scalar"]))
+    files = arithmetic_files(recipe)
+    for part in recipe.parts:
+        files |= part.files(recipe)
     for path, text in (files | {"src/bodies.h": ""}).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text)
     sources = [folder / path for path in files if path.endswith((".c", ".S"))]
-    if options.assembly:
-        toolchain = toolchain_or_skip(level="s" if options.small else "2", fpu=options.fpu)
+    if not recipe.target.runs_on_host:
+        toolchain = usual_toolchain(options)
         toolchain.build(sources, folder / "scalars.elf", [folder / "include"])
     else:
         build_library(sources, folder, [folder / "include"])
@@ -82,7 +88,7 @@ class Scalars:
 def scalars(request, built_once):
     options = Options(*request.param)
     folder = built_once(f"scalars-{'-'.join(request.param)}", lambda to: build_scalars(options, to))
-    if options.assembly:
+    if not options.recipe.target.runs_on_host:
         return Scalars(EmulatorCaller(Machine(folder / "scalars.elf")))
     return Scalars(HostCaller(ctypes.CDLL(str(library_path(folder)))))
 

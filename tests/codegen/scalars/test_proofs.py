@@ -5,14 +5,12 @@ from functools import cache
 
 import pytest
 
-from opaquegen.codegen import Options
-from opaquegen.codegen.parts import scalar
-from opaquegen.codegen.proof.errors import Unproved
+from opaquegen.codegen import Options, arithmetic
+from opaquegen.codegen.arithmetic import code_obligations
+from opaquegen.codegen.parts.scalar import divsteps, montgomery
 from opaquegen.codegen.parts.scalar.inversion_proof import prove_inversion
-from opaquegen.codegen.proof.obligations import listing_of
-from opaquegen.codegen.parts.scalar.proofs import scalars_in_assembly
-from opaquegen.codegen.parts.scalar import divsteps
-from opaquegen.codegen.parts.scalar import montgomery
+from opaquegen.codegen.proof.errors import Unproved
+from opaquegen.codegen.tree import generate, tree_files
 from opaquegen.codegen.words.contract import Bound
 from opaquegen.errors import CheckFailed
 from support.mutants import edited, instructions, with_instructions
@@ -50,17 +48,23 @@ HARMLESS = {
 }
 
 
+cached_tree_files = cache(tree_files)
+
+
 def options_with(symbol):
-    return Options(scalar_reduction="barrett" if symbol in BARRETT else "montgomery")
+    return Options(
+        scalar_reduction="barrett" if symbol in BARRETT else "montgomery", only=["ristretto255"]
+    )
 
 
-@cache
 def files_with(symbol):
-    return scalar.build(options_with(symbol))
+    return cached_tree_files(options_with(symbol))
 
 
 def failure(files, symbol):
-    obligations = scalars_in_assembly(options_with(symbol), listing_of(files))
+    recipe = options_with(symbol).recipe
+    scalar_files = {path: text for path, text in files.items() if "scalar" in path}
+    obligations = code_obligations(recipe, recipe.target.read_assembly(scalar_files))
     [obligation] = [obligation for obligation in obligations if obligation.symbol == symbol]
     return obligation.failure()
 
@@ -90,10 +94,12 @@ def test_no_arithmetic_instruction_can_be_left_out(symbol, request):
         assert failure(without, symbol), lines[index]
 
 
-def test_generation_refuses_a_wrong_word_program(monkeypatch):
+def test_generation_refuses_a_wrong_word_program(monkeypatch, tmp_path):
     monkeypatch.setattr(montgomery, "TOP_SHIFT", montgomery.TOP_SHIFT - 1)
+    monkeypatch.setattr(arithmetic, "routine_groups", arithmetic.routine_groups.__wrapped__)
+    options = Options("portable", "small", only=["ristretto255"])
     with pytest.raises(CheckFailed, match="cannot prove og_sc_montgomery"):
-        scalar.build(Options("portable", "small"))
+        generate(tmp_path, options)
 
 
 @pytest.mark.parametrize(

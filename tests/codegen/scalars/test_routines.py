@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from opaquegen.codegen import Options
 from opaquegen.codegen.options import PROFILES, SCALAR_REDUCTIONS
-from opaquegen.codegen.parts.scalar import barrett
-from opaquegen.codegen.parts.scalar import divsteps
+from opaquegen.codegen.parts.scalar import barrett, divsteps
 from opaquegen.codegen.parts.scalar.library import scalar_routines
 from opaquegen.codegen.words.contract import from_words
 from opaquegen.codegen.words.interpreter import run
@@ -19,7 +18,7 @@ from support.strategies import arguments, below, words
 ROUTINES = {
     f"{routine.name}: {routine.contract.equation}": routine
     for choices in itertools.product(PROFILES, SCALAR_REDUCTIONS)
-    for routine in scalar_routines(Options("portable", *choices))
+    for routine in scalar_routines(Options("portable", *choices).recipe)
     if routine.name not in ("sc_quotient", "sc_divsteps")
 }
 STEPS = divsteps.steps()

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519, Modulus
+from opaquegen.codegen.fields import P25519, field_of
+from opaquegen.codegen.fields.pseudo_mersenne.folding import fold_of
 from opaquegen.codegen.fields.pseudo_mersenne.routines import (
     Orders,
-    field_routines,
     product_routine,
 )
 from opaquegen.codegen.words.builder import Builder
@@ -18,12 +18,12 @@ from opaquegen.codegen.words.program import Op
 from opaquegen.errors import UsageError
 from support import strategies
 
-ROUTINES = field_routines(P25519)
+ROUTINES = P25519.routines()
 
 
 def test_the_named_bounds_of_curve25519():
-    assert Modulus.of(2**255 - 19) == P25519
-    assert (P25519.words, P25519.fold) == (8, 38)
+    assert field_of(2**255 - 19) == P25519
+    assert (P25519.words, fold_of(P25519)) == (8, 38)
     limits = [bound.limit for bound in (P25519.canonical, P25519.tight, P25519.loose)]
     assert limits == [2**255 - 19, 2**255 + 2**230, 2**256]
 
@@ -42,7 +42,7 @@ def test_the_named_bounds_of_curve25519():
 )
 def test_a_modulus_of_another_form_is_refused_with_the_reason(p, reason):
     with pytest.raises(UsageError, match=f"{reason}.*such as 2\\^255 - 19"):
-        Modulus.of(p)
+        field_of(p)
 
 
 def test_a_contract_refuses_a_wrong_result_and_one_outside_its_bound():

@@ -6,8 +6,7 @@ import shutil
 from functools import cache, partial
 from itertools import product
 
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519
-from opaquegen.codegen.fields.pseudo_mersenne.routines import field_routines
+from opaquegen.codegen.fields import P25519
 from opaquegen.codegen.options import PROFILES, SCALAR_REDUCTIONS, Options
 from opaquegen.codegen.parts.scalar.library import scalar_routines
 from opaquegen.codegen.targets.armv7em.convention import Behind, aapcs, field_convention
@@ -61,16 +60,18 @@ class Rebuilder:
         return self.build.toolchain.link(objects.values(), self.folder / "mutant.elf")
 
     def failure(self, elf, symbol):
-        [obligation] = [o for o in obligations(self.options, elf) if o.symbol == symbol]
+        [obligation] = [o for o in obligations(self.options.recipe, elf) if o.symbol == symbol]
         return obligation.failure()
 
     def symbols(self):
-        return [obligation.symbol for obligation in obligations(self.options, self.build.elf)]
+        return [
+            obligation.symbol for obligation in obligations(self.options.recipe, self.build.elf)
+        ]
 
 
 def routine_named(options, symbol):
-    field = [(r.contract, field_convention(r.contract)) for r in field_routines(P25519).values()]
-    scalar = [(r.contract, aapcs(r.contract)) for r in scalar_routines(options)]
+    field = [(r.contract, field_convention(r.contract)) for r in P25519.routines().values()]
+    scalar = [(r.contract, aapcs(r.contract)) for r in scalar_routines(options.recipe)]
     [found] = [
         (c, convention) for c, convention in field + scalar if convention.symbol(c) == symbol
     ]

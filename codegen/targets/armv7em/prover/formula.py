@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from opaquegen.codegen.formulas.program import Member, Parameter, Program
+from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.contracts import Words
 from opaquegen.codegen.proof.formulas.elements import Elements
 from opaquegen.codegen.proof.formulas.equivalence import Outcome
@@ -14,7 +15,6 @@ from opaquegen.codegen.targets.armv7em.convention import (
     Place,
     field_convention,
 )
-from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.targets.armv7em.prover.execution import run
 from opaquegen.codegen.targets.armv7em.prover.memory import WORD_BYTES, Item, Pointer, Region
 from opaquegen.codegen.targets.armv7em.prover.state import State

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from opaquegen.codegen.proof.case import Case
+from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.value import Value
-from opaquegen.codegen.proof.code import Code
 
 WORD_BYTES = 4
 

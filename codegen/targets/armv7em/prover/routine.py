@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from opaquegen.codegen.proof.case import Case
+from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.contracts import Words
 from opaquegen.codegen.targets.armv7em.convention import Behind, Convention
-from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.targets.armv7em.prover.execution import run
 from opaquegen.codegen.targets.armv7em.prover.memory import WORD_BYTES, Pointer, Region
 from opaquegen.codegen.targets.armv7em.prover.state import State

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from opaquegen.codegen.proof.case import Case
+from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.value import Value
 from opaquegen.codegen.targets.armv7em.prover import memory
-from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.targets.armv7em.prover.memory import WORD_BYTES, Item, Pointer, Region
 from opaquegen.codegen.targets.armv7em.prover.syntax import (
     FIRST_FPU_REGISTER,

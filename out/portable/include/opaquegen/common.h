@@ -15,6 +15,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The release of opaquegen that generated this tree. */
+#define OG_VERSION_MAJOR 0
+#define OG_VERSION_MINOR 2
+#define OG_VERSION_PATCH 0
+#define OG_VERSION_STRING "0.2.0"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
