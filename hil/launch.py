@@ -9,9 +9,9 @@ from pathlib import Path
 from opaquegen.errors import UsageError
 from opaquegen.hil.boards.catalog import find_board
 from opaquegen.hil.boards.connect import check_attached, connect, link_kind
-from opaquegen.hil.boards.description import Board
 from opaquegen.hil.chip import Chip, ChipLink
 from opaquegen.hil.device import Connection
+from opaquegen.hil.families.family import Board
 from opaquegen.hil.firmware import hosted
 from opaquegen.hil.firmware.build import Firmware, build_firmware
 from opaquegen.hil.firmware.harness import Harness
@@ -20,9 +20,9 @@ from opaquegen.hil.link import Link
 from opaquegen.hil.wire.session import Session
 
 HOSTED = ("host", "powerpc")
-"""Not boards, but run like them: the portable tree under an operating system."""
+"""Values of `--board` that run the portable tree as a process, with no firmware or chip."""
 
-_BITS_PER_BYTE = 10
+_BITS_PER_BYTE = 10  # with the start and stop bits
 _SLOWEST_EMULATED_LINK = 5000  # bytes a second
 
 
@@ -46,14 +46,14 @@ class Setup:
 
     @property
     def cycle_source(self) -> str | None:
-        """Where cycle counts would come from: "measured", "modelled", or nowhere."""
+        """How cycles would be counted: "measured" or "modelled". None if they would not be."""
         if self.name in HOSTED:
             return None
         emulated = "modelled" if self.model_cycles else None
         return {"pyocd": "measured", "emulator": emulated}.get(self.board.loader)
 
     def check(self) -> None:
-        """Refuse, before anything is built, a run that could not start."""
+        """Raise an error if the run could not start. Call this before the slow build."""
         if self.name not in HOSTED:
             check_attached(self.board, self.port, self.probe, self.flash)
         elif self != Setup(self.name):
@@ -77,7 +77,7 @@ class Setup:
 
     @contextmanager
     def open(self, tree: Path, folder: Path) -> Iterator[Connection]:
-        """Build in `folder` and start, on a board or under an operating system."""
+        """Build the tree in `folder`, and start it on the board or as a process."""
         if self.name in HOSTED:
             harness = Harness.around(tree)
             command = hosted.build_program(harness, folder, powerpc=self.name == "powerpc")
@@ -98,13 +98,15 @@ def emulate(firmware: Firmware, board: Board, count_cycles: bool = False) -> Chi
 
 
 def greet(link: Link, firmware: Firmware, board: Board) -> Connection:
+    """Connect to the running firmware, and check that it is the build that `firmware` names."""
     speed = min(board.baud / _BITS_PER_BYTE, _SLOWEST_EMULATED_LINK)
-    image = cache(lambda: Image(firmware.elf))  # read at the first fault
+    image = cache(lambda: Image(firmware.elf))  # only read if a fault has to be located
     session = Session(link, speed, lambda address: _locate(image(), address))
     return Connection(session, firmware.harness)
 
 
 def _locate(image: Image, address: int) -> str:
+    """The address, and the function that it lies in, for a fault report."""
     function, offset = image.function_at(address)
     inside = offset < image.sizes.get(function, 0)
     return f"{address:#010x} ({function}+{offset:#x})" if inside else f"{address:#010x}"

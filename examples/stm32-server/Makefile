@@ -1,8 +1,8 @@
-# make             firmware for a real part: make PART=429 for another
+# make             firmware for a real STM32F407; `make PART=429` chooses another part
 # make qemu        firmware for QEMU, whose "random" bytes are predictable
 # make run-qemu    run that, with its serial line on 127.0.0.1:$(PORT)
 TREE ?= ../../out/cortex-m4
-STM32 ?= ../../hil/firmware/stm32
+STM32 ?= ../../hil/families/stm32f4/firmware
 BUILD ?= build
 PART ?= 407
 PORT ?= 4444

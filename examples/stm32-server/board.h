@@ -10,7 +10,7 @@
 #define BOARD_RX_PORT 0u
 #define BOARD_RX_PIN 3u
 
-/* The blue button, which pulls its pin high. */
+/* The blue user button. Its pin reads high while it is pressed. */
 #define BOARD_BUTTON_PORT 0u
 #define BOARD_BUTTON_PIN 0u
 

@@ -22,18 +22,20 @@ CONTEXT = b"opaquegen stm32-server example"
 ECHO_TRIES = 5
 
 
-class Line(Protocol):
+class SerialLine(Protocol):
+    """What the client needs of a serial port."""
+
     def write(self, data: bytes, /) -> object: ...
 
     def readline(self) -> bytes: ...
 
 
 class Refused(Exception):
-    """The device said no, or said nothing."""
+    """The device refused a request, or did not answer it."""
 
 
 def stretch(data: bytes) -> bytes:
-    """Enrolment and login must use the same costs. The device never pays them."""
+    """Argon2id, which only the client runs. Enrolment and login must use the same costs."""
     costs = {"memory_cost": 65536, "time_cost": 3, "parallelism": 4}
     return hash_secret_raw(data, bytes(16), hash_len=64, type=Type.ID, **costs)
 
@@ -41,8 +43,8 @@ def stretch(data: bytes) -> bytes:
 CONFIG = opaque.Config(random=secrets.token_bytes, stretch=stretch, context=CONTEXT)
 
 
-def connect(line: Line) -> None:
-    """Wait until the device hears us, passing over whatever was on the line before."""
+def connect(line: SerialLine) -> None:
+    """Wait until the device echoes a fresh token. Older bytes on the line are discarded."""
     for _ in range(ECHO_TRIES):
         token = secrets.token_hex(8).encode()
         line.write(b"\nE" + token + b"\n")
@@ -51,7 +53,7 @@ def connect(line: Line) -> None:
     raise Refused("no answer; check the port and the wiring")
 
 
-def ask(line: Line, kind: str, data: bytes) -> bytes:
+def ask(line: SerialLine, kind: str, data: bytes) -> bytes:
     line.write(f"{kind}{data.hex()}\n".encode())
     reply = line.readline().decode("ascii", "replace").strip()
     if reply.startswith("-") and reply.isprintable():
@@ -70,15 +72,15 @@ def padded(name: str) -> bytes:
     return name.encode().ljust(NAME_SIZE, b"\0")
 
 
-def enrol(line: Line, name: str, password: bytes) -> None:
+def enrol(line: SerialLine, name: str, password: bytes) -> None:
     state, request = opaque.client_register_start(password, CONFIG)
     response = ask(line, "R", padded(name) + request)
     record, _ = opaque.client_register_finish(state, response, password, CONFIG)
     ask(line, "U", record)
 
 
-def log_in(line: Line, name: str, password: bytes) -> bytes:
-    """The session key."""
+def log_in(line: SerialLine, name: str, password: bytes) -> bytes:
+    """Log in, and return the session key."""
     state, ke1 = opaque.client_login_start(password, CONFIG)
     ke2 = ask(line, "L", padded(name) + ke1)
     try:

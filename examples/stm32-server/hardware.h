@@ -1,4 +1,5 @@
-/* What the server asks of the board: rng.c and button.c, or insecure_qemu.c in their place. */
+/* The hardware that the server needs. On a real chip, rng.c and button.c implement these
+ * functions. Under QEMU, insecure_qemu.c does. */
 #ifndef HARDWARE_H
 #define HARDWARE_H
 
@@ -6,7 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* An og_random. Returns 0, or else -1 with out zeroed; a later call may succeed. */
+/* The library's random source. Fills out and returns 0. On failure it zeroes out and returns -1,
+ * and a later call may still succeed. */
 int random_fill(void *user, uint8_t *out, size_t size);
 
 bool enrolment_button_is_held(void);

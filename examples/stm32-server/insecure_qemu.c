@@ -1,5 +1,6 @@
-/* Stand-ins for what QEMU's STM32 lacks. ANYONE CAN PREDICT THESE "RANDOM" BYTES, and so every key.
- * The file compiles only on request, and the result refuses to work on a real chip. */
+/* Replaces the random generator and the button, which QEMU's STM32 lacks.
+ * ANYONE CAN PREDICT THESE "RANDOM" BYTES, AND SO EVERY KEY. To prevent accidents, this file
+ * compiles only with -DINSECURE_QEMU_BUILD, and gives no bytes on a real chip. */
 #ifndef INSECURE_QEMU_BUILD
 #error "insecure_qemu.c is not for real devices. Leave it out, and build rng.c and button.c."
 #endif
@@ -10,7 +11,7 @@
 
 #define RCC_CR REGISTER(0x40023800u)
 
-/* A real chip shows here which oscillator it is running on. */
+/* QEMU reads this register as 0. A real chip never does, as one of its oscillators is on. */
 static bool is_qemu(void)
 {
     return RCC_CR == 0;

@@ -6,7 +6,7 @@
 
 static const char DIGITS[] = "0123456789abcdef";
 
-/* Negative for anything else. */
+/* The value of a lower-case hexadecimal digit, or -1 for any other character. */
 static int digit_value(uint8_t character)
 {
     for (int value = 0; value < 16; value++) {

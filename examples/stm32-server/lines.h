@@ -1,5 +1,6 @@
 /* The serial protocol. A request is a letter, then bytes in lower-case hexadecimal, then "\n". A
- * reply is "+" and bytes, or "-" and a reason. "\n" starts afresh, whatever was lost before. */
+ * reply is "+" and bytes, or "-" and a reason. A "\n" always ends a request, so after lost bytes
+ * the client can send one to start again. */
 #ifndef LINES_H
 #define LINES_H
 

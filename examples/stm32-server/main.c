@@ -6,8 +6,9 @@
 
 void session_begins(const uint8_t session_key[OG_OPAQUE_KEY_SIZE])
 {
-    /* Derive keys from this one, and accept only commands that they authenticate. The line itself
-     * is no safer than before: anyone can take it over after a login. */
+    /* Your application starts here. Derive keys from the session key, and accept only commands
+     * that they authenticate. A login does not protect the serial line itself: anyone can send on
+     * it afterwards. */
     (void)session_key;
 }
 
@@ -18,7 +19,7 @@ int main(void)
     for (;;) {
         struct request request;
         read_request(&request);
-        if (request.kind == 'E') { /* an echo, by which a client finds that the line is up */
+        if (request.kind == 'E') { /* echo, so that a client can check the connection */
             reply(request.data, request.size);
         } else if (ready) {
             server_handle(&request);

@@ -1,4 +1,4 @@
-/* No more than the smallest part that rng.c accepts has. */
+/* These sizes fit every part that rng.c supports. */
 MEMORY
 {
     FLASH (rx) : ORIGIN = 0x08000000, LENGTH = 512K

@@ -1,4 +1,5 @@
-/* The STM32F4's true random number generator. Every doubt is a failure, never a weaker number. */
+/* A driver for the STM32F4's true random number generator. At any sign of a fault it returns an
+ * error, and never bytes that might be predictable. */
 #include "hardware.h"
 #include "opaquegen/common.h"
 #include "stm32f4.h"
@@ -22,9 +23,9 @@
 #define RNG_DR REGISTER(0x50060808u)
 #define RNG_CR_RNGEN (1u << 2)
 #define RNG_SR_DRDY (1u << 0)
-#define RNG_SR_ERRORS (1u << 1 | 1u << 2 | 1u << 5 | 1u << 6) /* clock and seed, now or earlier */
+#define RNG_SR_ERRORS (1u << 1 | 1u << 2 | 1u << 5 | 1u << 6) /* of the clock or the seed */
 
-enum { MAX_POLLS = 10000 }; /* milliseconds; the PLL locks in a fraction of one */
+enum { MAX_POLLS = 10000 }; /* several milliseconds; the PLL locks in less than one */
 
 static bool wait_for(const volatile uint32_t *status, uint32_t flag)
 {
@@ -36,7 +37,7 @@ static bool wait_for(const volatile uint32_t *status, uint32_t flag)
     return false;
 }
 
-/* The generator is clocked by the PLL's 48 MHz output, even while the core is not. */
+/* The generator needs the PLL's 48 MHz output. The core stays on the internal oscillator. */
 static bool start(void)
 {
     if (!(RCC_CR & RCC_CR_PLLON)) {
@@ -47,16 +48,16 @@ static bool start(void)
         return false;
     }
     RCC_AHB2ENR |= RCC_AHB2ENR_RNGEN;
-    (void)RCC_AHB2ENR; /* the generator ignores writes for two bus cycles */
+    (void)RCC_AHB2ENR; /* wait: writes are ignored for two bus cycles after the clock starts */
     if (RNG_SR & RNG_SR_DRDY) {
-        (void)RNG_DR; /* left from the last run, it would pass for this run's first word */
+        (void)RNG_DR; /* discard a word left from the last call, so that every word is new */
     }
-    RNG_SR = 0; /* with the restart, this is how it recovers from an error */
+    RNG_SR = 0; /* clearing the flags and restarting recovers from an earlier error */
     RNG_CR = RNG_CR_RNGEN;
     return true;
 }
 
-/* Errors are read last, so that one which strikes just before the read is seen too. */
+/* The error flags are checked after the read, so that an error just before it is seen too. */
 static bool read_word(uint32_t *word)
 {
     if (!wait_for(&RNG_SR, RNG_SR_DRDY)) {
@@ -70,7 +71,8 @@ int random_fill(void *user, uint8_t *out, size_t size)
 {
     uint32_t word = 0;
     (void)user;
-    /* The first word is only compared with the second: a stuck generator repeats itself. */
+    /* A stuck generator repeats itself, so each word is compared with the one before. The first
+     * word has none before it, and is used only for that comparison. */
     bool ok = start() && read_word(&word);
     for (size_t i = 0; ok && i < size; i++) {
         if (i % 4 == 0) {

@@ -25,7 +25,7 @@ static bool make_keys(void)
         og_opaque_server_fake_record(store.fake_record, &config) != OG_OK) {
         return false;
     }
-    /* Until someone enrols, the account is one that no password opens. */
+    /* Until someone enrols, the account has the fake record, which matches no password. */
     memcpy(store.account.record, store.fake_record, sizeof store.fake_record);
     return store_save(&store);
 }
@@ -51,7 +51,8 @@ static og_bytes after_name(const struct request *request)
 static void start_registration(const struct request *request)
 {
     uint8_t response[OG_OPAQUE_RESPONSE_SIZE];
-    /* The response evaluates the same function of the password as a login does, but uncounted. */
+    /* A registration response lets its receiver test one password, and the attempt counter never
+     * sees that. So registration is answered only during enrolment. */
     if (enrolment == CLOSED) {
         refuse("not enrolling");
     } else if (request->size < NAME_SIZE ||
@@ -86,7 +87,8 @@ static void finish_registration(const struct request *request)
     }
 }
 
-/* The account's record, or for any other name the fake one, in the same time. */
+/* Copies the account's record if the name is the account's, and the fake record otherwise. Both
+ * cases take the same time, so that timing does not reveal the name. */
 static void look_up(uint8_t record[OG_OPAQUE_RECORD_SIZE], const uint8_t name[NAME_SIZE])
 {
     uint32_t difference = 0;
@@ -127,8 +129,9 @@ static void start_login(const struct request *request)
         refuse("locked");
         return;
     }
-    /* KE2 tells the client whether its guess was right, so the attempt is counted, for good,
-     * before KE2 exists. One count serves all names, so that a lockout shows none to be real. */
+    /* KE2 tells the client whether its password was right, so the attempt is counted and saved
+     * before KE2 is computed. All names share one count, so that a lockout does not reveal which
+     * name is real. */
     store.attempts++;
     if (store_save(&store)) {
         send_ke2(request);

@@ -1,4 +1,4 @@
-/* An OPAQUE server with one account, which limits guesses. */
+/* An OPAQUE server with one account, which limits the number of password guesses. */
 #ifndef SERVER_H
 #define SERVER_H
 
@@ -6,12 +6,13 @@
 
 #include "lines.h"
 
-/* Loads the keys, or makes them on first use. Unless it returns true, nothing may be served. */
+/* Loads the keys, or makes them on first use. If it returns false, do not call server_handle. */
 bool server_start(bool enrolling);
 
 void server_handle(const struct request *request);
 
-/* The application's: called when a client has proved its password. The key is wiped afterwards. */
+/* The application defines this. The server calls it when a client has logged in, and wipes the
+ * key when it returns. */
 void session_begins(const uint8_t session_key[OG_OPAQUE_KEY_SIZE]);
 
 #endif

@@ -1,5 +1,6 @@
-/* A store that forgets everything at a reset. That is safe, since the account goes with the count
- * of attempts. Replace this file to keep them; ../README.md says what the replacement must do. */
+/* A store that forgets everything at a reset. A reset gives an attacker no more guesses, because
+ * the account is lost along with the count of attempts. To keep both, replace this file.
+ * ../README.md says what the replacement must do. */
 #include "store.h"
 
 enum store_status store_load(struct store *store)

@@ -24,7 +24,7 @@ enum store_status { STORE_LOADED, STORE_BLANK, STORE_DAMAGED };
 
 enum store_status store_load(struct store *store);
 
-/* True only once all of it would survive a loss of power. */
+/* Returns true only once the whole store would survive a loss of power. */
 bool store_save(const struct store *store);
 
 #endif

@@ -14,7 +14,7 @@
 
 enum { STRETCH_KIB = 19456, STRETCH_PASSES = 2, BYTES_PER_ROW = 32 };
 
-/* All that the server stores. */
+/* Everything that the server has to store. */
 struct server {
     og_opaque_server_keys keys;
     uint8_t record[OG_OPAQUE_RECORD_SIZE];
@@ -39,7 +39,7 @@ static void show(const char *what, const uint8_t *data, size_t size)
     printf("\n");
 }
 
-/* A step that fails has already zeroed its state and its outputs. */
+/* Exits if a step failed. Nothing needs wiping: a failed step zeroes its state and its outputs. */
 static void require(int status, const char *step)
 {
     if (status != OG_OK) {

@@ -1,1 +1,1 @@
-"""The boards that run the firmware, and the ways to reach them. Private."""
+"""Finds a board by its name or file, loads firmware onto it, and opens a link to it. Private."""

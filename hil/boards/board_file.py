@@ -2,24 +2,21 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from opaquegen.errors import UsageError
-from opaquegen.hil.boards.description import Board, Pin
+from opaquegen.hil.families import FORMAT_1_FAMILY
+from opaquegen.hil.families.family import DEFAULT_BAUD, Board, Family, Pin
 
 FORMAT = 1
 LARGEST_FILE = 64 * 1024
 
 _KEYS = ("format", "name", "flash_kib", "ram_kib", "device_id", "pyocd_target", "serial")
 _SERIAL_KEYS = ("usart", "tx", "rx", "baud")
-# Every pin that carries the signal on at least one STM32F4. The first is the default.
-_USART_PINS: dict[int, dict[str, tuple[str, ...]]] = {
-    1: {"tx": ("PA9", "PA15", "PB6"), "rx": ("PA10", "PB3", "PB7")},
-    2: {"tx": ("PA2", "PD5"), "rx": ("PA3", "PD6")},
-    6: {"tx": ("PC6", "PA11", "PG14"), "rx": ("PC7", "PA12", "PG9")},
-}
+_LOWEST_BAUD = 9600
+_FEWEST_CLOCKS_PER_BIT = 16  # a USART samples each bit 16 times
 _BAUD_TOLERANCE = 0.02
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -54,13 +51,14 @@ class _Table:
         return self.values.get(key, default)
 
 
-def read_board(path: Path) -> Board:
+def read_board(path: Path, family: Family = FORMAT_1_FAMILY) -> Board:
+    """The board that the file describes, with a chip of `family`."""
     try:
         with path.open("rb") as stream:
             content = stream.read(LARGEST_FILE + 1)
         if len(content) > LARGEST_FILE:
             raise ValueError(f"it is larger than {LARGEST_FILE // 1024} KiB")
-        return _parse(tomllib.loads(content.decode("utf-8-sig")), default_name=path.stem)
+        return _parse(tomllib.loads(content.decode("utf-8-sig")), family, default_name=path.stem)
     except OSError as error:
         problem = error.strerror
     except UnicodeDecodeError:
@@ -75,7 +73,7 @@ def read_board(path: Path) -> Board:
     )
 
 
-def _parse(document: Mapping[str, Any], default_name: str) -> Board:
+def _parse(document: Mapping[str, Any], family: Family, default_name: str) -> Board:
     # Checked first, since a later format may have keys that this release does not know.
     found = document.get("format")
     if found is None:
@@ -86,39 +84,46 @@ def _parse(document: Mapping[str, Any], default_name: str) -> Board:
     if not isinstance(document.get("serial", {}), dict):
         raise board.refusal("serial", "a table, headed [serial]")
     serial = _Table(document.get("serial", {}), _SERIAL_KEYS, prefix="serial.")
-    usart = _usart(serial)
+    usart = _usart(serial, family)
+    pins = family.usart_pins[usart]
     return Board(
         name=board.text("name", default_name),
+        family=family,
         loader="pyocd",
-        flash_kib=board.integer("flash_kib", 64, 2048),
-        ram_kib=board.integer("ram_kib", 32, 512),
+        flash_kib=board.integer("flash_kib", family.flash.least_kib, family.flash.most_kib),
+        ram_kib=board.integer("ram_kib", family.ram.least_kib, family.ram.most_kib),
         usart=usart,
-        tx=_pin(serial, usart, "tx"),
-        rx=_pin(serial, usart, "rx"),
-        baud=_baud(serial),
-        pyocd_target=board.text("pyocd_target", Board.pyocd_target),
-        device_id=board.integer("device_id", 0, 0xFFF) if "device_id" in document else None,
+        tx=_pin(serial, usart, "tx", pins.tx),
+        rx=_pin(serial, usart, "rx", pins.rx),
+        baud=_baud(serial, family.clock_hz),
+        pyocd_target=board.text("pyocd_target", family.default_pyocd_target),
+        device_id=_device_id(board, family),
     )
 
 
-def _usart(serial: _Table) -> int:
-    usart = serial.values.get("usart", Board.usart)
-    if type(usart) is not int or usart not in _USART_PINS:
-        raise serial.refusal("usart", f"one of {', '.join(map(str, _USART_PINS))}")
+def _device_id(board: _Table, family: Family) -> int | None:
+    if "device_id" not in board.values:
+        return None
+    return board.integer("device_id", 0, family.largest_device_id)
+
+
+def _usart(serial: _Table, family: Family) -> int:
+    usart = serial.values.get("usart", family.default_usart)
+    if type(usart) is not int or usart not in family.usart_pins:
+        raise serial.refusal("usart", f"one of {', '.join(map(str, family.usart_pins))}")
     return usart
 
 
-def _pin(serial: _Table, usart: int, signal: str) -> Pin:
-    choices = _USART_PINS[usart][signal]
+def _pin(serial: _Table, usart: int, signal: str, choices: Sequence[str]) -> Pin:
     name = serial.text(signal, choices[0]).upper()
     if name not in choices:
         raise serial.refusal(signal, f"one of {', '.join(choices)} for USART{usart}")
-    return Pin(name[1], int(name[2:]))
+    return Pin.named(name)
 
 
-def _baud(serial: _Table) -> int:
-    baud = serial.integer("baud", 9600, Board.clock_hz // 16, Board.baud)
-    nearest = Board.clock_hz / round(Board.clock_hz / baud)
+def _baud(serial: _Table, clock_hz: int) -> int:
+    baud = serial.integer("baud", _LOWEST_BAUD, clock_hz // _FEWEST_CLOCKS_PER_BIT, DEFAULT_BAUD)
+    nearest = clock_hz / round(clock_hz / baud)
     if abs(nearest / baud - 1) > _BAUD_TOLERANCE:
         wanted = f"within {_BAUD_TOLERANCE:.0%} of a rate that the chip's clock divides to"
         raise serial.refusal("baud", f"{wanted}, such as 115200, 460800 or 1000000")

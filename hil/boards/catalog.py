@@ -4,14 +4,20 @@ from pathlib import Path
 
 from opaquegen.errors import UsageError
 from opaquegen.hil.boards.board_file import read_board
-from opaquegen.hil.boards.description import EMULATOR, QEMU, Board
-
-_DESCRIPTIONS = Path(__file__).with_name("builtin")
+from opaquegen.hil.families import FAMILIES
+from opaquegen.hil.families.family import Board
 
 
 def builtin_boards() -> dict[str, Board]:
-    described = map(read_board, sorted(_DESCRIPTIONS.glob("*.toml")))
-    return {board.name: board for board in (EMULATOR, QEMU, *described)}
+    """The boards of every family, by name."""
+    boards = []
+    for family in FAMILIES:
+        boards += [
+            family.board(virtual.name, virtual.loader, virtual.flash_kib, virtual.ram_kib)
+            for virtual in family.virtual_boards
+        ]
+        boards += [read_board(path, family) for path in family.board_files]
+    return {board.name: board for board in boards}
 
 
 def find_board(name_or_path: str | Path) -> Board:

@@ -4,28 +4,27 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from opaquegen.errors import UsageError
-from opaquegen.hil.boards.description import Board, LinkKind
 from opaquegen.hil.boards.qemu import find_qemu, run_qemu
 from opaquegen.hil.boards.serial_link import open_serial
+from opaquegen.hil.families.family import Board, LinkKind
 from opaquegen.hil.firmware.build import Firmware
 from opaquegen.hil.image import Image
 from opaquegen.hil.link import Link
 
 _RTT_SYMBOL = "_SEGGER_RTT"
-_MOST_STATIC_DATA = (
-    16 * 1024
-)  # bench's firmware has the most, and the smallest board this much room
+# Enough for bench's firmware, which has the most static data, and within the smallest board's RAM.
+_MOST_STATIC_DATA = 16 * 1024
 
 
 def link_kind(board: Board, port: str | None) -> LinkKind:
-    """A port is never guessed: without one, a board is reached through its probe."""
+    """A physical board is reached through its debug probe, unless the user names a port."""
     return "rtt" if board.loader == "pyocd" and port is None else "uart"
 
 
 def check_attached(
     board: Board, port: str | None = None, probe: str | None = None, flash: bool = True
 ) -> None:
-    """Refuse, before anything is built, a run that could not reach its board."""
+    """Raise an error if the board cannot be reached. Call this before the slow build."""
     _check_options(board, port, probe, flash)
     if board.loader == "qemu":
         find_qemu()
@@ -35,7 +34,7 @@ def check_attached(
         from opaquegen.hil.boards.probe import choose_probe  # pyOCD takes a second to import
 
         choose_probe(probe)
-    # A server behind a URL may accept only one connection.
+    # A URL is not tried here, because the server behind it may accept only one connection.
     if port is not None and "://" not in port:
         with open_serial(port, board.baud):
             pass
@@ -50,14 +49,16 @@ def connect(
     probe: str | None = None,
     flash: bool = True,
 ) -> Iterator[Link]:
-    """A link to `firmware` on any board but the emulator."""
+    """Start `firmware` in QEMU or on a physical board, and yield the link to it."""
     with ExitStack() as stack:
         if board.loader == "qemu":
-            yield stack.enter_context(run_qemu(firmware.elf))
+            machine = board.family.qemu
+            assert machine, f"{board.family.name} has a board for QEMU, but no machine"
+            yield stack.enter_context(run_qemu(firmware.elf, machine.name, machine.uart_index))
         elif port is None:
             yield stack.enter_context(_over_rtt(board, firmware, probe, flash))
         else:
-            # The port comes first, so that a wrong one costs the board nothing.
+            # Open the port first, so that the board is not flashed if the port is wrong.
             link = stack.enter_context(open_serial(port, board.baud))
             if flash:
                 stack.enter_context(_flashed(board, firmware, probe))
@@ -78,7 +79,10 @@ def _check_options(board: Board, port: str | None, probe: str | None, flash: boo
 
 @contextmanager
 def _flashed(board: Board, firmware: Firmware, probe: str | None) -> Iterator[None]:
-    """The session stays open for the run: closing it switches the cycle counter off."""
+    """Flash and start the firmware.
+
+    pyOCD's session stays open until the run ends, as closing it switches the cycle counter off.
+    """
     from opaquegen.hil.boards.probe import choose_probe, open_session, program, start
 
     with open_session(board, choose_probe(probe), halt=True) as session:
@@ -100,6 +104,7 @@ def _over_rtt(board: Board, firmware: Firmware, probe: str | None, flash: bool) 
             start(session, board)
             yield RttLink(session.target, symbols[_RTT_SYMBOL])
         else:
-            # Another build has its block elsewhere in its static data. The rest of RAM is not
-            # searched: reset does not clear it, so an earlier program's block may still be there.
+            # The firmware on the board may be another build, with its RTT control block at another
+            # address, so search for the block. Search only the static data: a reset does not clear
+            # the rest of RAM, where an earlier program may have left a block of its own.
             yield RttLink(session.target, symbols["data_start"], _MOST_STATIC_DATA)

@@ -12,13 +12,9 @@ from pyocd.core.target import Target
 from pyocd.flash.file_programmer import FileProgrammer
 
 from opaquegen.errors import UsageError
-from opaquegen.hil.boards.description import Board
+from opaquegen.hil.families.family import Board
 from opaquegen.hil.link import LinkError
 
-_FLASH_START = 0x0800_0000
-_DBGMCU_IDCODE, _DEV_ID_BITS = 0xE004_2000, 0xFFF
-_STM32F2, _STM32F405_F407 = 0x411, 0x413
-_CPUID, _PART_NUMBER_BITS, _CORTEX_M4 = 0xE000_ED00, 0xFFF0, 0xC240
 _PROBE_FAILURES = (exceptions.Error, OSError)  # pyusb's errors are OSErrors
 
 
@@ -47,6 +43,7 @@ def choose_probe(wanted: str | None) -> Any:
 
 @contextmanager
 def reporting_failure(action: str, advice: str) -> Iterator[None]:
+    """Turn an error from pyOCD into one that says which action failed, and what to do."""
     try:
         yield
     except _PROBE_FAILURES as error:
@@ -56,7 +53,7 @@ def reporting_failure(action: str, advice: str) -> Iterator[None]:
 
 @contextmanager
 def open_session(board: Board, probe: Any, halt: bool) -> Iterator[Any]:
-    """Connect to the board's core. A `pyocd.yaml` in the current folder can change how."""
+    """Connect to the board's core, with any pyOCD options in the current folder's `pyocd.yaml`."""
     options = {"target_override": board.pyocd_target, "hide_programming_progress": True}
     defaults = {"connect_mode": "halt" if halt else "attach"}
     with reporting_failure(f"set up pyOCD for {board.name}", "Check its pyocd_target."):
@@ -67,10 +64,10 @@ def open_session(board: Board, probe: Any, halt: bool) -> Iterator[Any]:
             "Close any debugger that uses the probe, and check the board's power and SWD jumpers.",
         ):
             session.open()
-            _check_device(board, _device_id(session.target))
+            _check_device(board, board.family.read_device_id(session.target.read32))
         yield session
     finally:
-        with suppress(*_PROBE_FAILURES):  # a probe that is gone has been reported already
+        with suppress(*_PROBE_FAILURES):  # an unplugged probe has already caused an error
             session.close()
 
 
@@ -78,14 +75,16 @@ def program(session: Any, board: Board, binary: bytes) -> None:
     """Flash `binary`, read it back, and leave the core halted at its reset vector."""
     advice = "Check the cable, and that the flash is not read- or write-protected."
     with reporting_failure(f"flash {board.name}", advice):
-        if not session.target.memory_map.get_region_for_address(_FLASH_START).is_flash:
-            raise exceptions.TargetSupportError(f"{board.pyocd_target} has no STM32 flash")
+        if not session.target.memory_map.get_region_for_address(board.flash.start).is_flash:
+            raise exceptions.TargetSupportError(
+                f"{board.pyocd_target} has no {board.family.name} flash"
+            )
         programmer = FileProgrammer(session, chip_erase="sector")
         try:
-            programmer.program(io.BytesIO(binary), "bin", base_address=_FLASH_START)
+            programmer.program(io.BytesIO(binary), "bin", base_address=board.flash.start)
         finally:
             session.target.reset_and_halt()  # or the core would resume inside the flash algorithm
-        if bytes(session.target.read_memory_block8(_FLASH_START, len(binary))) != binary:
+        if bytes(session.target.read_memory_block8(board.flash.start, len(binary))) != binary:
             raise exceptions.FlashProgramFailure("what was read back differs")
 
 
@@ -94,13 +93,6 @@ def start(session: Any, board: Board) -> None:
         # A fault must reach the firmware's handler, which reports it, rather than halt the core.
         session.target.set_vector_catch(Target.VectorCatch.NONE)
         session.target.resume()
-
-
-def _device_id(target: Any) -> int:
-    """Revision A of the STM32F405 and F407, on early Discovery boards, has the STM32F2's ID."""
-    reported: int = target.read32(_DBGMCU_IDCODE) & _DEV_ID_BITS
-    is_cortex_m4 = target.read32(_CPUID) & _PART_NUMBER_BITS == _CORTEX_M4
-    return _STM32F405_F407 if reported == _STM32F2 and is_cortex_m4 else reported
 
 
 def _check_device(board: Board, device_id: int) -> None:

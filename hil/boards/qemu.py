@@ -13,8 +13,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from opaquegen.errors import UsageError
-from opaquegen.hil.boards.description import QEMU
 from opaquegen.hil.boards.serial_link import open_serial
+from opaquegen.hil.families.family import DEFAULT_BAUD
 from opaquegen.hil.link import Link, LinkError
 
 _START_SECONDS = 60
@@ -34,8 +34,11 @@ def find_qemu() -> str:
 
 
 @contextmanager
-def run_qemu(elf: Path, machine: str = "netduinoplus2", uart_index: int = 1) -> Iterator[Link]:
-    """Boot `elf`, by default on an STM32F405 with USART2 as the line. QEMU is always stopped."""
+def run_qemu(elf: Path, machine: str, uart_index: int) -> Iterator[Link]:
+    """Boot `elf` on a QEMU machine, and yield a link to its serial port number `uart_index`.
+
+    QEMU is stopped when the `with` block ends, for whatever reason.
+    """
     command = [find_qemu(), "-M", machine, "-display", "none", "-monitor", "none", "-nic", "none"]
     command += ["-serial", "null"] * uart_index + ["-serial", _LISTENER]
     command += ["-kernel", str(elf.absolute())]
@@ -49,7 +52,7 @@ def run_qemu(elf: Path, machine: str = "netduinoplus2", uart_index: int = 1) -> 
             stack.callback(process.wait)
             stack.callback(process.kill)
         url = f"socket://127.0.0.1:{_announced_port(process, log)}"
-        yield stack.enter_context(open_serial(url, QEMU.baud, name="QEMU's serial line"))
+        yield stack.enter_context(open_serial(url, DEFAULT_BAUD, name="QEMU's serial line"))
 
 
 def _announced_port(process: subprocess.Popen[bytes], log: Path) -> int:
@@ -64,7 +67,10 @@ def _announced_port(process: subprocess.Popen[bytes], log: Path) -> int:
 
 @contextmanager
 def _unwinding_on_sigterm() -> Iterator[None]:
-    """By default SIGTERM, which CI sends on a timeout, would end Python and leave QEMU running."""
+    """Turn SIGTERM into `SystemExit`, so that clean-up code runs.
+
+    Otherwise SIGTERM, which CI sends on a timeout, would end Python and leave QEMU running.
+    """
     in_main_thread = threading.current_thread() is threading.main_thread()
     if not in_main_thread or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
         yield

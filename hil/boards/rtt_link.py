@@ -1,4 +1,8 @@
-"""A link through the debug probe: RTT ring buffers in the board's RAM."""
+"""A link through the debug probe, by SEGGER's Real-Time Transfer (RTT).
+
+The firmware keeps a ring buffer for each direction in RAM, and a control block that says where
+they are. The probe reads and writes them while the core runs.
+"""
 
 import time
 from contextlib import AbstractContextManager
@@ -16,13 +20,16 @@ _POLL_SECONDS = 0.002
 
 
 def erase_control_block(target: Any, address: int) -> None:
-    """RAM survives a reset, so an earlier run's block could be mistaken for the new one."""
+    """Erase the ID of the control block at `address`.
+
+    RAM survives a reset, so an earlier run's block could otherwise be mistaken for the new one.
+    """
     with _reporting_loss():
         target.write32(address, 0)
 
 
 class RttLink:
-    """Channel 0, both ways, of the control block at `address` or within `size` bytes after it."""
+    """Uses channel 0 of the control block found at `address`, or up to `size` bytes after it."""
 
     def __init__(self, target: Any, address: int, size: int = 0) -> None:
         deadline = time.monotonic() + _START_SECONDS

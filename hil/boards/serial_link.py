@@ -12,8 +12,10 @@ from opaquegen.hil.link import LinkError
 
 _POLL_SECONDS = 0.02
 _WRITE_SECONDS = 30
-_LARGEST_WRITE = 4096  # so that the timeout is for a stall, and not for a long frame at 9,600 baud
-_LARGEST_READ = 4096  # so that a port that never falls silent cannot hold up a deadline
+# The write timeout applies to each piece, so that a long frame on a slow line does not exceed it.
+_LARGEST_WRITE = 4096
+# A read returns after this many bytes, even if the device never stops sending.
+_LARGEST_READ = 4096
 
 
 class SerialLink:
@@ -28,7 +30,7 @@ class SerialLink:
     def read(self, timeout: float) -> bytes:
         deadline = time.monotonic() + timeout
         with self._reporting_loss():
-            # Changing the port's own timeout would reconfigure the line on every read.
+            # Poll with a fixed short timeout: pyserial reconfigures the port whenever it changes.
             while not (data := self._port.read(1)) and time.monotonic() < deadline:
                 pass
             while data and len(data) < _LARGEST_READ and (waiting := self._port.in_waiting):
@@ -53,7 +55,7 @@ class SerialLink:
 
 @contextmanager
 def open_serial(url: str, baud: int, name: str | None = None) -> Iterator[SerialLink]:
-    """Open the port for this process alone. `name` is what errors call it later."""
+    """Open the port for exclusive use. Later error messages call it `name`."""
     # pyserial's RFC 2217 client refuses a write timeout; its socket has one of its own.
     write_timeout = None if url.lower().startswith("rfc2217://") else _WRITE_SECONDS
     try:

@@ -1,10 +1,11 @@
 """Routes accesses to memory-mapped registers."""
 
+from collections.abc import Callable
 from typing import ClassVar, Protocol
 
 
 class BusError(Exception):
-    """Nothing answers at `address`."""
+    """No peripheral has a register at `address`."""
 
     def __init__(self, address: int) -> None:
         super().__init__(f"nothing is mapped at {address:#010x}")
@@ -21,8 +22,8 @@ class Peripheral(Protocol):
     def write(self, offset: int, value: int) -> None: ...
 
 
-class Registers:
-    """A peripheral that keeps what is written to it."""
+class RegisterBlock:
+    """A peripheral whose registers read back what was written to them."""
 
     AFTER_RESET: ClassVar[dict[int, int]] = {}
 
@@ -39,13 +40,28 @@ class Registers:
         self.values[offset] = value
 
 
+class ClockedRegisters(RegisterBlock):
+    """A peripheral that reads as zero and ignores writes until its clock is enabled."""
+
+    def __init__(self, is_clocked: Callable[[], bool]) -> None:
+        super().__init__()
+        self.is_clocked = is_clocked
+
+    def read(self, offset: int) -> int:
+        return super().read(offset) if self.is_clocked() else 0
+
+    def write(self, offset: int, value: int) -> None:
+        if self.is_clocked():
+            super().write(offset, value)
+
+
 class Bus:
     def __init__(self) -> None:
         self._peripherals: list[Peripheral] = []
         self._words: dict[int, tuple[Peripheral, int]] = {}
 
     def attach(self, base: int, size: int, peripheral: Peripheral) -> None:
-        """Map a peripheral, over whatever was there."""
+        """Map a peripheral at `base`. Where two overlap, the later one gets the accesses."""
         self._peripherals.append(peripheral)
         self._words.update((base + offset, (peripheral, offset)) for offset in range(0, size, 4))
 

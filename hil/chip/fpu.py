@@ -1,4 +1,4 @@
-"""Makes FPU instructions fault while CPACR forbids them; Unicorn would run them."""
+"""Makes FPU instructions fault until the firmware enables the FPU. Unicorn alone would run them."""
 
 import re
 from typing import Any
@@ -18,9 +18,10 @@ class FpuDisabled(Exception):
 
 
 class FpuGuard:
-    """Hooks each place in flash that looks like an FPU instruction, and so slows no other code.
+    """Puts a hook on each address in flash whose bytes look like an FPU instruction.
 
-    Data that only looks like one is never executed, so its hook never fires.
+    Other code has no hook, and runs at full speed. Data may look like such an instruction too, but
+    it is never executed, so its hook never fires.
     """
 
     def __init__(self, cpu: Any) -> None:

@@ -1,11 +1,14 @@
-"""The terminal on an emulated chip's USART."""
+"""The host's end of an emulated chip's serial line."""
 
-from opaquegen.hil.chip.core import Chip
+from opaquegen.hil.chip.emulator import Chip
 from opaquegen.hil.link import LinkError
 
 
 class ChipLink:
-    """A `Link` that runs the chip while it reads. An idle chip is silent at once, not in time."""
+    """A `Link` to an emulated chip, which runs only during `read`.
+
+    A read returns as soon as the firmware waits for input, so it never uses its timeout.
+    """
 
     def __init__(self, chip: Chip) -> None:
         self._chip = chip
@@ -15,10 +18,12 @@ class ChipLink:
 
     def read(self, timeout: float) -> bytes:
         self._chip.run()
-        sent = self._chip.usart.take_sent()
-        if not sent and (obstacle := self._chip.usart.obstacle()):
+        usart = self._chip.usart
+        if sent := usart.take_sent():
+            return sent
+        if mistake := usart.setup_mistake("transmitter") or usart.setup_mistake("receiver"):
             raise LinkError(
-                f"the emulated USART passes no byte: {obstacle}.\n"
+                f"the emulated USART passes no byte: {mistake}.\n"
                 "  Check how the firmware sets it up against the board's description."
             )
-        return sent
+        return b""

@@ -1,12 +1,14 @@
-"""The Cortex-M4's own registers: system control, and the cycle counter."""
+"""The registers that belong to a Cortex-M core, whoever made the chip."""
 
 from collections.abc import Callable
 from typing import ClassVar
 
-from opaquegen.hil.chip.bus import Registers
+from opaquegen.hil.chip.bus import RegisterBlock
 
 
-class SystemControl(Registers):
+class SystemControl(RegisterBlock):
+    """The system control block: reset requests, fault status, and the FPU and trace enables."""
+
     BASE, SIZE = 0xE000_ED00, 0x100
     CPUID, AIRCR, CFSR, BFAR, CPACR, DEMCR = 0x00, 0x0C, 0x28, 0x38, 0x88, 0xFC
     AFTER_RESET: ClassVar = {CPUID: 0x410F_C241, AIRCR: 0xFA05_0000}
@@ -32,8 +34,11 @@ class SystemControl(Registers):
             self._fpu_enabled()
 
 
-class Dwt(Registers):
-    """CYCCNT follows `clock`, but only once DEMCR.TRCENA and then CYCCNTENA are set."""
+class Dwt(RegisterBlock):
+    """The Data Watchpoint and Trace unit, of which only the cycle counter CYCCNT is emulated.
+
+    CYCCNT advances with `clock` once the firmware has set DEMCR.TRCENA and then CTRL.CYCCNTENA.
+    """
 
     BASE, SIZE = 0xE000_1000, 0x8
     CTRL, CYCCNT = 0x00, 0x04

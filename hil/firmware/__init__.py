@@ -1,6 +1,6 @@
-"""The program that runs a tree's operations on request. Private.
+"""The program that calls a tree's functions when the host asks it to. Private.
 
-`portable/` is the dispatcher and the framing, which every device shares. `board/` makes STM32
-firmware of it, and `hosted/` a process. `stm32/` holds the start-up code and the USART driver,
-which know nothing of the rest.
+`portable/` receives requests and sends replies, on any device. `hosted/` makes a process of that.
+`board/` makes Cortex-M firmware of it, together with the start-up code and the USART driver of a
+chip family in `hil/families/`.
 """

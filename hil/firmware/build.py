@@ -1,4 +1,4 @@
-"""Builds STM32F4 firmware around a tree."""
+"""Builds the test firmware for a board: a tree, the harness that calls it, and the drivers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,14 +6,11 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
-from opaquegen.hil.boards.description import Board, LinkKind
+from opaquegen.hil.families.family import Board, LinkKind
 from opaquegen.hil.firmware.harness import Harness
 from opaquegen.hil.toolchain import Toolchain, usual_toolchain
 
 STACK_SIZE = 16 * 1024
-
-_COMMON = ("stm32/startup.c", "board/main.c", "board/fault.S", "board/meter.S")
-_LINKS = {"uart": ("stm32/usart.c", "board/link_usart.c"), "rtt": ("board/link_rtt.c",)}
 
 
 @dataclass(frozen=True)
@@ -49,13 +46,15 @@ def link_firmware(
 ) -> Firmware:
     """Compile the harness, and link it with the tree that `toolchain` has compiled.
 
-    The symbols in `keep` stay even if nothing calls them.
+    The linker keeps the symbols in `keep` even if nothing calls them.
     """
-    sources = harness.write_portable_sources(folder)
-    sources += [harness.sources / name for name in (*_COMMON, *_LINKS[link])]
+    sources = [*harness.write_portable_sources(folder), *_board_sources(harness, board, link)]
     harness.write(folder / "board.h", board=board)
-    script = harness.write(folder / "firmware.ld", board=board, stack_size=STACK_SIZE)
-    includes = [*harness.includes(folder), harness.sources / "stm32"]
+    sections = (board.family.firmware / "sections.ld").read_text()
+    script = harness.write(
+        folder / "firmware.ld", board=board, stack_size=STACK_SIZE, sections=sections
+    )
+    includes = firmware_includes(harness, board, folder)
     objects = [*toolchain.compile(sources, folder, includes), *tree_objects]
     elf = toolchain.link(objects, folder / "firmware.elf", script, keep=["reset_handler", *keep])
     binary = folder / "firmware.bin"
@@ -63,8 +62,23 @@ def link_firmware(
     return Firmware(elf, binary, harness, toolchain)
 
 
+def firmware_includes(harness: Harness, board: Board, folder: Path) -> list[Path]:
+    """The include path of firmware that is built in `folder`."""
+    return [*harness.includes(folder), harness.sources / "board", board.family.firmware]
+
+
+def _board_sources(harness: Harness, board: Board, link: LinkKind) -> list[Path]:
+    shared, family = harness.sources / "board", board.family.firmware
+    links = {
+        "uart": [family / "usart.c", shared / "link_usart.c"],
+        "rtt": [shared / "link_rtt.c"],
+    }
+    common = [family / "startup.c", shared / "main.c", shared / "fault.S", family / "meter.S"]
+    return common + links[link]
+
+
 def flash_image(elf: Path) -> bytes:
-    """What an ELF file puts in flash, from its first byte on."""
+    """The bytes that an ELF file puts in flash, from its lowest address on. Gaps are 0xFF."""
     with elf.open("rb") as stream:
         segments = ELFFile(stream).iter_segments("PT_LOAD")
         pieces = sorted((s["p_paddr"], s.data()) for s in segments if s["p_filesz"])

@@ -11,11 +11,11 @@ import time
 
 import pytest
 
-from opaquegen.hil.boards.description import EMULATOR
 from opaquegen.hil.chip import Chip
 from opaquegen.hil.firmware.build import flash_image
 from opaquegen.hil.verify.secrets import check_image
 from opaquegen.reference import opaque
+from support.boards import EMULATOR
 from support.stm32_rng import Rng
 from support.tools import ROOT, needs
 
@@ -31,7 +31,7 @@ def load_client():
     specification = importlib.util.spec_from_file_location("client", EXAMPLE / "client.py")
     module = importlib.util.module_from_spec(specification)
     specification.loader.exec_module(module)
-    # The device cannot tell, and the test under QEMU pays the real costs.
+    # Skip Argon2id, which only the client runs. The test under QEMU uses the real one.
     module.CONFIG = dataclasses.replace(module.CONFIG, stretch=opaque.stretch_identity)
     return module
 
@@ -39,8 +39,8 @@ def load_client():
 client = load_client()
 
 
-class Device:
-    """The chip and its generator, with the two methods that the client needs of a serial port."""
+class ServerChip:
+    """The emulated chip with its random generator. To the client it looks like a serial port."""
 
     def __init__(self, elf, count_cycles=False):
         self.chip = Chip(EMULATOR, count_cycles)
@@ -49,7 +49,7 @@ class Device:
 
     def boot(self, button):
         self.chip.reset()
-        self.chip.ports["A"].values[GPIO_IDR] = int(button)
+        self.chip.peripherals.ports["A"].values[GPIO_IDR] = int(button)
         self.chip.run()
         return self
 
@@ -68,7 +68,7 @@ def firmware(built_example):
 
 @pytest.fixture
 def device(firmware):
-    device = Device(firmware).boot(button=True)
+    device = ServerChip(firmware).boot(button=True)
     client.enrol(device, "alice", b"right")
     return device
 
@@ -114,7 +114,7 @@ def test_only_a_valid_ke3_clears_the_count(device):
 
 
 def test_an_unknown_name_takes_as_long_as_the_known_one(firmware):
-    device = Device(firmware, count_cycles=True).boot(button=True)
+    device = ServerChip(firmware, count_cycles=True).boot(button=True)
     client.enrol(device, "alice", b"right")
     _, ke1 = opaque.client_login_start(b"right", client.CONFIG)
     device.chip.write(DEMCR, (1 << 24).to_bytes(4, "little"))
@@ -137,7 +137,7 @@ def test_a_late_registration_is_refused(device):
 
 @pytest.mark.parametrize("button", [False, True])
 def test_enrolment_needs_the_button_and_ends_at_the_first_login(firmware, button):
-    device = Device(firmware).boot(button)
+    device = ServerChip(firmware).boot(button)
     if button:
         begin_login(device)
     with refused("not enrolling"):
@@ -158,7 +158,7 @@ def lasting_firmware(make, arm_build, built_once):
 
 @pytest.fixture
 def lasting_device(lasting_firmware):
-    device = Device(lasting_firmware)
+    device = ServerChip(lasting_firmware)
     device.chip.write(STORE_STATUS, bytes([STORE_BLANK, 0, 0, 0]))
     device.chip.write(STORE_WRITABLE, bytes([1, 0, 0, 0]))
     client.enrol(device.boot(button=True), "alice", b"right")
@@ -199,7 +199,7 @@ def test_malformed_lines_are_refused_and_cost_no_attempt(device):
 def test_the_nonces_are_the_generators_words(device):
     drawn = len(device.rng.words)
     _, ke2 = begin_login(device)
-    # The word after a start is only compared.
+    # The driver discards the first word after it starts the generator.
     words = device.rng.words[drawn + 1 : drawn + 9]
     assert ke2[32:64] == b"".join(word.to_bytes(4, "little") for word in words)
 
@@ -213,7 +213,7 @@ def test_a_fault_of_the_generator_fails_one_login(device, fault):
 
 
 def test_without_a_clock_for_the_generator_no_keys_are_made(firmware):
-    device = Device(firmware)
+    device = ServerChip(firmware)
     device.rng.pll.locks = False
     with refused("no keys"):
         client.enrol(device.boot(button=True), "alice", b"right")
@@ -234,11 +234,12 @@ def test_the_test_source_is_not_compiled_by_accident(make, tmp_path):
 
 
 def test_the_qemu_image_makes_no_keys_on_a_chip(built_example):
-    device = Device(built_example("stm32-server", "qemu") / "INSECURE-qemu-only.elf")
+    device = ServerChip(built_example("stm32-server", "qemu") / "INSECURE-qemu-only.elf")
     with refused("no keys"):
         client.enrol(device.boot(button=True), "alice", b"right")
 
 
+@pytest.mark.slow
 def test_the_linked_firmware_keeps_its_secrets(firmware):
     report = check_image(firmware)
     assert report.findings == []
@@ -272,6 +273,7 @@ def wait_until_listening(port, process):
     pytest.fail("QEMU did not start")
 
 
+@pytest.mark.slow
 def test_the_client_logs_in_under_qemu(qemu_port):
     def run(action, password):
         command = [sys.executable, EXAMPLE / "client.py", action, "alice"]

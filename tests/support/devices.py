@@ -6,13 +6,13 @@ from functools import cache
 
 import pytest
 
-from opaquegen.hil.boards.description import EMULATOR
 from opaquegen.hil.device import Connection
 from opaquegen.hil.firmware import hosted
 from opaquegen.hil.firmware.build import Firmware, link_firmware
 from opaquegen.hil.firmware.harness import Harness
 from opaquegen.hil.launch import emulate, greet
 from opaquegen.hil.wire.session import Session
+from support.boards import EMULATOR
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""The strict emulated chip, with what a real board adds: a debug unit, programmable flash, and a
+"""The emulated STM32F4, with what a real board adds: a debug unit, programmable flash, and a
 serial line on a pseudo-terminal. Registers are as in Arm's ARMv7-M manual and ST's RM0090.
 """
 
@@ -13,9 +13,9 @@ import unicorn
 from unicorn import arm_const as arm
 
 from opaquegen.hil.chip import Chip
-from opaquegen.hil.chip.bus import Registers
-from opaquegen.hil.chip.core import FLASH_BASE, RAM_BASE
+from opaquegen.hil.chip.bus import RegisterBlock
 
+FLASH_BASE, RAM_BASE = 0x0800_0000, 0x2000_0000
 AIRCR, DHCSR, DCRSR, DCRDR, DEMCR = 0xE000ED0C, 0xE000EDF0, 0xE000EDF4, 0xE000EDF8, 0xE000EDFC
 DBGMCU_IDCODE = 0xE004_2000
 C_DEBUGEN, C_HALT, S_REGRDY, S_HALT, S_RESET_ST = 1, 1 << 1, 1 << 16, 1 << 17, 1 << 25
@@ -46,7 +46,7 @@ DEBUG_CONSTANTS = {
 }
 
 
-class FlashController(Registers):
+class FlashController(RegisterBlock):
     """Flash changes only when unlocked, and a word only when erased and in programming mode."""
 
     BASE, KEYR, SR, CR, OPTCR = 0x4002_3C00, 0x04, 0x0C, 0x10, 0x14
@@ -166,7 +166,7 @@ class SimulatedBoard:
             self._debug[DCRDR] = self.chip.cpu.reg_read(CORE_REGISTERS[selector])
 
     def _run_flash_algorithm(self):
-        """pyOCD's own code, in RAM. It returns to a breakpoint."""
+        """Run the flashing code that pyOCD has put in RAM, until it returns to its breakpoint."""
         cpu, size = self.chip.cpu, self.chip.board.flash_kib * 1024
         cpu.mem_protect(FLASH_BASE, size, unicorn.UC_PROT_ALL)
         watch = cpu.hook_add(

@@ -2,13 +2,13 @@
 
 import random
 
-from opaquegen.hil.chip.bus import Registers
-from opaquegen.hil.chip.peripherals import Clocked, Rcc
+from opaquegen.hil.chip.bus import ClockedRegisters, RegisterBlock
+from opaquegen.hil.families.stm32f4.peripherals import Rcc
 
 DRDY, CECS, SECS, CEIS, SEIS = 1 << 0, 1 << 1, 1 << 2, 1 << 5, 1 << 6
 
 
-class Pll(Registers):
+class Pll(RegisterBlock):
     """RCC_CR and RCC_PLLCFGR."""
 
     CR, PLLCFGR = 0, 4
@@ -35,8 +35,8 @@ class Pll(Registers):
         return super().read(offset) | (self.PLLRDY if offset == self.CR and self.ready else 0)
 
 
-class Rng(Clocked):
-    """Gives seeded words. `fail(fault, after)` makes it go wrong until it is next restarted."""
+class Rng(ClockedRegisters):
+    """Gives seeded words. `fail(fault, after)` makes it fail after that many, until a restart."""
 
     BASE = 0x5006_0800
     CR, SR, DR = 0, 4, 8
@@ -45,7 +45,7 @@ class Rng(Clocked):
     FAULTS = (*ERRORS, "silent", "stuck")
 
     def __init__(self, chip):
-        super().__init__(chip.rcc, Rcc.AHB2ENR, 6)
+        super().__init__(chip.peripherals.rcc.clock(Rcc.AHB2ENR, 6))
         self.pll, self.words = Pll(), []
         self._source = random.Random(1)
         self._coming = self._fault = None

@@ -1,4 +1,5 @@
-/* The fault may have been the stack's, so it is reported from a fresh one. */
+/* The hard fault handler. A stack overflow may have caused the fault, so the handler switches to a
+ * small stack of its own. It passes the old stack pointer to report_fault, in main.c. */
     .syntax unified
     .thumb
     .section .text.fault_handler, "ax", %progbits

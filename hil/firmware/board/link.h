@@ -1,4 +1,4 @@
-/* The byte stream to the runner. A firmware links one of link_usart.c and link_rtt.c. */
+/* The byte stream to and from the host. Either link_usart.c or link_rtt.c implements it. */
 #ifndef LINK_H
 #define LINK_H
 
@@ -8,7 +8,7 @@ void link_init(void);
 uint8_t link_get(void);
 void link_put(uint8_t byte);
 
-/* Waits until all that was put has been delivered, as a reset would lose it. */
+/* Waits until every byte has been sent. Call it before a reset, which would lose the rest. */
 void link_flush(void);
 
 #endif

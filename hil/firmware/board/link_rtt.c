@@ -1,10 +1,12 @@
-/* Real-Time Transfer: two rings in RAM, which the debug probe fills and drains. */
+/* link.h over SEGGER's Real-Time Transfer (RTT): one ring buffer in RAM for each direction, which
+ * the host reads and writes through the debug probe. */
 #include "link.h"
-#include "stm32f4.h"
+#include "startup.h"
 
 enum { RING_SIZE = 1024, MODE_BLOCK_WHEN_FULL = 2 };
 
-/* Empty when read == write. Each side moves only its own offset, after the data. */
+/* A ring is empty when read == write. Only the sender changes `write`, and only the receiver
+ * changes `read`. Each does so after it has accessed the data, so no lock is needed. */
 typedef struct {
     const char *name;
     volatile uint8_t *data;
@@ -14,12 +16,12 @@ typedef struct {
     uint32_t flags;
 } ring;
 
-/* Debug tools know this block by its symbol, or search RAM for its id. */
+/* The control block. Debug tools find it by this symbol, or by searching RAM for its id. */
 volatile struct {
     char id[16];
     uint32_t up_count;
     uint32_t down_count;
-    ring up; /* to the runner */
+    ring up; /* to the host */
     ring down;
 } _SEGGER_RTT;
 
@@ -41,7 +43,8 @@ void link_init(void)
     _SEGGER_RTT.down_count = 1;
     ring_init(&_SEGGER_RTT.up, up_data);
     ring_init(&_SEGGER_RTT.down, down_data);
-    for (unsigned i = 0; i < sizeof id; i++) { /* last, so that no half-made block is found */
+    /* The id is written last, so that the host cannot find a block that is only half set up. */
+    for (unsigned i = 0; i < sizeof id; i++) {
         _SEGGER_RTT.id[i] = id[i];
     }
 }

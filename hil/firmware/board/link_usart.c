@@ -1,3 +1,4 @@
+/* link.h over the chip family's USART driver. */
 #include "link.h"
 #include "usart.h"
 

@@ -2,9 +2,17 @@
 #include "link.h"
 #include "server.h"
 #include "startup.h"
-#include "stm32f4.h"
 
-/* Placed by sections.ld. */
+/* The cause of a fault, and the address that was accessed. ARMv6-M records neither. */
+#if __ARM_ARCH_ISA_THUMB >= 2
+#define SCB_CFSR (*(volatile uint32_t *)0xE000ED28u)
+#define SCB_BFAR (*(volatile uint32_t *)0xE000ED38u)
+#else
+#define SCB_CFSR 0u
+#define SCB_BFAR 0u
+#endif
+
+/* Defined by the family's linker script, sections.ld. */
 extern uint32_t stack_bottom[], stack_top[];
 extern uint8_t bss_end[], ram_end[];
 
@@ -27,7 +35,7 @@ int main(void)
 /* Called by fault.S. */
 void report_fault(const exception_frame *frame)
 {
-    /* After an overflow, or with a wild stack pointer, there is no frame to read. */
+    /* If the stack overflowed or its pointer was corrupt, the core could not push a frame. */
     const int pushed = (uintptr_t)frame >= (uintptr_t)stack_bottom &&
                        (uintptr_t)frame <= (uintptr_t)stack_top - sizeof *frame;
 

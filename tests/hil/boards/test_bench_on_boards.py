@@ -12,6 +12,7 @@ from support.tools import needs
 NUCLEO = "nucleo-f411re"
 
 
+@pytest.mark.slow
 def test_the_dwt_gives_the_models_figures(plug_in, bench_library, tmp_path):
     plug_in(NUCLEO, count_cycles=True)
     library, sections = bench_library(), ["field", "hash", "opaque", "argon2id"]
@@ -36,6 +37,7 @@ def test_a_stuck_counter_is_reported_and_other_firmware_refused(plug_in, bench_l
         run_benchmarks(library, Setup(NUCLEO, flash=False), ["hash"], tmp_path)
 
 
+@pytest.mark.slow
 def test_qemu_reports_no_cycles(opaquegen, tree):
     needs("qemu-system-arm")
     run = opaquegen("bench", tree(profile="small"), "--board", "qemu", "--only", "x25519")

@@ -5,11 +5,15 @@ import pytest
 
 from opaquegen.errors import UsageError
 from opaquegen.hil.boards.catalog import builtin_boards, find_board
-from opaquegen.hil.boards.description import Board, Pin
+from opaquegen.hil.families import stm32f4
+from opaquegen.hil.families.family import Board, Pin
+
+pytestmark = pytest.mark.quick
 
 FROZEN = Path(__file__).with_name("fixtures") / "format-1.toml"
 BLACKPILL = Board(
     name="blackpill-f411",
+    family=stm32f4.FAMILY,
     loader="pyocd",
     flash_kib=512,
     ram_kib=128,
@@ -51,7 +55,19 @@ def test_format_1_still_opens():
 
 def test_three_lines_are_enough(read):
     board = read("format = 1\nflash_kib = 256\nram_kib = 64\n")
-    assert board == Board("my board", "pyocd", flash_kib=256, ram_kib=64)
+    assert board == Board(
+        name="my board",
+        family=stm32f4.FAMILY,
+        loader="pyocd",
+        flash_kib=256,
+        ram_kib=64,
+        usart=2,
+        tx=Pin("A", 2),
+        rx=Pin("A", 3),
+        baud=115_200,
+        pyocd_target="stm32f429xg",
+        device_id=None,
+    )
 
 
 def test_a_usart_brings_its_usual_pins(read):

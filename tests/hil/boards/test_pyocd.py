@@ -12,10 +12,10 @@ from opaquegen.hil.boards import rtt_link
 from opaquegen.hil.boards.catalog import find_board
 from opaquegen.hil.boards.probe import choose_probe, open_session
 from opaquegen.hil.boards.serial_link import open_serial
-from opaquegen.hil.chip.core import FLASH_BASE, RAM_BASE
 from opaquegen.hil.firmware.harness import Harness
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.link import DeviceHung, LinkError
+from support.simulated_board import FLASH_BASE, RAM_BASE
 from support.simulated_probe import DEVICE_IDS
 
 NUCLEO = "nucleo-f401re"
@@ -74,7 +74,10 @@ def logs_in(device):
 
 
 @pytest.mark.parametrize("link", LINKS)
-@pytest.mark.parametrize("name", DEVICE_IDS)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[] if name == NUCLEO else pytest.mark.slow) for name in DEVICE_IDS],
+)
 def test_each_board_is_flashed_and_logs_in(name, link, plug_in, start, firmware):
     probe = plug_in(name)
     with start(probe, link) as device:
@@ -85,6 +88,7 @@ def test_each_board_is_flashed_and_logs_in(name, link, plug_in, start, firmware)
     assert not probe.is_open
 
 
+@pytest.mark.slow
 def test_the_command_gives_a_verdict_and_cycle_counts(plug_in, opaquegen, tree):
     plug_in("stm32f4discovery", count_cycles=True)
     run = opaquegen(
@@ -184,7 +188,7 @@ def test_a_busy_probe_is_named(plug_in, start):
 
 @pytest.mark.parametrize(
     ("target", "message"),
-    [("stm32f4999", "Check its pyocd_target"), ("cortex_m", "no STM32 flash")],
+    [("stm32f4999", "Check its pyocd_target"), ("cortex_m", "no STM32F4 flash")],
 )
 def test_a_wrong_pyocd_target_is_named(target, message, plug_in, firmware, tmp_path):
     plug_in(NUCLEO)

@@ -7,11 +7,11 @@ import sys
 import psutil
 import pytest
 
-from opaquegen.hil.boards.description import QEMU
 from opaquegen.hil.boards.qemu import run_qemu
 from opaquegen.hil.firmware.harness import SOURCES
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.link import DeviceFailure, LinkError
+from support.boards import QEMU
 from support.relinking import relinked, replace_once
 from support.tools import needs
 
@@ -25,6 +25,7 @@ def running_qemus(process):
     return [child for child in process.children(recursive=True) if "qemu" in child.name()]
 
 
+@pytest.mark.slow
 def test_a_good_tree_passes_and_reports_no_cycles(opaquegen, tree):
     run = opaquegen("hil", tree(), "--board", "qemu", "--count", 0, "--json")
     assert (run.status, run.json["failed"], run.json["cycle_source"]) == (0, 0, None)
@@ -49,7 +50,7 @@ def test_an_interrupt_leaves_no_process(number, firmware):
     script = (
         "import pathlib, signal, sys; from opaquegen.hil.boards.qemu import run_qemu\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "with run_qemu(pathlib.Path(sys.argv[1])) as link:\n"
+        "with run_qemu(pathlib.Path(sys.argv[1]), 'netduinoplus2', 1) as link:\n"
         "    print(flush=True)\n"
         "    while True: link.read(1)\n"
     )
@@ -65,7 +66,7 @@ def test_an_interrupt_leaves_no_process(number, firmware):
 
 
 def test_a_qemu_that_dies_is_named(firmware):
-    with run_qemu(firmware(profile="small", board=QEMU).elf) as link:
+    with run_qemu(firmware(profile="small", board=QEMU).elf, "netduinoplus2", 1) as link:
         [qemu] = running_qemus(psutil.Process())
         qemu.kill()
         with pytest.raises(LinkError, match="QEMU's serial line was unplugged or closed"):
@@ -75,7 +76,7 @@ def test_a_qemu_that_dies_is_named(firmware):
 
 def test_a_qemu_that_does_not_start_is_quoted(tmp_path):
     refused = pytest.raises(LinkError, match=r"(?s)did not start.*unsupported machine")
-    with refused, run_qemu(tmp_path / "firmware.elf", machine="abacus"):
+    with refused, run_qemu(tmp_path / "firmware.elf", "abacus", 0):
         pass
 
 

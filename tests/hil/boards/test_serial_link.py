@@ -13,6 +13,8 @@ from opaquegen.hil.boards import serial_link
 from opaquegen.hil.boards.serial_link import open_serial
 from opaquegen.hil.link import LinkError
 
+pytestmark = pytest.mark.quick
+
 BAUD = 115_200
 
 

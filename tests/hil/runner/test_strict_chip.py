@@ -1,23 +1,28 @@
 """The emulated chip notices each set-up step that the firmware leaves out, and its faults."""
 
+import shutil
 from dataclasses import replace
 
 import pytest
 
 from opaquegen.errors import UsageError
-from opaquegen.hil.boards.description import EMULATOR, Pin
 from opaquegen.hil.chip import Chip
+from opaquegen.hil.families.family import Pin
 from opaquegen.hil.firmware.harness import SOURCES
 from opaquegen.hil.launch import emulate, greet
 from opaquegen.hil.link import DeviceFailure, DeviceHung, LinkError
+from support.boards import EMULATOR
 from support.relinking import relinked, replace_once
 
-USART = (SOURCES / "stm32/usart.c").read_text()
+USART = (EMULATOR.family.firmware / "usart.c").read_text()
 ONE = (1).to_bytes(32, "little")
 
 
 @pytest.fixture
 def start_changed(firmware, arm_build, tmp_path):
+    """Starts firmware in which `text` replaces the source file called `name`."""
+    shutil.copytree(EMULATOR.family.firmware, tmp_path, dirs_exist_ok=True)  # for its headers
+
     def start(name, text, target="cortex-m4", board=EMULATOR, cycles=False):
         changed = relinked(firmware(target), arm_build(target), tmp_path, name, text)
         return greet(emulate(changed, board, cycles), changed, board)
@@ -66,7 +71,7 @@ def test_the_other_usarts_work(start_changed, firmware, tmp_path, usart, tx, rx)
 
 def test_the_fpu_faults_until_cpacr_is_set(start_changed, device):
     assert device("cortex-m4f").call("fe_invert", a=ONE).status == 0
-    startup = (SOURCES / "stm32/startup.c").read_text()
+    startup = (EMULATOR.family.firmware / "startup.c").read_text()
     without = replace_once(startup, "SCB_CPACR |= SCB_CPACR_CP10_CP11;", "")
     with pytest.raises(DeviceFailure, match="FPU instruction while CPACR"):
         start_changed("startup.c", without, "cortex-m4f").call("fe_invert", a=ONE)
@@ -148,7 +153,7 @@ def test_the_dwt_follows_the_cycle_model(device, machine):
 
 
 def test_a_stuck_counter_is_reported_and_not_believed(start_changed):
-    meter = (SOURCES / "board/meter.S").read_text()
+    meter = (SOURCES / "board/dwt_meter.S").read_text()
     without = replace_once(meter, "orr     r1, r1, #DEMCR_TRCENA", "")
     connection = start_changed("meter.S", without, cycles=True)
     assert connection.counter_problem == "the cycle counter is stuck"
@@ -156,7 +161,7 @@ def test_a_stuck_counter_is_reported_and_not_believed(start_changed):
 
 
 def test_a_counter_at_the_wrong_rate_is_not_believed(start_changed):
-    meter = (SOURCES / "board/meter.S").read_text()
+    meter = (SOURCES / "board/dwt_meter.S").read_text()
     slow = replace_once(meter, "1:  subs    r0, r0, #1", "1:  nop; nop; nop; nop; subs r0, r0, #1")
     connection = start_changed("meter.S", slow, cycles=True)
     assert "gave 7000 for a loop of about 3000" in connection.counter_problem

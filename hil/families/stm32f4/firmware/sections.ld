@@ -1,4 +1,4 @@
-/* Follows a script that defines the regions FLASH and RAM, and STACK_SIZE. */
+/* Include this from a linker script that defines the regions FLASH and RAM, and STACK_SIZE. */
 ENTRY(reset_handler)
 
 SECTIONS

@@ -9,9 +9,11 @@ import pytest
 from pyocd.coresight.cortex_m import CortexM
 from pyocd.coresight.dwt import DWT
 
+from opaquegen.hil.families import stm32f4
 from opaquegen.hil.firmware.harness import SOURCES
 
-HEADER = (SOURCES / "stm32/stm32f4.h").read_text() + (SOURCES / "board/meter.S").read_text()
+FILES = [stm32f4.FAMILY.firmware / "stm32f4.h", SOURCES / "board/dwt_meter.S"]
+HEADER = "".join(path.read_text() for path in FILES)
 DEFINES = dict(re.findall(r"^#define (\w+)(?:\(\w+\))? (.*?)(?: /\*.*)?$", HEADER, re.MULTILINE))
 
 

@@ -1,6 +1,7 @@
 #include "usart.h"
 
 #include "board.h"
+#include "startup.h"
 #include "stm32f4.h"
 
 #if BOARD_USART == 1
@@ -25,10 +26,11 @@
 static void enable_clock(volatile uint32_t *clocks, uint32_t clock)
 {
     *clocks |= clock;
-    (void)*clocks; /* a peripheral ignores writes for two bus cycles after its clock starts */
+    /* A peripheral ignores writes for two bus cycles after its clock starts. Reading waits. */
+    (void)*clocks;
 }
 
-/* For the registers that give each pin `width` bits. */
+/* Sets one pin's field in a GPIO register that has `width` bits for each pin. */
 static void set_pin_field(volatile uint32_t *fields, unsigned width, unsigned pin, uint32_t value)
 {
     const uint32_t mask = (1u << width) - 1u;
@@ -48,7 +50,7 @@ void usart_init(void)
     connect_pin(BOARD_TX_PORT, BOARD_TX_PIN);
     connect_pin(BOARD_RX_PORT, BOARD_RX_PIN);
     enable_clock(&USART_CLOCKS, USART_CLOCK);
-    /* At 16 samples a bit, the divisor and its four fraction bits are clocks per bit. */
+    /* With the default 16 samples for each bit, BRR is the number of clock cycles in a bit. */
     USART_BRR(USART) = (BOARD_CLOCK_HZ + BOARD_BAUD / 2) / BOARD_BAUD;
     USART_CR1(USART) = USART_CR1_UE | USART_CR1_TE | USART_CR1_RE;
 }

@@ -1,27 +1,25 @@
-"""The emulated core with its memories: reset, running, and the entry to the fault handler."""
+"""Runs firmware in Unicorn as a chip would: from reset, with peripherals, and taking faults."""
 
 import random
 import struct
-from typing import Any
+from typing import Any, Protocol
 
 import unicorn
 from unicorn import arm_const as arm
 
-from opaquegen.hil.boards.description import Board
 from opaquegen.hil.chip.bus import Bus, BusError, Peripheral
 from opaquegen.hil.chip.fpu import FpuDisabled, FpuGuard
-from opaquegen.hil.chip.peripherals import GPIO_PORTS, Gpio, Rcc, Usart
+from opaquegen.hil.chip.serial_port import Peripherals
 from opaquegen.hil.chip.system import Dwt, SystemControl
 from opaquegen.hil.cycles import CycleCounter
 from opaquegen.hil.faults import FaultCause
 from opaquegen.hil.link import DeviceHung
 from opaquegen.hil.watchdog import run_watched
 
-FLASH_BASE, RAM_BASE = 0x0800_0000, 0x2000_0000
-
+# Every Cortex-M has the vendor's peripherals in the first area, and the core's own in the second.
 _REGISTER_AREAS = (range(0x4000_0000, 0x6000_0000), range(0xE000_0000, 0xE010_0000))
-_PERIPHERAL_SIZE = 0x400
 _CORE_REGISTERS = [getattr(arm, f"UC_ARM_REG_R{number}") for number in range(13)]
+# What the core pushes when it takes an exception, from the lowest address up.
 _STACKED = [*_CORE_REGISTERS[:4], arm.UC_ARM_REG_R12, arm.UC_ARM_REG_LR, arm.UC_ARM_REG_PC]
 _STACKED += [arm.UC_ARM_REG_XPSR]
 _THUMB_STATE, _EXCEPTION_RETURN = 1 << 24, 0xFFFF_FFF9
@@ -31,16 +29,31 @@ _NOWHERE = 0xFFFF_FFFF
 _RESETS_IN_A_ROW = 4
 
 
-class Chip:
-    """An STM32F4 with the board's memories. Program it, reset it, then run it as input arrives.
+class Hardware(Protocol):
+    """What differs from one chip to another. A `Board` provides it."""
 
-    With `count_cycles` the DWT follows the cycle model; otherwise it stands still.
+    @property
+    def core(self) -> str: ...
+
+    @property
+    def flash(self) -> range: ...
+
+    @property
+    def ram(self) -> range: ...
+
+    def attach_peripherals(self, bus: Bus) -> Peripherals: ...
+
+
+class Chip:
+    """The chip of one board. Program it, reset it, then run it whenever input has arrived.
+
+    With `count_cycles`, its cycle counter follows the cycle model. Otherwise it does not advance.
     """
 
     patience = 20.0
-    """Processor seconds after which firmware that has not waited for input counts as hung."""
+    """Firmware counts as hung once it has used this many host CPU seconds without idling."""
 
-    def __init__(self, board: Board, count_cycles: bool = False) -> None:
+    def __init__(self, board: Hardware, count_cycles: bool = False) -> None:
         self.board = board
         # UC_MODE_MCLASS would force a Cortex-M33.
         self.cpu: Any = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
@@ -53,19 +66,21 @@ class Chip:
         self._bad_address = 0
         self._failed_load: BusError | None = None
         self._map_memories()
-        self._attach_peripherals()
+        self.peripherals = board.attach_peripherals(self._bus)
+        self.usart = self.peripherals.usart
+        self._attach_core_peripherals()
         if count_cycles:
             self._counter.attach()
 
     def attach(self, base: int, size: int, peripheral: Peripheral) -> None:
-        """Add a peripheral. An address that has none gives a bus fault."""
+        """Add a peripheral. An access to a register that no peripheral has is a bus fault."""
         self._bus.attach(base, size, peripheral)
 
     def program(self, image: bytes) -> None:
-        self.cpu.mem_write(FLASH_BASE, image)
+        self.cpu.mem_write(self.board.flash.start, image)
 
     def read(self, address: int, size: int) -> bytes:
-        """Read as a debugger does. A register is read singly."""
+        """Read memory as a debugger does. Of a peripheral, read one register at a time."""
         if any(address in area for area in _REGISTER_AREAS):
             return self._bus.read(address, size).to_bytes(size, "little")
         return bytes(self.cpu.mem_read(address, size))
@@ -80,7 +95,7 @@ class Chip:
         """Reset the core and the peripherals. RAM keeps its content, as on silicon."""
         self._reset_requested = self._in_fault_handler = False
         self._bus.reset()
-        self._fpu.forbid(FLASH_BASE, self._flash().rstrip(b"\xff"))
+        self._fpu.forbid(self.board.flash.start, self._flash().rstrip(b"\xff"))
         self.cpu.ctl_flush_tb()
         for register in _CORE_REGISTERS:
             self.cpu.reg_write(register, self._noise.getrandbits(32))
@@ -99,33 +114,27 @@ class Chip:
         raise DeviceHung("the emulated chip resets again and again")
 
     def _map_memories(self) -> None:
-        flash_size, ram_size = self.board.flash_kib * 1024, self.board.ram_kib * 1024
-        self.cpu.mem_map(FLASH_BASE, flash_size, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
-        self.cpu.mem_write(FLASH_BASE, b"\xff" * flash_size)
-        self.cpu.mem_map(RAM_BASE, ram_size)
-        self.cpu.mem_write(RAM_BASE, self._noise.randbytes(ram_size))
+        flash, ram = self.board.flash, self.board.ram
+        self.cpu.mem_map(flash.start, len(flash), unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
+        self.cpu.mem_write(flash.start, b"\xff" * len(flash))
+        self.cpu.mem_map(ram.start, len(ram))
+        self.cpu.mem_write(ram.start, self._noise.randbytes(len(ram)))
         for area in _REGISTER_AREAS:
             self.cpu.mmio_map(
                 area.start, len(area), self._load, area.start, self._store, area.start
             )
         self.cpu.hook_add(unicorn.UC_HOOK_MEM_INVALID, self._note_bad_address)
 
-    def _attach_peripherals(self) -> None:
-        self.rcc = Rcc()
-        self.ports = {name: Gpio(self.rcc, name) for name in GPIO_PORTS}
-        self.usart = Usart(self.board, self.rcc, self.ports)
+    def _attach_core_peripherals(self) -> None:
         self.system = SystemControl(self._request_reset, self._fpu.allow)
-        self.attach(Rcc.BASE, _PERIPHERAL_SIZE, self.rcc)
-        for port in self.ports.values():
-            self.attach(port.base, _PERIPHERAL_SIZE, port)
-        self.attach(self.usart.wiring.base, _PERIPHERAL_SIZE, self.usart)
         self.attach(SystemControl.BASE, SystemControl.SIZE, self.system)
         self.attach(Dwt.BASE, Dwt.SIZE, Dwt(self.system, lambda: self._counter.cycles))
 
     def _load(self, _cpu: object, offset: int, size: int, base: int) -> int:
         try:
             return self._bus.read(base + offset, size)
-        except BusError as error:  # ctypes would print it, and pass Unicorn no value
+        except BusError as error:
+            # An exception cannot leave a callback that returns a value, so _emulate raises it.
             self._failed_load = error
             self.cpu.emu_stop()
             return 0
@@ -142,7 +151,7 @@ class Chip:
         self.cpu.emu_stop()
 
     def _run_to_yield(self) -> bool:
-        """False if the core stopped for a fault or a reset instead."""
+        """Run until the core stops. True if it stopped at YIELD; False for a fault or a reset."""
         try:
             expired = self._emulate()
         except FpuDisabled:
@@ -161,7 +170,7 @@ class Chip:
         return False
 
     def _emulate(self) -> bool:
-        """Run until something stops the core, and say whether that was the watchdog."""
+        """Run until something stops the core. True if that was because `patience` ran out."""
         expired = run_watched(self.cpu, self._pc | 1, _NOWHERE, self.patience)
         if error := self._failed_load:
             self._failed_load = None
@@ -169,10 +178,11 @@ class Chip:
         return expired
 
     def _follows_yield(self) -> bool:
-        in_flash = 2 <= self._pc - FLASH_BASE <= self.board.flash_kib * 1024
-        return in_flash and self.read(self._pc - 2, 2) == _YIELD
+        previous = self._pc - len(_YIELD)
+        return previous in self.board.flash and self.read(previous, len(_YIELD)) == _YIELD
 
     def _take_fault(self, cause: FaultCause) -> None:
+        """Enter the hard fault handler as a core does. Unicorn only stops at a fault."""
         if self._in_fault_handler:
             raise DeviceHung(
                 f"the emulated chip locked up at {self._pc:#010x}, "
@@ -181,7 +191,7 @@ class Chip:
         self._in_fault_handler = True
         frame = struct.pack("<8I", *map(self.cpu.reg_read, _STACKED))
         sp = (self.cpu.reg_read(arm.UC_ARM_REG_SP) - len(frame)) & 0xFFFF_FFF8
-        if 0 <= sp - RAM_BASE <= self.board.ram_kib * 1024 - len(frame):
+        if self.board.ram.start <= sp <= self.board.ram.stop - len(frame):
             self.cpu.mem_write(sp, frame)
         else:
             cause |= FaultCause.STKERR
@@ -200,10 +210,10 @@ class Chip:
         return int(self.cpu.reg_read(arm.UC_ARM_REG_PC))
 
     def _flash(self) -> bytes:
-        return self.read(FLASH_BASE, self.board.flash_kib * 1024)
+        return self.read(self.board.flash.start, len(self.board.flash))
 
     def _vector(self, number: int) -> int:
-        return int.from_bytes(self.read(FLASH_BASE + 4 * number, 4), "little")
+        return int.from_bytes(self.read(self.board.flash.start + 4 * number, 4), "little")
 
 
 def _fault_cause(errno: int) -> FaultCause:

@@ -1,4 +1,5 @@
-/* A polled serial line: 8 data bits, no parity, 1 stop bit. board.h chooses it. */
+/* A polled serial line: 8 data bits, no parity, 1 stop bit.
+ * The program's board.h chooses the USART, its pins and its baud rate. */
 #ifndef USART_H
 #define USART_H
 

@@ -1,5 +1,9 @@
-/* meter.h for a Cortex-M4: the DWT counts cycles, and paint shows how deep the stack went.
- * In assembly, so that measuring uses no stack and the known loop is the same in every build. */
+/* meter.h for an ARMv7-M core with a DWT (Data Watchpoint and Trace unit), which counts cycles.
+ * A family whose chips have one includes this file from its own meter.S.
+ *
+ * To measure the stack, meter_start fills its unused part with the word PAINT, and meter_stop
+ * finds the lowest word that has changed. This is assembly so that measuring uses no stack
+ * itself, and so that meter_known_loop takes the same time with every compiler. */
 #define DEMCR 0xE000EDFC
 #define DEMCR_TRCENA (1 << 24)
 #define DWT_CTRL 0xE0001000
@@ -27,7 +31,7 @@ meter_start:
 1:  str     r2, [r0], #4
     cmp     r0, r1
     blo     1b
-    ldr     r0, =DEMCR                  @ every time: a debugger may have stopped the counter
+    ldr     r0, =DEMCR                  @ enable the counter anew: a debugger may have stopped it
     ldr     r1, [r0]
     orr     r1, r1, #DEMCR_TRCENA
     str     r1, [r0]

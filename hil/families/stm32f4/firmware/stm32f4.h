@@ -39,8 +39,6 @@
 #define USART_CR1_UE (1u << 13)
 
 #define SCB_AIRCR REGISTER(0xE000ED0Cu)
-#define SCB_CFSR REGISTER(0xE000ED28u)
-#define SCB_BFAR REGISTER(0xE000ED38u)
 #define SCB_CPACR REGISTER(0xE000ED88u)
 #define SCB_AIRCR_VECTKEY (0x05FAu << 16)
 #define SCB_AIRCR_SYSRESETREQ (1u << 2)
@@ -50,13 +48,6 @@
 static inline void synchronise(void)
 {
     __asm__ volatile("dsb\n\tisb" ::: "memory");
-}
-
-/* For the body of a polling loop. A Cortex-M4 ignores the hint; an emulator learns from it
- * that nothing will happen until more input arrives. */
-static inline void spin(void)
-{
-    __asm__ volatile("yield" ::: "memory");
 }
 
 #endif

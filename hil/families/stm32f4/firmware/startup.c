@@ -1,12 +1,12 @@
-/* The vector table and the way from reset to main.
+/* The vector table, and the code that runs between reset and main.
  *
- * The chip stays as reset leaves it: on the internal oscillator, with undivided buses and no
- * flash wait states. No interrupt is enabled, so the table ends after the fault vectors. */
+ * The clocks stay as reset leaves them: the internal oscillator, undivided buses, and no flash
+ * wait states. No interrupt is enabled, so the table ends after the fault vectors. */
 #include "startup.h"
 
 #include "stm32f4.h"
 
-/* Placed by sections.ld. */
+/* Defined by the linker script, sections.ld. */
 extern uint32_t stack_top[], data_image[], data_start[], data_end[], bss_start[], bss_end[];
 
 void reset_handler(void);
@@ -24,7 +24,7 @@ void reset_handler(void)
     SCB_CPACR |= SCB_CPACR_CP10_CP11;
     synchronise();
 #endif
-    /* Volatile, so that no compiler asks for memcpy or memset. */
+    /* The stores are volatile so that the compiler cannot turn them into memcpy and memset. */
     const uint32_t *from = data_image;
     for (volatile uint32_t *to = data_start; to < data_end; to++) {
         *to = *from++;

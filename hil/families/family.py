@@ -1,0 +1,166 @@
+"""What a chip family provides, and the description of a board with a chip of that family."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from opaquegen.hil.chip.bus import Bus
+from opaquegen.hil.chip.serial_port import Peripherals
+
+Loader = Literal["emulator", "qemu", "pyocd"]
+"""What runs the firmware: our emulator, QEMU, or a physical chip that pyOCD flashes."""
+
+LinkKind = Literal["uart", "rtt"]
+"""How the host talks to the firmware: over a serial line, or through the debug probe."""
+
+DEFAULT_BAUD = 115_200
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A GPIO pin: PA2 is `Pin("A", 2)`."""
+
+    port: str
+    number: int
+
+    @classmethod
+    def named(cls, name: str) -> "Pin":
+        return cls(name[1], int(name[2:]))
+
+    @property
+    def port_number(self) -> int:
+        """0 for port A, 1 for port B, and so on."""
+        return ord(self.port) - ord("A")
+
+    def __str__(self) -> str:
+        return f"P{self.port}{self.number}"
+
+
+@dataclass(frozen=True)
+class UsartPins:
+    """The names of the pins that can carry a USART's signals. The first of each is the default."""
+
+    tx: tuple[str, ...]
+    rx: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Memory:
+    """Where a family's flash or RAM starts, and the sizes that a board file may give for it."""
+
+    start: int
+    least_kib: int
+    most_kib: int
+
+
+@dataclass(frozen=True)
+class VirtualBoard:
+    """A built-in board that needs no hardware. It uses the family's default USART and pins."""
+
+    name: str
+    loader: Literal["emulator", "qemu"]
+    flash_kib: int
+    ram_kib: int
+
+
+@dataclass(frozen=True)
+class QemuMachine:
+    name: str
+    """What follows QEMU's `-M`."""
+    uart_index: int
+    """Which of the machine's serial ports, counted from 0, is the family's default USART."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Family:
+    """Chips that share a core, a memory map and the registers of their clocks, pins and USARTs."""
+
+    name: str
+    core: str
+    folder: Path
+    """The family's own folder, which holds `firmware/` and `boards/`."""
+    flash: Memory
+    ram: Memory
+    clock_hz: int
+    """The clock of the core and the USARTs while the firmware runs."""
+    usart_pins: Mapping[int, UsartPins]
+    """The USARTs that the firmware can drive, by number."""
+    default_usart: int
+    default_pyocd_target: str
+    largest_device_id: int
+    read_device_id: Callable[[Callable[[int], int]], int]
+    """Identifies an attached chip, given a function that reads the word at an address."""
+    attach_peripherals: Callable[["Board", Bus], Peripherals]
+    """Puts a board's emulated clocks, pins and USART on the bus of an emulated chip."""
+    virtual_boards: tuple[VirtualBoard, ...]
+    qemu: QemuMachine | None = None
+
+    @property
+    def firmware(self) -> Path:
+        """The folder with the family's part of the firmware.
+
+        `startup.c`, `usart.c` and `meter.S` implement `startup.h`, `usart.h` and the shared
+        `meter.h`. `sections.ld` places the sections in flash and RAM.
+        """
+        return self.folder / "firmware"
+
+    @property
+    def board_files(self) -> list[Path]:
+        """The descriptions of the built-in physical boards."""
+        return sorted((self.folder / "boards").glob("*.toml"))
+
+    def board(self, name: str, loader: Loader, flash_kib: int, ram_kib: int) -> "Board":
+        """A board with this family's defaults for everything else."""
+        pins = self.usart_pins[self.default_usart]
+        return Board(
+            name=name,
+            family=self,
+            loader=loader,
+            flash_kib=flash_kib,
+            ram_kib=ram_kib,
+            usart=self.default_usart,
+            tx=Pin.named(pins.tx[0]),
+            rx=Pin.named(pins.rx[0]),
+            baud=DEFAULT_BAUD,
+            pyocd_target=self.default_pyocd_target,
+            device_id=None,
+        )
+
+    def __repr__(self) -> str:
+        return f"<Family {self.name}>"
+
+
+@dataclass(frozen=True)
+class Board:
+    """One chip of a family: its memory sizes, its serial line, and how firmware gets onto it."""
+
+    name: str
+    family: Family
+    loader: Loader
+    flash_kib: int
+    ram_kib: int
+    usart: int
+    tx: Pin
+    rx: Pin
+    baud: int
+    pyocd_target: str
+    device_id: int | None
+    """If this is given, a chip that reports another ID is not flashed."""
+
+    @property
+    def core(self) -> str:
+        return self.family.core
+
+    @property
+    def flash(self) -> range:
+        """The addresses of its flash."""
+        return range(self.family.flash.start, self.family.flash.start + self.flash_kib * 1024)
+
+    @property
+    def ram(self) -> range:
+        """The addresses of its RAM."""
+        return range(self.family.ram.start, self.family.ram.start + self.ram_kib * 1024)
+
+    def attach_peripherals(self, bus: Bus) -> Peripherals:
+        return self.family.attach_peripherals(self, bus)
