@@ -1,6 +1,7 @@
 """Counts the modelled cycles and the stack depth of code as it runs in Unicorn."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any
@@ -8,51 +9,56 @@ from typing import Any
 from unicorn import UC_HOOK_BLOCK
 from unicorn.arm_const import UC_ARM_REG_SP
 
-from opaquegen.hil.timing import Instruction, cycles_after, decode
+from opaquegen.hil.cores import DEFAULT_CORE, Core
+from opaquegen.hil.cores.core import CyclePrices
+from opaquegen.hil.cores.thumb.decoder import Undecodable
+from opaquegen.hil.cores.thumb.instruction import DecodedInstruction
 
 _TOP_OF_MEMORY = 1 << 32
+_BRANCH_NOT_TAKEN = 1  # cycles
 
 
-class _Block:
+class _PricedBlock:
     """Instructions that Unicorn runs without a break. Only the last of them can branch."""
 
-    def __init__(self, instructions: list[Instruction]) -> None:
+    def __init__(self, instructions: list[DecodedInstruction], prices: CyclePrices) -> None:
         self.first, self.last = instructions[0], instructions[-1]
-        costs = [cycles_after(*pair) for pair in pairwise(instructions)]
+        # The first instruction is priced in `_connect`, as its cost depends on what ran before it.
+        costs = [prices.cycles(current, previous) for previous, current in pairwise(instructions)]
         self.cycles_after_first = sum(costs)
-        self.cycles_of_last = costs[-1] if costs else self.last.cycles
+        self.cycles_of_last = costs[-1] if costs else prices.cycles(self.last, None)
         growth = [instruction.stack_growth for instruction in instructions]
         self.deepest_push = max(accumulate((step or 0 for step in growth), initial=0))
         self.computes_sp = None in growth
-        self.exits: dict[tuple[int, int], _Passage] = {}
+        self.exits: dict[tuple[int, int], _Transition] = {}  # by the next block's address and size
 
 
 @dataclass(slots=True)
-class _Passage:
-    """One way into a block, priced once and then only counted."""
+class _Transition:
+    """Going from one block to another. It is priced the first time, and after that only counted."""
 
-    source: _Block | None
-    target: _Block
-    leaving: int  # cycles that belong to the source, such as its branch's refill
-    running: int
-    watches_sp: bool
+    source: _PricedBlock | None  # None for the first block of a run
+    target: _PricedBlock
+    source_cycles: int  # what depends on how the source is left, such as a branch's penalty
+    target_cycles: int
+    watches_sp: bool  # whether SP may be at a new low, and so has to be read
     count: int = 0
 
 
 class CycleCounter:
     """Once attached to a Unicorn CPU, keeps `cycles` and `lowest_sp` up to date.
 
-    A block is charged whole as it starts. Code is decoded once, so rewritten code needs a new
-    counter.
+    All the cycles of a block are added when the block starts. Each block is decoded only once, so
+    make a new counter if the code in memory changes.
     """
 
-    def __init__(self, cpu: Any) -> None:
-        self._cpu = cpu
+    def __init__(self, cpu: Any, core: Core = DEFAULT_CORE) -> None:
+        self._cpu, self._core = cpu, core
         self._hook: int | None = None
-        self._blocks: dict[tuple[int, int], _Block] = {}
-        self._passages: list[_Passage] = []
-        self._entries: dict[tuple[int, int], _Passage] = {}
-        self._current: _Block | None = None
+        self._blocks: dict[tuple[int, int], _PricedBlock] = {}
+        self._transitions: list[_Transition] = []
+        self._entries: dict[tuple[int, int], _Transition] = {}
+        self._current: _PricedBlock | None = None
         self.cycles = 0
         self.lowest_sp = _TOP_OF_MEMORY
 
@@ -60,7 +66,7 @@ class CycleCounter:
         """Start counting. Call it while the CPU is stopped."""
         if self._hook is None:
             self._hook = self._cpu.hook_add(UC_HOOK_BLOCK, self._enter)
-            self._cpu.ctl_flush_tb()  # code that is already translated would miss the hook
+            self._cpu.ctl_flush_tb()  # code that Unicorn has already translated would miss the hook
 
     def detach(self) -> None:
         if self._hook is not None:
@@ -70,57 +76,74 @@ class CycleCounter:
 
     def reset(self) -> None:
         self._current, self.cycles, self.lowest_sp = None, 0, _TOP_OF_MEMORY
-        for passage in self._passages:
-            passage.count = 0
+        for transition in self._transitions:
+            transition.count = 0
 
     def cycles_by_block(self) -> Counter[int]:
-        """Cycles by each block's address, with the final branch counted as taken."""
+        """The cycles spent in each block, by its address. A final branch counts as taken."""
         spent: Counter[int] = Counter()
-        for passage in self._passages:
-            spent[passage.target.first.address] += passage.count * passage.running
-            if passage.source:
-                spent[passage.source.first.address] += passage.count * passage.leaving
-        if self._current:
-            spent[self._current.first.address] += self._current.last.refill
+        for transition in self._transitions:
+            source, target, count = transition.source, transition.target, transition.count
+            spent[target.first.address] += count * transition.target_cycles
+            if source:
+                spent[source.first.address] += count * transition.source_cycles
+        if (final := self._current) and final.last.is_branch:
+            spent[final.first.address] += self._core.prices.branch_penalty(final.last, None)
         return spent
 
     def runs_by_block(self) -> Counter[int]:
+        """How often each block ran, by its address."""
         runs: Counter[int] = Counter()
-        for passage in self._passages:
-            runs[passage.target.first.address] += passage.count
+        for transition in self._transitions:
+            runs[transition.target.first.address] += transition.count
         return runs
 
     def _enter(self, _cpu: object, address: int, size: int, _user: object) -> None:
         known = self._current.exits if self._current else self._entries
-        passage = known.get((address, size))
-        if passage is None:
-            passage = known[address, size] = _connect(self._current, self._block(address, size))
-            self._passages.append(passage)
-        passage.count += 1
-        self.cycles += passage.leaving + passage.running
-        self._current = passage.target
-        if passage.watches_sp:
-            lowest = self._cpu.reg_read(UC_ARM_REG_SP) - passage.target.deepest_push
+        transition = known.get((address, size))
+        if transition is None:
+            transition = _connect(self._current, self._block(address, size), self._core.prices)
+            known[address, size] = transition
+            self._transitions.append(transition)
+        transition.count += 1
+        self.cycles += transition.source_cycles + transition.target_cycles
+        self._current = transition.target
+        if transition.watches_sp:
+            lowest = self._cpu.reg_read(UC_ARM_REG_SP) - transition.target.deepest_push
             self.lowest_sp = min(self.lowest_sp, lowest)
 
-    def _block(self, address: int, size: int) -> _Block:
+    def _block(self, address: int, size: int) -> _PricedBlock:
         if (address, size) not in self._blocks:
-            instructions = decode(bytes(self._cpu.mem_read(address, size)), address)
-            # What cannot be decoded is about to fault, and that is the error worth reporting.
-            undefined = Instruction(address, size, conditional=False)
-            self._blocks[address, size] = _Block(instructions or [undefined])
+            instructions = self._decode(address, size)
+            self._blocks[address, size] = _PricedBlock(instructions, self._core.prices)
         return self._blocks[address, size]
 
+    def _decode(self, start: int, size: int) -> list[DecodedInstruction]:
+        code = bytes(self._cpu.mem_read(start, size))
 
-def _connect(source: _Block | None, target: _Block) -> _Passage:
-    leaving, first_cycles = 0, target.first.cycles
+        def read(address: int, count: int) -> bytes:
+            return code[address - start : address - start + count]
+
+        instructions = []
+        # Decoding stops at the block's end or at an invalid instruction. The CPU is about to fault
+        # on an invalid one, and that fault is the error to report.
+        with suppress(Undecodable):
+            for instruction in self._core.decode(read, start):
+                instructions.append(instruction)
+        return instructions or [DecodedInstruction(start, size, "udf")]
+
+
+def _connect(source: _PricedBlock | None, target: _PricedBlock, prices: CyclePrices) -> _Transition:
+    source_cycles, previous = 0, None
     if source:
         last = source.last
-        falls_through = last.conditional and last.end == target.first.address
-        if last.refill and not falls_through:
-            leaving = last.refill + target.first.needs_two_fetches
+        if not last.is_branch:
+            previous = last
+        elif last.is_conditional and last.end == target.first.address:
+            # The branch was not taken, but the source has been charged as if it had run.
+            source_cycles, previous = _BRANCH_NOT_TAKEN - source.cycles_of_last, last
         else:
-            leaving = 1 - source.cycles_of_last if last.refill else 0  # a branch not taken costs 1
-            first_cycles = cycles_after(last, target.first)
+            source_cycles = prices.branch_penalty(last, target.first)
+    target_cycles = prices.cycles(target.first, previous) + target.cycles_after_first
     watches_sp = target.deepest_push > 0 or (source is not None and source.computes_sp)
-    return _Passage(source, target, leaving, first_cycles + target.cycles_after_first, watches_sp)
+    return _Transition(source, target, source_cycles, target_cycles, watches_sp)

@@ -1,9 +1,11 @@
-"""Why a Cortex-M4 faulted, as its CFSR says."""
+"""Explains a fault from the core's Configurable Fault Status Register (CFSR)."""
 
 from enum import IntFlag
 
 
 class FaultCause(IntFlag):
+    """The bits of CFSR, under the names that Arm's manuals give them."""
+
     IACCVIOL = 1 << 0
     IBUSERR = 1 << 8
     PRECISERR = 1 << 9
@@ -16,7 +18,7 @@ class FaultCause(IntFlag):
     UNALIGNED = 1 << 24
 
     def describe(self, address: int) -> str:
-        """In words. `address` is BFAR."""
+        """The cause in words. `address` is the content of the Bus Fault Address Register."""
         where = f" at {address:#010x}" if self & FaultCause.BFARVALID else ""
         reasons = [text.format(where=where) for cause, text in _REASONS.items() if self & cause]
         return "; ".join(reasons) or f"CFSR is {self.value:#010x}"

@@ -39,9 +39,10 @@ class Image:
             ]
             sections = [s.header for s in elf.iter_sections() if s["sh_flags"] & SH_FLAGS.SHF_ALLOC]
             symbols = [s for table in elf.iter_sections("SHT_SYMTAB") for s in table.iter_symbols()]
+        # The bytes of flash and of RAM that the program occupies, without its stack.
         self.flash: int = sum(s.sh_size for s in sections if s.sh_type != "SHT_NOBITS")
         self.static_ram: int = sum(s.sh_size for s in sections if s.sh_flags & SH_FLAGS.SHF_WRITE)
-        # A function's value has its Thumb bit set, as a function pointer does.
+        # Addresses by name. A function's has its lowest bit set, which marks Thumb code.
         self.symbols: dict[str, int] = {
             s.name: s["st_value"] for s in symbols if s["st_shndx"] != "SHN_UNDEF"
         }

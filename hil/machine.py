@@ -1,4 +1,4 @@
-"""Calls single functions of a Cortex-M4 ELF file in Unicorn, with no firmware around them."""
+"""Calls single functions of a Cortex-M ELF file in Unicorn, with no firmware around them."""
 
 import random
 from collections import Counter
@@ -10,6 +10,8 @@ import unicorn
 from unicorn import arm_const
 
 from opaquegen.errors import CheckFailed
+from opaquegen.hil.cores import DEFAULT_CORE, Core
+from opaquegen.hil.cores.thumb.registers import CORE_REGISTERS, FPU_REGISTERS
 from opaquegen.hil.cycles import CycleCounter
 from opaquegen.hil.image import Image
 from opaquegen.hil.watchdog import run_watched
@@ -18,13 +20,11 @@ STACK_START, STACK_SIZE = 0x2800_0000, 0x8000
 BUFFERS_START, BUFFERS_SIZE = 0x2900_0000, 0x40_0000
 RETURN_ADDRESS = 0x1000_0000
 
-CORE_REGISTERS = tuple(f"r{number}" for number in range(13))
-FPU_REGISTERS = tuple(f"s{number}" for number in range(32))
 CALLEE_SAVED = (*CORE_REGISTERS[4:12], *FPU_REGISTERS[16:], "sp")
 
 _REGISTER_IDS = {
     name: getattr(arm_const, f"UC_ARM_REG_{name.upper()}")
-    for name in (*CORE_REGISTERS, *FPU_REGISTERS, "sp", "lr")
+    for name in (*CORE_REGISTERS, *FPU_REGISTERS)
 } | {"flags": arm_const.UC_ARM_REG_CPSR}
 _FLAG_BITS = 0xF80F_0000  # N, Z, C, V, Q and the four GE bits
 _PAGE = 0x1000
@@ -33,21 +33,21 @@ _TIME_LIMIT_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Cost:
-    """What the model charges for a call, from its first instruction through its return."""
+class CallCost:
+    """The modelled cost of a call, from its first instruction through its return."""
 
     cycles: int
     stack: int  # how far SP went below its value on entry, in bytes
     profile: Counter[str]  # each function's cycles, without those of its callees
-    calls: Counter[str]
+    calls: Counter[str]  # how often each function was entered
 
 
 @dataclass(frozen=True)
-class Result:
+class CallResult:
     registers: dict[str, int]  # r0-r12, s0-s31, sp, lr and flags after the return
-    clobbered: list[str]  # the registers that AAPCS says to preserve and that changed
+    clobbered: list[str]  # registers that changed though Arm's calling convention preserves them
     dead_stack: bytes  # everything below the caller's SP, lowest address first
-    _cost: Cost | None
+    _cost: CallCost | None
 
     @property
     def r0(self) -> int:
@@ -59,26 +59,24 @@ class Result:
         return self.r0 - (1 << 32) if self.r0 >> 31 else self.r0
 
     @property
-    def cost(self) -> Cost:
+    def cost(self) -> CallCost:
         if self._cost is None:
             raise ValueError("only a call with timed=True has a cost")
         return self._cost
 
 
 class Machine:
-    """A Cortex-M4F that holds one ELF file.
+    """An emulated core with one ELF file in its memory.
 
-    Each call starts with noise in the stack and in every register that it is not given, so that
-    a read of something never written shows. The noise depends on `seed` alone.
+    Before each call, the stack and all registers but the arguments are filled with random bits,
+    so code that reads something it never wrote goes visibly wrong. `seed` fixes those bits.
     """
 
-    def __init__(self, elf: Path, seed: int = 0) -> None:
+    def __init__(self, elf: Path, seed: int = 0, core: Core = DEFAULT_CORE) -> None:
         self.image = Image(elf)
-        # UC_MODE_MCLASS would force a Cortex-M33.
-        self.cpu = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
-        self.cpu.ctl_set_cpu_model(arm_const.UC_CPU_ARM_CORTEX_M4)
+        self.cpu = core.new_cpu()
         self._map_memory()
-        self._counter = CycleCounter(self.cpu)
+        self._counter = CycleCounter(self.cpu, core)
         self._next_buffer = BUFFERS_START
         noise = random.Random(seed)
         self._stack_noise = noise.randbytes(STACK_SIZE)
@@ -86,13 +84,16 @@ class Machine:
         self._mode = self.cpu.reg_read(_REGISTER_IDS["flags"]) & ~_FLAG_BITS
 
     def address(self, symbol: str) -> int:
-        """A symbol's value. A function's has the Thumb bit set, so it serves as a callback."""
+        """A symbol's address. For a function it has the Thumb bit set, as a C pointer does."""
         if symbol not in self.image.symbols:
             raise CheckFailed(f"the linked image has no symbol {symbol}")
         return self.image.symbols[symbol]
 
     def alloc(self, content: bytes | int, misalign: int = 0) -> int:
-        """A new buffer holding `content`, or that many zeros, `misalign` past a multiple of 8."""
+        """Make a buffer that holds `content`, or that many zeros, and return its address.
+
+        The address is `misalign` more than a multiple of 8.
+        """
         data, address = bytes(content), self._next_buffer + misalign
         self.write(address, data)
         self._next_buffer = (address + len(data) + 8) & ~7
@@ -114,9 +115,10 @@ class Machine:
         *arguments: int,
         registers: Mapping[str, int] | None = None,
         timed: bool = False,
-    ) -> Result:
-        """Call with word `arguments` placed by AAPCS, or with chosen `registers` ("r8": ...).
+    ) -> CallResult:
+        """Call a function, passing 32-bit `arguments` as C would.
 
+        `registers` sets registers by name, as in {"r8": 1}, for routines with their own convention.
         `timed` runs the cycle model, which is several times slower.
         """
         words = [argument & 0xFFFF_FFFF for argument in arguments]
@@ -134,7 +136,7 @@ class Machine:
         values = self.cpu.reg_read_batch(list(_REGISTER_IDS.values()))
         after = dict(zip(_REGISTER_IDS, values, strict=True))
         after["flags"] &= _FLAG_BITS
-        return Result(
+        return CallResult(
             registers=after,
             clobbered=[name for name in CALLEE_SAVED if after[name] != before[name]],
             dead_stack=self.read(STACK_START, sp - STACK_START),
@@ -175,7 +177,7 @@ class Machine:
         name, offset = self.image.function_at(self.cpu.reg_read(arm_const.UC_ARM_REG_PC))
         return f"near {name}+{offset:#x}"
 
-    def _cost(self, sp_on_entry: int) -> Cost:
+    def _cost(self, sp_on_entry: int) -> CallCost:
         profile: Counter[str] = Counter()
         calls: Counter[str] = Counter()
         runs = self._counter.runs_by_block()
@@ -184,4 +186,4 @@ class Machine:
             profile[name] += cycles
             calls[name] += runs[address] if offset == 0 else 0
         stack = max(0, sp_on_entry - self._counter.lowest_sp)
-        return Cost(profile.total(), stack, +profile, +calls)
+        return CallCost(profile.total(), stack, +profile, +calls)

@@ -6,13 +6,14 @@ import shutil
 import subprocess
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.prototypes import read_prototypes
 from opaquegen.errors import UsageError
+from opaquegen.hil.cores import DEFAULT_CORE, Core, core_of
 
 COMPILERS = ("gcc", "clang", "zig")
 LEVELS = ("0", "1", "2", "3", "s", "g")
@@ -33,17 +34,16 @@ class Toolchain:
 
     compiler: str
     program: str
+    core: Core
     level: str = "2"
-    fpu: bool = False
     lto: bool = False
     flags: tuple[str, ...] = ()
-    cpu: str = "cortex-m4"
 
     @property
     def description(self) -> str:
         """The compiler, its version and the settings, for a report."""
         settings = [f"-O{self.level}", *["-flto"] * self.lto, *self.flags]
-        abi = "hard float" if self.fpu else "soft float"
+        abi = "hard float" if self.core.hard_float else "soft float"
         return (
             f"{self.compiler} {_version(self.compiler, self.program)} {' '.join(settings)}, {abi}"
         )
@@ -98,7 +98,7 @@ class Toolchain:
         return self.link(self.compile(sources, image.parent, includes), image)
 
     def build_tree(self, tree: Path, folder: Path) -> Path:
-        """Build `folder`/tree.elf: every function, or with `lto` every public one."""
+        """Build `folder`/tree.elf. It holds every function, or with `lto` every public one."""
         keep = public_functions(tree) if self.lto else ()
         return self.link(self.compile_tree(tree, folder), folder / "tree.elf", keep=keep)
 
@@ -107,21 +107,16 @@ class Toolchain:
         return [self.program, *self._target_flags(), *settings]
 
     def _target_flags(self) -> list[str]:
+        flags = self.core.compiler_flags(self.compiler)
         if self.compiler == "zig":
-            # Zig ignores -mfpu. By default it adds a sanitizer and a frame pointer, and at
-            # -Os it strips the symbols.
-            target = "thumb-freestanding-eabihf" if self.fpu else "thumb-freestanding-eabi"
-            cpu = self.cpu.replace("-", "_") + ("+vfp4d16sp" if self.fpu else "")
-            defaults = ["-fno-sanitize=undefined", "-fomit-frame-pointer", "-g"]
-            return ["cc", "-target", target, f"-mcpu={cpu}", *defaults]
-        abi = ["-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"] if self.fpu else ["-mfloat-abi=soft"]
-        flags = [f"-mcpu={self.cpu}", "-mthumb", *abi]
+            # Undo Zig's defaults: a sanitizer, a frame pointer, and no symbols at -Os.
+            return ["cc", *flags, "-fno-sanitize=undefined", "-fomit-frame-pointer", "-g"]
         if self.compiler == "clang":
-            return ["--target=arm-none-eabi", "-ffreestanding", "-fshort-enums", *flags]
+            return ["-ffreestanding", "-fshort-enums", *flags]
         return flags if _has_newlib(self.program) else ["-ffreestanding", *flags]
 
     def _libraries(self, folder: Path) -> list[str | Path]:
-        """What supplies `memcpy` and the like, should the compiler have called them."""
+        """Linker arguments that supply `memcpy` and the like, which a compiler may call."""
         if self.compiler == "zig":
             return []
         if self.compiler == "gcc" and _has_newlib(self.program):
@@ -136,25 +131,37 @@ def find_toolchain(
     fpu: bool = False,
     lto: bool = False,
     flags: Sequence[str] = (),
-    cpu: str = "cortex-m4",
+    cpu: str | None = None,
+    core: Core = DEFAULT_CORE,
 ) -> Toolchain:
-    """The named compiler, or else arm-none-eabi-gcc if present, or else Zig."""
+    """The named compiler, or else arm-none-eabi-gcc if present, or else Zig, set up for `core`.
+
+    `fpu` asks for hard float even if the core's default is soft float. `cpu` replaces the core's
+    -mcpu, to compile for a processor that has no `Core` of its own.
+    """
+    core = replace(core, hard_float=fpu or core.hard_float, mcpu=cpu or core.mcpu)
+    if core.hard_float and core.fpu is None:
+        raise UsageError(f"the {core.name} has no floating-point unit. Build with soft float.")
     if compiler not in (None, *COMPILERS):
         raise UsageError(f"unknown compiler {compiler!r}. Choose from: {', '.join(COMPILERS)}.")
     if level not in LEVELS:
         raise UsageError(f"unknown optimisation level {level!r}. Choose from: {', '.join(LEVELS)}.")
     for name in [compiler] if compiler else ["gcc", "zig"]:
         if program := _locate(name):
-            return Toolchain(name, program, level, fpu, lto, tuple(flags), cpu)
+            return Toolchain(name, program, core, level, lto, tuple(flags))
     missing = f"the compiler {compiler} was not found" if compiler else "no compiler was found"
     raise UsageError(f"{missing} for Cortex-M.\n  {_INSTALL_ADVICE[compiler]}")
 
 
 def usual_toolchain(
-    options: Options, compiler: str | None = None, level: str | None = None
+    options: Options,
+    compiler: str | None = None,
+    level: str | None = None,
+    core: Core | None = None,
 ) -> Toolchain:
-    """The compiler at the settings that a tree's target and profile are meant for."""
-    return find_toolchain(compiler, level or ("s" if options.small else "2"), fpu=options.fpu)
+    """A toolchain with the core and optimisation level that a tree is meant for, unless given."""
+    level = level or ("s" if options.small else "2")
+    return find_toolchain(compiler, level, core=core or core_of(options))
 
 
 def host_compiler() -> list[str]:
@@ -192,7 +199,7 @@ def public_functions(tree: Path) -> list[str]:
 
 
 def run_tool(command: Sequence[str | Path], purpose: str) -> str:
-    """Run a program without a shell and return its output. `purpose` follows "could not"."""
+    """Run a program without a shell and return its output. Errors begin "could not `purpose`"."""
     try:
         done = subprocess.run(
             command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"

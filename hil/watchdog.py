@@ -8,10 +8,11 @@ _SECONDS_BETWEEN_LOOKS = 0.1
 
 
 def run_watched(cpu: Any, start: int, until: int, seconds: float) -> bool:
-    """Run a Unicorn CPU until something stops it, and say whether that was the time limit.
+    """Run a Unicorn CPU until something stops it, and return True if the time limit did.
 
     The limit is in processor time, so a busy machine is not mistaken for an endless loop. The CPU
-    gets a thread of its own: in this one, Ctrl-C would wait for it, or be lost in a callback.
+    runs in a second thread. In the calling thread, Ctrl-C would either be delayed until Unicorn
+    returned, or be raised inside one of its callbacks and lost there.
     """
     limit = time.process_time() + seconds
     with ThreadPoolExecutor(1) as thread:

@@ -1,4 +1,4 @@
-/* Places a library without start-up code where an STM32 keeps its flash and RAM. */
+/* Links a library on its own, with no start-up code, at addresses typical of a Cortex-M. */
 SECTIONS
 {
     . = 0x08000000;

@@ -1,4 +1,5 @@
-/* The functions that a compiler may call unasked, for toolchains that come without a C library. */
+/* Compilers emit calls to these functions on their own, for example to copy a struct. They are
+ * defined here for toolchains that come without a C library. */
 #include <stddef.h>
 
 /* Volatile accesses keep each loop from being compiled into a call to itself. */

@@ -1,4 +1,8 @@
-"""A linked image as `Code`: what the proofs read is Capstone's disassembly of its bytes."""
+"""Gives the prover the instructions of a linked image, so that it proves the bytes that run.
+
+Capstone's text goes straight to the prover's own parser. The decoder in `hil.cores` is left out on
+purpose: the prover is a second opinion, and should not share that decoder's mistakes.
+"""
 
 from capstone import CS_ARCH_ARM, CS_MODE_MCLASS, CS_MODE_THUMB, Cs
 
@@ -9,6 +13,8 @@ from opaquegen.hil.image import Image
 
 
 class MachineCode:
+    """Implements the prover's `Code` interface."""
+
     def __init__(self, image: Image) -> None:
         self._image = image
         self._disassembler = Cs(CS_ARCH_ARM, CS_MODE_THUMB | CS_MODE_MCLASS)
@@ -21,6 +27,7 @@ class MachineCode:
         return value - 1
 
     def fetch(self, address: int) -> tuple[Instruction, int]:
+        """The instruction at `address`, and the address of the next one."""
         if address not in self._fetched:
             decoded = self._disassembler.disasm_lite(self._read_only(address), address, 1)
             _, size, mnemonic, operands = next(decoded, (address, 0, "", ""))
@@ -40,7 +47,7 @@ class MachineCode:
         return f"{function}+{offset:#x}"
 
     def _read_only(self, address: int) -> bytes:
-        """Up to a word. Memory that the program can change gives none."""
+        """Up to four bytes. Empty if the memory is writable, as a proof cannot rely on that."""
         for segment in self._image.segments:
             if not segment.writable and 0 <= (start := address - segment.address) < len(
                 segment.data

@@ -2,13 +2,15 @@
 
 import ctypes
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 
+from opaquegen.codegen import Options
 from opaquegen.errors import UsageError
 from opaquegen.hil.bench.library import Library
+from opaquegen.hil.cores import core_of
 from opaquegen.hil.machine import Machine
 from opaquegen.hil.toolchain import Toolchain, find_toolchain
 from support.host import build_tree_library, library_path
@@ -16,7 +18,7 @@ from support.host import build_tree_library, library_path
 
 @dataclass(frozen=True)
 class Build:
-    """A tree compiled for Cortex-M4. Link `objects` with more code through `toolchain`."""
+    """A tree compiled for its core. Link `objects` with more code through `toolchain`."""
 
     tree: Path
     toolchain: Toolchain
@@ -48,8 +50,10 @@ def arm_build(tree, built_once):
     ):
         source = tree(target, profile, **choices)
         level = level or ("s" if profile == "small" else "2")
-        fpu = target == "cortex-m4f" if fpu is None else fpu
-        toolchain = toolchain_or_skip(compiler, level=level, fpu=fpu, lto=lto, flags=flags)
+        core = core_of(Options(target, profile))
+        if fpu is not None:
+            core = replace(core, hard_float=fpu)
+        toolchain = toolchain_or_skip(compiler, level=level, core=core, lto=lto, flags=flags)
         name = f"arm-{source.name}-{hashlib.sha256(repr(toolchain).encode()).hexdigest()[:8]}"
         folder = built_once(name, lambda folder: toolchain.build_tree(source, folder))
         return Build(source, toolchain, sorted(folder.glob("*.o")), folder / "tree.elf")
@@ -60,7 +64,12 @@ def arm_build(tree, built_once):
 @pytest.fixture(scope="session")
 def machine(arm_build):
     """`machine(...)` is a new `Machine` that holds `arm_build(...)`."""
-    return lambda *arguments, **settings: Machine(arm_build(*arguments, **settings).elf)
+
+    def provide(*arguments, **settings):
+        build = arm_build(*arguments, **settings)
+        return Machine(build.elf, core=build.toolchain.core)
+
+    return provide
 
 
 @pytest.fixture(scope="session")

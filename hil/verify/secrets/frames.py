@@ -1,15 +1,13 @@
-"""Adds up stack frames along the call graph, without running anything.
+"""Finds how much stack a function can use, by adding up frames along its call graph.
 
-This sets the wipe depths, because it is quick enough to try on many builds. Following the secrets
-then checks them by another method.
+Nothing is run, so this is quick enough to try on many builds. The depths that a tree wipes come
+from it. Secret tracking then checks those depths independently, by running the code.
 """
 
-import re
-
+from opaquegen.hil.cores import DEFAULT_CORE, Core
+from opaquegen.hil.cores.thumb.instruction import DecodedInstruction, UnsupportedInstruction
 from opaquegen.hil.image import Image
-from opaquegen.hil.verify.secrets.decoding import Instruction, instructions_from
-from opaquegen.hil.verify.secrets.memory import Memory
-from opaquegen.hil.verify.secrets.statements import Unsupported, words_of
+from opaquegen.hil.verify.secrets.memory import TrackedMemory
 
 _WIPES = ("og_wipe_and_return", "wipe_after_")
 
@@ -17,13 +15,15 @@ _WIPES = ("og_wipe_and_return", "wipe_after_")
 class Frames:
     """The most stack that each function can use, leaving out callbacks and the wipe itself."""
 
-    def __init__(self, image: Image) -> None:
-        self._image, self._memory = image, Memory(image.segments)
+    def __init__(self, image: Image, core: Core = DEFAULT_CORE) -> None:
+        self._image, self._core = image, core
+        self._read = TrackedMemory(image.segments).initial_bytes
         self._depths = {
             address & ~1: 0 for name, address in image.symbols.items() if name.startswith(_WIPES)
         }
 
     def depth(self, function: str) -> int:
+        """In bytes, with the functions that it calls."""
         return self._depth_at(self._image.symbols[function] & ~1)
 
     def _depth_at(self, start: int) -> int:
@@ -32,59 +32,33 @@ class Frames:
         return self._depths[start]
 
     def _walk(self, start: int) -> int:
+        """Visit each instruction of one function, with the size of its frame at that point."""
         deepest, seen, pending = 0, set(), [(start, 0)]
         while pending:
-            address, level = pending.pop()
-            for instruction in instructions_from(self._memory, address):
+            address, frame = pending.pop()
+            for instruction in self._core.decode(self._read, address):
                 if instruction.address in seen:
                     break
                 seen.add(instruction.address)
-                after = _level_after(instruction, level)
+                after = _frame_after(instruction, frame)
                 deepest = max(deepest, after)
-                if (target := _target(instruction)) is not None:
+                if (target := instruction.target) is not None:
                     if target != start and self._image.function_at(target)[1] == 0:
-                        deepest = max(deepest, level + self._depth_at(target))
+                        deepest = max(deepest, frame + self._depth_at(target))
                     else:
-                        pending.append((target, level))
-                if not _leaves(instruction):
-                    level = after
-                elif not instruction.condition:
+                        pending.append((target, frame))
+                if instruction.is_call or not instruction.is_branch:
+                    frame = after
+                elif not instruction.is_conditional:
                     break
         return deepest
 
 
-def _level_after(instruction: Instruction, level: int) -> int:
-    """How many bytes the function has on the stack."""
-    match instruction.mnemonic, instruction.operands:
-        case ("push" | "vpush", (registers,)) | ("stmdb", ("sp!", registers)):
-            return level + _size(registers)
-        case ("pop" | "vpop", (registers,)) | ("ldm", ("sp!", registers)):
-            return max(0, level - _size(registers))
-        case "sub" | "subw", ("sp", *_, amount) if amount.startswith("#"):
-            return level + int(amount[1:], 0)
-        case ("add" | "addw", ("sp", *_, amount)) | (_, (*_, "[sp]", amount)) if amount[0] == "#":
-            return max(0, level - int(amount[1:], 0))
-        case _, (*_, place) if indexed := re.fullmatch(r"\[sp, #(.+)\]!", place):
-            return level - int(indexed[1], 0)
-        case "mov", ("sp", _):
-            return 0  # an epilogue through the frame pointer; at most a tail call follows
-        case ("tbb" | "tbh", _) | ("add" | "sub", ("sp", *_)):
-            raise Unsupported(instruction)
-    return level
-
-
-def _size(register_list: str) -> int:
-    return 4 * len(words_of(register_list.strip("{}").split(", ")))
-
-
-def _target(instruction: Instruction) -> int | None:
-    if instruction.mnemonic in ("b", "bl", "cbz", "cbnz"):
-        return int(instruction.operands[-1][1:], 0)
-    return None
-
-
-def _leaves(instruction: Instruction) -> bool:
-    """Whether the next instruction in memory is not the next to run."""
-    operands = instruction.operands
-    sets_pc = bool(operands) and (operands[0] == "pc" or operands[-1].endswith("pc}"))
-    return sets_pc or instruction.mnemonic in ("b", "bx")
+def _frame_after(instruction: DecodedInstruction, frame: int) -> int:
+    """How many bytes the function has on the stack after this instruction."""
+    growth = instruction.stack_growth
+    if growth is None and instruction.mnemonic == "mov":
+        return 0  # SP is restored from the frame pointer, so only a return or tail call follows
+    if growth is None or instruction.is_table_branch:
+        raise UnsupportedInstruction(instruction)
+    return max(0, frame + growth)

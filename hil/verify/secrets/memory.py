@@ -1,19 +1,23 @@
 """Memory in which every byte is either a known value or a secret.
 
-A word is a Python integer. A public one is its value. One with any secret byte is negative and has
-its two low bits set, so `word < 0` asks whether it is secret, and `address & 3` catches secret and
-unaligned addresses at once. `SECRET` is wholly secret; other negatives keep their public bytes.
+A word is held in one Python integer. If all four bytes are public, the integer is the word's value.
+Otherwise it is `~(known << 2)`, where bits 0 to 31 of `known` hold the public bytes and bits 32 to
+35 say which bytes those are. With no public byte that gives -1, which is `SECRET`.
+
+This makes the two commonest tests quick. `word < 0` asks whether any byte is secret, and
+`address & 3` is non-zero both for a secret address and for an unaligned one.
 """
 
 from collections.abc import Sequence
 from functools import lru_cache
 
+from opaquegen.hil.cores.thumb.tracking.statements import SECRET as SECRET
 from opaquegen.hil.image import Segment
 
-SECRET = -1
-NOISE = 0xDEAD_BEEF  # what was never written; not zero, which would flatter the code
+# The content of whatever was never written. Zero could hide code that relies on it by mistake.
+NOISE = 0xDEAD_BEEF
 
-# The stack and the arguments live where no Cortex-M chip has memory.
+# The stack and the arguments are put where no Cortex-M chip has memory, so no image overlaps them.
 STACK = range(0x3F00_0000, 0x3F01_0000)
 ARGUMENTS = range(STACK.stop, 0x3F10_0000)
 
@@ -46,12 +50,13 @@ def _with_byte(word: int, index: int, byte: int) -> int:
     return join(parts)
 
 
-class Memory(dict[int, int]):
-    """Words by aligned address. Those not yet touched come from the image."""
+class TrackedMemory(dict[int, int]):
+    """Maps aligned addresses to words. A word that was never written is read from the image."""
 
     def __init__(self, segments: list[Segment]) -> None:
         super().__init__()
-        # GNU ld can stretch a segment of zeros over another, so the innermost one counts.
+        # GNU ld can emit a zero-filled segment that spans another segment. Searching the
+        # smallest first finds the one with the real content.
         self.segments = sorted(segments, key=lambda segment: len(segment.data))
 
     def __missing__(self, address: int) -> int:
@@ -69,7 +74,7 @@ class Memory(dict[int, int]):
         raise Stuck(f"it reads {address:#x}, which is outside the image")
 
     def load(self, address: int, size: int) -> int:
-        """A zero-extended value of any alignment."""
+        """Read `size` bytes at any alignment, and fill the rest of the word with zeros."""
         if size == 1:
             return split(self[address & ~3])[address & 3]
         parts = [self.load(address + i, 1) for i in range(size)]
@@ -84,6 +89,9 @@ class Memory(dict[int, int]):
             self.store(at, 1, SECRET)
 
     def secret_addresses(self) -> list[int]:
-        """Of every secret byte outside the arguments, in rising order."""
+        """The address of every secret byte outside the arguments, in rising order."""
         words = sorted(at for at, word in self.items() if word < 0 and at not in ARGUMENTS)
         return [at + i for at in words for i, byte in enumerate(split(self[at])) if byte < 0]
+
+
+Memory = TrackedMemory  # its former name, which `arguments` still imports

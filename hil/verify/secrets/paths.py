@@ -1,4 +1,12 @@
-"""Follows a call along its paths: both values of each verdict, and each callback's failure."""
+"""Follows a call along each of the paths that it can take.
+
+Constant-time code has few paths, because it forks in only two kinds of place:
+- at a *marker*, a function such as `og_declassify` through which the C makes a secret public. The
+  bit that it returns, a *verdict* such as "the MAC is valid", may be 0 or 1;
+- at a *callback*, a function of the user's such as the random source, which may succeed or fail.
+
+Neither is run. The explorer stops there, and continues once with each possible result.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,15 +20,16 @@ from opaquegen.hil.verify.secrets.report import Declassification
 _VERDICT, _BLOCK_CHOICE = "verdict", "Argon2id block choice"
 _MARKERS = {"og_declassify": _VERDICT, "og_declassify_block_choice": _BLOCK_CHOICE}
 _FAILURE = 0xFFFF_FFFF
-_MAX_VISITS = 4  # of one fork on one path, which bounds a loop that retries on a verdict
+# How often one path may pass the same fork. This ends loops that retry until a verdict is good.
+_MAX_VISITS = 4
 
 Site = object  # a fork, identified by the calls that led to it
-Choice = tuple[Site, int]
+Choice = tuple[Site, int]  # a fork, and the result that was given there
 
 
 @dataclass(frozen=True)
 class _Path:
-    """A state just after a marker or callback returned, but for the result."""
+    """The state at a fork, and the choices so far. The last of them is still to be applied."""
 
     state: Snapshot
     choices: tuple[Choice, ...]
@@ -29,8 +38,9 @@ class _Path:
 class _Search:
     """Decides which path to follow next.
 
-    Every combination of results is tried until one path succeeds. After that, a path branches off
-    only for a result that none has had, and otherwise does as the successful one did.
+    Until some path succeeds, every combination of results is tried. After that, each remaining
+    result of each fork is tried just once, and at later forks such a path copies the choices of
+    the successful one. This keeps the number of paths close to the number of forks.
     """
 
     def __init__(self) -> None:
@@ -67,6 +77,8 @@ class _Search:
 
 
 class Explorer:
+    """Drives a `Processor` along the paths of a call, and notes the markers that it passes."""
+
     def __init__(self, image: Image, processor: Processor) -> None:
         self.declassifications: set[Declassification] = set()
         self._image, self._processor = image, processor
@@ -79,7 +91,10 @@ class Explorer:
         self._stops = {RETURN, *self._markers, *(callback & ~1 for callback in Callback)}
 
     def returns(self, function: str) -> Iterator[bool]:
-        """Run the prepared call, pausing at each path's return to say whether it succeeded."""
+        """Run the prepared call along each path, and yield whether that path succeeded.
+
+        At each yield the processor is in the state in which that path returned.
+        """
         processor, search = self._processor, _Search()
         address = self._image.symbols[function] & ~1
         while True:
@@ -96,7 +111,7 @@ class Explorer:
             address = self._return(result)
 
     def _run_to_fork(self, address: int) -> list[int]:
-        """The results that a marker or callback may now give; none if the call has returned."""
+        """Run to the next fork and return its possible results, or [] if the call has returned."""
         while (stop := self._processor.run(address, self._stops)) != RETURN:
             results = self._marker(stop) if stop in self._markers else self._callback(stop)
             if len(results) > 1:
@@ -107,7 +122,7 @@ class Explorer:
     def _marker(self, address: int) -> list[int]:
         what, value = self._markers[address], self._processor.registers["r0"]
         caller, _ = self._image.function_at(self._processor.last_block)
-        if "og_declassify" in caller:  # a linker's veneer, which is named after its target
+        if "og_declassify" in caller:  # a linker's stub for a far call; use its caller
             caller, _ = self._image.function_at(self._processor.registers["lr"] - 2)
         self.declassifications.add(Declassification(caller.partition(".")[0], what))
         if what == _BLOCK_CHOICE:

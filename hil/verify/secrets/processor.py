@@ -1,24 +1,29 @@
-"""A Cortex-M4 that computes with public values and only tracks secret ones.
+"""An interpreter of machine code that computes public values, and marks the others as secret.
 
-Since it never knows a secret's value, whatever it finds holds for every value.
+It never knows the value of a secret, so whatever it finds holds for every possible value.
 """
 
 from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
+from opaquegen.hil.cores import DEFAULT_CORE, Core
+from opaquegen.hil.cores.thumb.decoder import Undecodable
+from opaquegen.hil.cores.thumb.instruction import UnsupportedInstruction
+from opaquegen.hil.cores.thumb.registers import CORE_REGISTERS, FLAGS, FPU_REGISTERS
+from opaquegen.hil.cores.thumb.tracking.arithmetic import HELPERS
 from opaquegen.hil.image import Image
-from opaquegen.hil.verify.secrets.arithmetic import HELPERS
-from opaquegen.hil.verify.secrets.blocks import Block, compile_block
-from opaquegen.hil.verify.secrets.decoding import instructions_from
-from opaquegen.hil.verify.secrets.memory import NOISE, SECRET, STACK, Memory, Stuck
-from opaquegen.hil.verify.secrets.statements import CORE_REGISTERS, FLAGS, FPU_REGISTERS
+from opaquegen.hil.verify.secrets.blocks import CompiledBlock, compile_block
+from opaquegen.hil.verify.secrets.memory import NOISE, SECRET, STACK, Stuck, TrackedMemory
 
 RETURN = 0x3EFF_FF00  # where the outermost call returns to
 MAX_BLOCKS = 50_000_000
 
-# Besides registers: `calls` is a linked list of return addresses, `lowest` the lowest stack
-# pointer, and `body_lowest` what that was when the first callee returned.
+# What a snapshot saves. Three entries are not registers:
+#   calls        the return addresses of the calls in progress, as nested pairs (innermost, rest)
+#   lowest       the lowest that SP has been
+#   body_lowest  None until the outermost function's first callee returns. That callee is the body,
+#                which does the work. `lowest` then moves here, and restarts to measure the wipe.
 _STATE = (*CORE_REGISTERS, *FPU_REGISTERS, *FLAGS, "calls", "lowest", "body_lowest")
 _OUTERMOST = (None, None)
 
@@ -30,14 +35,18 @@ class Snapshot:
 
 
 class Processor:
-    def __init__(self, image: Image) -> None:
-        self.memory = Memory(image.segments)
+    """Runs the code of `image` as `core` would, and notes each leak of a secret in `leaks`."""
+
+    def __init__(self, image: Image, core: Core = DEFAULT_CORE) -> None:
+        self._core = core
+        self.memory = TrackedMemory(image.segments)
         self.leaks: dict[int, str] = {}  # instruction's address -> what depended on a secret there
         self.last_block = 0
         self.entry_sp = STACK.stop
         self._guesses: dict[int, bool] = {}
-        self._blocks: dict[int, Block] = {}
-        # The globals of the translated code: the registers, and what that code calls.
+        self._blocks: dict[int, CompiledBlock] = {}
+        # The globals of the translated code: the registers, and the functions that it calls.
+        # `hil.cores.thumb.tracking.statements` lists what each must do.
         self.registers: dict[str, Any] = {helper.__name__: helper for helper in HELPERS}
         self.registers.update(
             memory=self.memory,
@@ -45,7 +54,7 @@ class Processor:
             load=self._load,
             store=self._store,
             bad_address=self._bad_address,
-            divided=self._divided,
+            leaked=self._leaked,
             guess=self._guess,
             jump=self.jump,
             stack_grew=self._stack_grew,
@@ -63,16 +72,17 @@ class Processor:
         self.registers.update(sp=sp, lr=RETURN | 1, calls=_OUTERMOST, lowest=sp, body_lowest=None)
 
     def run(self, address: int, stops: Container[int]) -> int:
-        """Run from `address` to one of `stops`, and return that. The stops must never change."""
+        """Run from `address` until one of the addresses in `stops` is reached, and return it.
+
+        Pass the same `stops` each time: an address that has once been run is not tested again.
+        """
         blocks = self._blocks
         for _ in range(MAX_BLOCKS):
             block = blocks.get(address)
             if block is None:
                 if address in stops:
                     return address
-                self.last_block = address  # the culprit, should it hold an unknown instruction
-                block = compile_block(instructions_from(self.memory, address), self.registers)
-                blocks[address] = block
+                block = blocks[address] = self._compile(address)
             self.last_block = address
             address = block()
         raise Stuck(f"it is still running after {MAX_BLOCKS:,} branches")
@@ -86,10 +96,11 @@ class Processor:
         self.memory.update(snapshot.memory)
 
     def describe(self, address: int) -> str:
-        return str(next(instructions_from(self.memory, address)))
+        """The instruction at `address`, in assembler syntax."""
+        return str(next(self._core.decode(self.memory.initial_bytes, address)))
 
     def jump(self, here: int, target: int) -> int:
-        """Where an indirect branch leads, noting whether it is a return."""
+        """The address at which an indirect branch continues. A return also ends its call."""
         if target < 0:
             self.leaks[here] = "a branch"
             raise Stuck("it jumps to a secret address")
@@ -102,10 +113,18 @@ class Processor:
                 registers.update(body_lowest=registers["lowest"], lowest=registers["sp"])
         return target
 
+    def _compile(self, address: int) -> CompiledBlock:
+        self.last_block = address  # so that a failure is reported in the right function
+        instructions = self._core.decode(self.memory.initial_bytes, address)
+        try:
+            return compile_block(self._core, instructions, self.registers)
+        except (Undecodable, UnsupportedInstruction) as reason:
+            raise Stuck(reason) from reason
+
     @property
-    def _visible_memory(self) -> Memory:
-        """What the translated code sees: a recorder, while a summary is being made."""
-        memory: Memory = self.registers["memory"]
+    def _visible_memory(self) -> TrackedMemory:
+        """The memory that the translated code uses. `summaries` swaps it while it records."""
+        memory: TrackedMemory = self.registers["memory"]
         return memory
 
     def _load(self, here: int, address: int, size: int) -> int:
@@ -125,11 +144,14 @@ class Processor:
         self.leaks[here] = "an address"
         return SECRET
 
-    def _divided(self, here: int) -> None:
-        self.leaks[here] = "a division"
+    def _leaked(self, here: int, what: str) -> None:
+        self.leaks[here] = what
 
     def _guess(self, here: int) -> bool:
-        """Go on past a secret condition, each way in turn so that a loop on it ends."""
+        """Note a branch on a secret, and choose a way so that later leaks are found too.
+
+        The choice alternates, so that a loop on a secret condition comes to an end.
+        """
         self.leaks.setdefault(here, "a branch")
         self._guesses[here] = not self._guesses.get(here, True)
         return self._guesses[here]

@@ -6,6 +6,8 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Finding:
+    """A failed check. "coverage" means that some code could not be checked at all."""
+
     check: Literal["timing", "wiping", "stack", "coverage"]
     function: str  # where the fault is
     entry: str  # the public function that was called
@@ -14,13 +16,15 @@ class Finding:
 
 @dataclass(frozen=True, order=True)
 class Declassification:
+    """A place where the code deliberately makes a value public that was computed from secrets."""
+
     function: str
     what: str
 
 
 @dataclass
 class FunctionReport:
-    """One public function, over all of its paths."""
+    """One public function: totals over all of its paths, and the largest stack figures in bytes."""
 
     name: str
     paths: int = 0
@@ -30,7 +34,7 @@ class FunctionReport:
 
 
 @dataclass(frozen=True)
-class Report:
+class SecrecyReport:
     functions: list[FunctionReport]
     findings: list[Finding]
     declassifications: list[Declassification]
@@ -39,3 +43,6 @@ class Report:
     @property
     def ok(self) -> bool:
         return not self.findings
+
+
+Report = SecrecyReport  # its former name, which `checker` still imports

@@ -1,20 +1,21 @@
-"""Replays the effect of a long stretch of code that has met the same inputs before.
+"""Speeds up secret tracking by recording what a stretch of code did, and replaying that later.
 
-All secrets look alike here, so a field multiplication sees only a few different inputs: its
-pointers. Replaying it is what makes checking a login take a second rather than ten.
+All secrets are represented by the same value, so two field multiplications with the same pointers
+have identical inputs and identical effects. Replaying them cuts the time to check a login from
+about ten seconds to one.
 """
 
 from collections.abc import Callable, Collection
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from opaquegen.hil.verify.secrets.memory import STACK, Memory
+from opaquegen.hil.verify.secrets.memory import STACK, TrackedMemory
 
 
-class _Recorder(Memory):
-    """Holds what is written, and notes what had to be read from the memory beneath."""
+class _RecordingMemory(TrackedMemory):
+    """Stands in for the real memory while code is recorded. It keeps the writes and logs reads."""
 
-    def __init__(self, beneath: Memory) -> None:
+    def __init__(self, beneath: TrackedMemory) -> None:
         super().__init__(beneath.segments)
         self._beneath = beneath
         self.read = {STACK.start: beneath[STACK.start]}  # an itemgetter needs at least one key
@@ -24,9 +25,11 @@ class _Recorder(Memory):
         return self.read[address]
 
 
-class _Effect(NamedTuple):
-    read_words: Callable[[dict[int, int]], object]
-    words_read: object
+class _Recording(NamedTuple):
+    """One run of the code. It can be replayed while memory still holds what that run read."""
+
+    read_words: Callable[[dict[int, int]], object]  # fetches the words at the addresses it read
+    words_read: object  # what those words were
     words_written: dict[int, int]
     registers_written: dict[str, int]
 
@@ -37,19 +40,23 @@ def summarised(
     inputs: Collection[str],
     outputs: Collection[str],
 ) -> Callable[[], None]:
-    """`code`, which does not branch, reads only `inputs` and memory, and sets `outputs`."""
-    memory, read_inputs = registers["memory"], itemgetter("sp", *inputs)
-    effects: dict[object, _Effect] = {}
+    """A function with the same effect as `code`, which is quicker when its inputs repeat.
 
-    def record() -> _Effect:
-        registers["memory"] = recorder = _Recorder(memory)
+    `code` must not branch. The only registers that it may read are `inputs` and SP, and the only
+    ones that it may write are `outputs`.
+    """
+    memory, read_inputs = registers["memory"], itemgetter("sp", *inputs)
+    effects: dict[object, _Recording] = {}
+
+    def record() -> _Recording:
+        registers["memory"] = recorder = _RecordingMemory(memory)
         try:
             code()
         finally:
             registers["memory"] = memory
         read_words = itemgetter(*recorder.read)
         results = {name: registers[name] for name in outputs}
-        return _Effect(read_words, read_words(recorder.read), dict(recorder), results)
+        return _Recording(read_words, read_words(recorder.read), dict(recorder), results)
 
     def run() -> None:
         key = read_inputs(registers)

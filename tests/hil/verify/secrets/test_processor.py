@@ -5,10 +5,10 @@ import random
 
 import pytest
 
+from opaquegen.hil.cores.thumb.instruction import CONDITIONS
+from opaquegen.hil.cores.thumb.tracking import arithmetic
 from opaquegen.hil.image import Image
 from opaquegen.hil.machine import Machine
-from opaquegen.hil.verify.secrets import arithmetic
-from opaquegen.hil.verify.secrets.decoding import CONDITIONS
 from opaquegen.hil.verify.secrets.memory import SECRET, Stuck, join, split
 from opaquegen.hil.verify.secrets.processor import RETURN, Processor
 from support.builds import toolchain_or_skip

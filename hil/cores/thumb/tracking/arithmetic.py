@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 MASK = 0xFFFF_FFFF
 
-# An expression for each instruction. {0} is its first operand, which is the destination.
+# A Python expression for each instruction's result. {0}, {1} and so on stand for its operands,
+# of which {0} is the destination.
 VALUES = {
     "mov": "{1}",
     "movw": "{1}",
@@ -56,7 +57,7 @@ PRODUCTS = {
     "umaal": "{2} * {3} + {1} + {0}",
 }
 
-# Two addends and a carry.
+# Each addition or subtraction as two addends and a carry in. a - b is a + ~b + 1.
 SUMS = {
     "add": ("{1}", "{2}", "0"),
     "addw": ("{1}", "{2}", "0"),
@@ -67,6 +68,7 @@ SUMS = {
     "rsb": ("({1} ^ 0xFFFFFFFF)", "{2}", "1"),
 }
 
+# The Q flag after SMLABB, which sets it if the addition overflows.
 SMLABB_OVERFLOW = "q | add_with_nzcv({3}, signed({1}, 16) * signed({2}, 16) & 0xFFFFFFFF, 0)[4]"
 
 SHIFTS = ("lsl", "lsr", "asr", "ror")
@@ -78,14 +80,17 @@ def signed(value: int, bits: int = 32) -> int:
 
 
 def halves(value: int) -> tuple[int, int]:
+    """The low and the high word of a 64-bit value."""
     return value & MASK, value >> 32 & MASK
 
 
 def with_nz(value: int) -> tuple[int, int, int]:
+    """The value, and the N and Z flags that it gives."""
     return value, value >> 31, value == 0
 
 
 def add_with_nzcv(a: int, b: int, carry: int) -> tuple[int, int, int, int, int]:
+    """The 32-bit sum, and the N, Z, C and V flags that it gives."""
     total = a + b + carry
     value = total & MASK
     return value, value >> 31, value == 0, total >> 32, ((a ^ value) & (b ^ value)) >> 31
@@ -114,15 +119,18 @@ def reverse_bytes(value: int) -> int:
 
 
 def add_bytes_with_ge(a: int, b: int, carry: int) -> tuple[int, int]:
+    """Four separate sums of bytes, and the GE flags, which hold their four carries."""
     totals = [(a >> at & 0xFF) + (b >> at & 0xFF) + carry for at in (0, 8, 16, 24)]
     value = sum((total & 0xFF) << 8 * i for i, total in enumerate(totals))
     return value, sum(total >> 8 << i for i, total in enumerate(totals))
 
 
 def select_bytes(a: int, b: int, ge: int) -> int:
+    """Each byte comes from `a` if its GE flag is set, and otherwise from `b`."""
     return sum((a if ge >> i & 1 else b) & 0xFF << 8 * i for i in range(4))
 
 
+# The functions that translated instructions call by name.
 HELPERS: tuple[Callable[..., object], ...] = (
     signed,
     halves,

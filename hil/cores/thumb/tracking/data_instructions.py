@@ -1,42 +1,47 @@
 """Translates the instructions that touch only registers and flags."""
 
-from opaquegen.hil.verify.secrets.arithmetic import PRODUCTS, SHIFTS, SMLABB_OVERFLOW, SUMS, VALUES
-from opaquegen.hil.verify.secrets.decoding import Instruction
-from opaquegen.hil.verify.secrets.statements import (
-    CORE_REGISTERS,
-    FPU_REGISTERS,
-    Statements,
-    Unsupported,
-    aligned_pc,
-    is_secret,
-    value_of,
-    words_of,
+from opaquegen.hil.cores.thumb.instruction import (
+    DecodedInstruction,
+    UnsupportedInstruction,
+    immediate,
 )
+from opaquegen.hil.cores.thumb.registers import CORE_REGISTERS, FPU_REGISTERS, as_words
+from opaquegen.hil.cores.thumb.tracking.arithmetic import (
+    PRODUCTS,
+    SHIFTS,
+    SMLABB_OVERFLOW,
+    SUMS,
+    VALUES,
+)
+from opaquegen.hil.cores.thumb.tracking.statements import Statements, value_of
 
+# A comparison is another instruction with its result thrown away.
 _COMPARISONS = {"cmp": "subs", "cmn": "adds", "tst": "ands", "teq": "eors"}
-_SHORT_FORMS = {*SUMS, *SHIFTS, "and", "bic", "orr", "orn", "eor", "mul"}  # `op a, b` is a op= b
+# For these, `op a, b` is short for `op a, a, b`.
+_SHORT_FORMS = {*SUMS, *SHIFTS, "and", "bic", "orr", "orn", "eor", "mul"}
 _MAY_SET_FLAGS = {*_SHORT_FORMS, "mov", "mvn", "rrx"}
 _OPERATIONS = {*VALUES, *SUMS, *PRODUCTS, *SHIFTS, "rrx", "uadd8", "usub8"}
 _WITHOUT_EFFECT = {"nop", "yield", "dmb", "dsb", "isb", "pld"}
+# How each flag is taken out of the status register, APSR, and how the flags are put into it.
 _APSR_FIELDS = {"n": "{} >> 31", **{f: f"{{}} >> {30 - i} & 1" for i, f in enumerate("zcvq")}}
 _APSR = "n << 31 | z << 30 | c << 29 | v << 28 | q << 27 | ge << 16"
 
 
-def translate_data(instruction: Instruction) -> Statements:
+def translate_data(instruction: DecodedInstruction) -> Statements:
     out = Statements()
     match instruction.mnemonic, instruction.operands:
         case mnemonic, _ if mnemonic in _WITHOUT_EFFECT:
             pass
         case "vmov", operands:
-            _move_words(out, instruction, words_of(operands))
+            _move_words(out, instruction, as_words(operands))
         case "msr", (fields, source) if fields.startswith("apsr"):
             _write_flags(out, fields, source)
         case "mrs", (target, "apsr"):
             out.compute(target, _APSR)
         case ("adr", (target, offset)) | ("addw", (target, "pc", offset)):
-            out.copy(target, str(aligned_pc(instruction) + int(offset[1:], 0)))
+            out.copy(target, str(instruction.aligned_pc + immediate(offset)))
         case "subw", (target, "pc", offset):
-            out.copy(target, str(aligned_pc(instruction) - int(offset[1:], 0)))
+            out.copy(target, str(instruction.aligned_pc - immediate(offset)))
         case mnemonic, operands if mnemonic in _COMPARISONS:
             _operate(out, instruction, _COMPARISONS[mnemonic], ["_", *operands])
         case mnemonic, operands:
@@ -44,9 +49,9 @@ def translate_data(instruction: Instruction) -> Statements:
     return out
 
 
-def _move_words(out: Statements, instruction: Instruction, words: list[str]) -> None:
+def _move_words(out: Statements, instruction: DecodedInstruction, words: list[str]) -> None:
     if not set(words) <= {*CORE_REGISTERS, *FPU_REGISTERS}:
-        raise Unsupported(instruction)
+        raise UnsupportedInstruction(instruction)
     half = len(words) // 2
     for target, source in zip(words[:half], words[half:], strict=True):
         out.copy(target, source)
@@ -60,15 +65,15 @@ def _write_flags(out: Statements, fields: str, source: str) -> None:
         out.compute("ge", f"{source} >> 16 & 15")
 
 
-def _operate(out: Statements, instruction: Instruction, name: str, operands: list[str]) -> None:
+def _operate(
+    out: Statements, instruction: DecodedInstruction, name: str, operands: list[str]
+) -> None:
     sets_flags = name.endswith("s") and name[:-1] in _MAY_SET_FLAGS
     name = name[:-1] if sets_flags else name
     if name not in _OPERATIONS:
-        raise Unsupported(instruction)
+        raise UnsupportedInstruction(instruction)
     name, values, carry = _canonical(instruction, name, operands)
     target = values[0]
-    if name in ("udiv", "sdiv"):
-        out.lines.append(f"if {is_secret(' '.join(values[1:]))}: divided({instruction.address})")
     if name == "smlabb":
         out.compute("q", SMLABB_OVERFLOW.format(*values))
     if name in SUMS:
@@ -87,9 +92,14 @@ def _operate(out: Statements, instruction: Instruction, name: str, operands: lis
 
 
 def _canonical(
-    instruction: Instruction, name: str, operands: list[str]
+    instruction: DecodedInstruction, name: str, operands: list[str]
 ) -> tuple[str, list[str], str]:
-    """The operation, an expression for every operand, and one for the shifter's carry if any."""
+    """Bring the many spellings of an instruction to one form.
+
+    A shift becomes a `mov` of a shifted operand, and a two-operand form gets its third operand.
+    Returns the operation, an expression for each operand, and an expression for the carry that
+    shifting the last operand gives, which is empty if the carry flag stays as it is.
+    """
     modifier = operands.pop().split() if operands[-1].startswith((*SHIFTS, "rrx")) else []
     if name in _SHORT_FORMS and len(operands) == 2:
         operands.insert(0, operands[0])
@@ -108,14 +118,14 @@ def _canonical(
     elif operands[-1].startswith("#") and _is_rotated(int(last)):
         carry = str(int(last) >> 31)
     elif name in ("sub", "sbc", "eor") and values[1] == values[2]:
-        values[1:] = "0", "0"  # the register cancels, whatever it holds
+        values[1:] = "0", "0"  # x - x and x ^ x are public even if x is secret
     return name, values, carry
 
 
-def _is_rotated(immediate: int) -> bool:
-    """Whether Thumb-2 encodes this constant as a rotated byte, which sets the carry."""
-    low, second = immediate & 0xFF, immediate >> 8 & 0xFF
-    return immediate not in (low, low * 0x0001_0001, second * 0x0100_0100, low * 0x0101_0101)
+def _is_rotated(constant: int) -> bool:
+    """Whether Thumb-2 encodes this constant as a rotated byte, which sets the carry flag."""
+    low, second = constant & 0xFF, constant >> 8 & 0xFF
+    return constant not in (low, low * 0x0001_0001, second * 0x0100_0100, low * 0x0101_0101)
 
 
 def _add(out: Statements, name: str, values: list[str], sets_flags: bool) -> None:

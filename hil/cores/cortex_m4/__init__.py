@@ -1,0 +1,19 @@
+"""The Cortex-M4, built for with or without its optional floating-point unit."""
+
+from dataclasses import replace
+
+from unicorn import arm_const
+
+from opaquegen.hil.cores.core import Core, CyclePrices, FloatingPointUnit
+from opaquegen.hil.cores.cortex_m4 import prices
+
+SOFT_FLOAT = Core(
+    name="cortex-m4",
+    mcpu="cortex-m4",
+    unicorn_model=arm_const.UC_CPU_ARM_CORTEX_M4,
+    prices=CyclePrices(prices.cycles, prices.branch_penalty),
+    variable_time=dict.fromkeys(prices.DIVISIONS, "a division"),
+    fpu=FloatingPointUnit(mfpu="fpv4-sp-d16", zig_feature="vfp4d16sp"),
+)
+
+HARD_FLOAT = replace(SOFT_FLOAT, name="cortex-m4f", hard_float=True)

@@ -1,0 +1,1 @@
+"""The Thumb instruction set, of which every Cortex-M core runs some part."""
