@@ -1,4 +1,4 @@
-"""Reads the public functions out of a tree's headers, so that nothing lists them twice."""
+"""Reads the prototypes of the public functions from a tree's headers."""
 
 import re
 from collections.abc import Iterable

@@ -83,7 +83,7 @@ def _power(shift: int, exponent: int, monic: Polynomial, p: int) -> Polynomial:
 
 
 def _split(monic: Polynomial, p: int, shift: int = 0) -> list[int]:
-    """The roots of a product of distinct linear factors, parted by whether r + shift is square."""
+    """The roots of a product of distinct linear factors, split by whether r + shift is a square."""
     if len(monic) <= 2:
         return [int(-constant % p) for constant in monic[1:]]
     legendre = _power(shift, (p - 1) // 2, monic, p)

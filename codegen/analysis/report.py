@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -14,7 +13,8 @@ from sympy import isprime
 from opaquegen.codegen.analysis import tables
 from opaquegen.codegen.analysis.emit import emit
 from opaquegen.codegen.analysis.interpreter import results
-from opaquegen.codegen.analysis.witness import Witness, find_witness
+from opaquegen.codegen.analysis.results import Reduction, Row
+from opaquegen.codegen.analysis.witness import find_witness
 from opaquegen.codegen.fields import P25519, Field, field_of
 from opaquegen.codegen.formulas import c_printer
 from opaquegen.codegen.formulas.bounds import CHEAPEST, MODULO_2P, bound_name
@@ -31,32 +31,6 @@ from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routi
 from opaquegen.errors import UsageError
 
 PLACEMENTS = {"cheapest": CHEAPEST, "2p": MODULO_2P}
-
-
-@dataclass(frozen=True)
-class Row:
-    """An input or a step. `operands` and `last_use` are positions in `Analysis.values`."""
-
-    name: str
-    expression: str
-    routine: str
-    bound: str  # "canonical", "tight" or "loose"; a word's range
-    limit: int  # the value is below this
-    reason: str
-    source: str
-    operands: tuple[int, ...]
-    slot: int | None  # in the C function's stack frame
-    last_use: int
-
-
-@dataclass(frozen=True)
-class Reduction:
-    """A full reduction. Without a witness, the search found none: it may still be needed."""
-
-    value: str
-    reason: str
-    source: str
-    witness: Witness | None
 
 
 def _routine_cycles(program: Program, *, eager: bool) -> int:

@@ -1,6 +1,6 @@
 """Solves for an input that gives one of a program's values a chosen residue.
 
-A product is unreduced only when its residue is tiny, which random inputs all but never reach. So
+A product is unreduced only when its residue is tiny, which random inputs almost never give. So
 one input is left unknown and each value becomes a rational function of it. The shared power
 w = a^((p - 5) / 8) is no such function, but w^2 a is a fourth root of unity, so a value is kept as
 plain + factor * w. That root of unity and every bit are guessed from a sample run. A solution may

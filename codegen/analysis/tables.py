@@ -1,13 +1,27 @@
 """An analysis as plain tables, for the terminal and for Jupyter."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-if TYPE_CHECKING:
-    from opaquegen.codegen.analysis.report import Analysis, Reduction
+from opaquegen.codegen.analysis.results import Reduction, Row
+
+
+class Analysed(Protocol):
+    """What the tables read of an `Analysis`."""
+
+    name: str
+    origin: str
+
+    @property
+    def values(self) -> Sequence[Row]: ...
+    @property
+    def reductions(self) -> Sequence[Reduction]: ...
+    @property
+    def cycles(self) -> int: ...
+    @property
+    def cycles_saved(self) -> int: ...
 
 
 @dataclass(frozen=True)
@@ -16,7 +30,7 @@ class Table:
     rows: list[tuple[str, ...]]
 
 
-def values(analysis: Analysis) -> Table:
+def values(analysis: Analysed) -> Table:
     rows = [
         (
             f"{row.name} = {row.expression}" if row.name else row.expression,
@@ -48,7 +62,7 @@ def evidence(reduction: Reduction) -> list[str]:
     ]
 
 
-def summary(analysis: Analysis) -> str:
+def summary(analysis: Analysed) -> str:
     return (
         f"Full reductions: {len(analysis.reductions)}. Modelled cycles in field routines: "
         f"{analysis.cycles:,}, which is {analysis.cycles_saved:,} fewer than with a reduction "
@@ -68,7 +82,7 @@ def _html_table(table: Table) -> str:
     )
 
 
-def as_html(analysis: Analysis) -> str:
+def as_html(analysis: Analysed) -> str:
     reductions = Table(
         ("Reduced", "At", "Because", "Evidence"),
         [(r.value, r.source, r.reason, "\n".join(evidence(r))) for r in analysis.reductions],

@@ -94,7 +94,7 @@ class _Placement:
             self.canonical(traced, "every result is reduced")
 
     def own_step(self, traced: Value, taken: Collection[Value]) -> Value:
-        """Each output is the result of a step that gives no other output."""
+        """The step that gives an output. An input, or another output's step, is copied first."""
         value = self._current(traced)
         if value.inputs and value not in taken:
             return value

@@ -123,7 +123,7 @@ class _Function:
         return pattern.format(*map(self._text, step.inputs))
 
     def _borrowed_name(self, value: Value) -> str:
-        """A nameless value goes by the name of the one that it is turned into in place."""
+        """A value without a name borrows that of the step which overwrites it in the same slot."""
         user = self.order[min(self.storage.last_use[value], len(self.order) - 1)]
         slot = self.storage.slots[value]
         in_place = user is not value and self.storage.slots.get(user) == slot

@@ -16,7 +16,7 @@ _HERE = Path(__file__)
 PLUMBING = {str(_HERE), str(_HERE.with_name("tracer.py")), field.__file__}
 _ENTRY = str(_HERE.with_name("trace.py"))
 
-# What C, C++ and the printed code keep for themselves, less what Python forbids anyway.
+# Names that C, C++ or the printed code reserve. Python's own keywords need not be listed.
 _RESERVED = re.compile(
     "alignas|alignof|asm|auto|bool|case|catch|char|const|constexpr|default|delete|do|double|enum"
     "|explicit|export|extern|false|float|friend|goto|inline|int|linux|long|mutable|namespace|new"
@@ -87,7 +87,8 @@ class Namer:
     def observe(self) -> Source:
         """Name what was assigned since the last operation, and return the current line.
 
-        The previous operation's frames come first: they may have returned since.
+        The frames of the previous operation are searched first, since they may have returned and
+        so be missing from the call stack.
         """
         running = _formula_frames()
         for frame in dict.fromkeys([*self._frames, *running]):
@@ -101,7 +102,7 @@ class Namer:
         return Source(running[0].f_code.co_filename, running[0].f_lineno)
 
     def name_the_rest(self, steps: Sequence[Value], outputs: Collection[Value]) -> None:
-        """Name each test, and what would otherwise be spelled out twice or at length."""
+        """Name each comparison, and each value that is used twice or has a long expression."""
         uses = Counter(operand for step in steps for operand in set(step.inputs))
         for step in steps:
             if step.name or (step.kind is Kind.ELEMENT and not uses[step]):

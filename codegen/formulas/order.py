@@ -17,7 +17,7 @@ def authors_order(program: Program) -> list[Value]:
 
 
 def chained_order(program: Program) -> list[Value]:
-    """The steps as written, but for bringing forward one that takes the result just made.
+    """The steps as written, except that one which uses the latest result is brought forward.
 
     A step that would write an output over a live input waits, to save a copy.
     """

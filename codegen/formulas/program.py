@@ -34,7 +34,7 @@ _UNKNOWN = Bound("unknown", 0)
 
 @dataclass(frozen=True)
 class Member:
-    """What a parameter points to, or one field of that. A word is passed by value."""
+    """One element, table or word of a parameter. Only a structure has several members."""
 
     parameter: str
     name: str  # empty unless the parameter is a structure

@@ -11,7 +11,7 @@ from opaquegen.codegen.formulas.program import Kind, Member, Program, Value
 class Storage:
     slots: dict[Value, int]
     in_place: dict[Value, Member]  # computed straight into their outputs
-    deferred: dict[Member, Value]  # copied out last, since an input they may overwrite was live
+    deferred: dict[Member, Value]  # copied out last, as they may overwrite an input still in use
     last_use: dict[Value, int]  # by position in the order; its length means "at the end"
 
     @property
@@ -34,7 +34,7 @@ def allocate(program: Program, order: Sequence[Value], unstored: Collection[Valu
     slots: dict[Value, int] = {}
     for index, step in enumerate(order):
         if step.kind is Kind.ELEMENT and step not in in_place and step not in unstored:
-            # A routine may write over its own operands, and reads best when it does.
+            # A routine may write over its own operands. Prefer that, as the C is easier to read.
             busy = {slot for value, slot in slots.items() if last_use[value] > index}
             freed = (slots[v] for v in step.inputs if v in slots)
             slots[step] = next(slot for slot in chain(freed, count()) if slot not in busy)

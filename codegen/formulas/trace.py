@@ -121,7 +121,7 @@ class _Tracing:
         return self._input(self.parameters[-1].members[0], bound)
 
     def _output_name(self, wanted: str, result: object) -> str:
-        """A variable of that name hands it over, if it holds the result."""
+        """If a local variable with the wanted name holds the result, the output takes its name."""
         value = result.traced_value if isinstance(result, TracedElement) else None
         if value and value.inputs and value.name == wanted:
             value.name = ""

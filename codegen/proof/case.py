@@ -1,4 +1,7 @@
-"""Symbolic arithmetic under a set of assumptions, and the search through all such cases."""
+"""Symbolic arithmetic under a set of assumptions, called a case.
+
+A proof may split into several cases, such as one for each value of a carry. `prove` runs them all.
+"""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -26,7 +29,7 @@ class _Impossible(Exception):
 
 @dataclass(frozen=True)
 class Unknown:
-    """An integer that the forms do not look into."""
+    """An unknown integer, treated as one variable in linear expressions."""
 
     description: str
     value: Value
@@ -34,16 +37,16 @@ class Unknown:
 
 
 class Case:
-    """What is known on one path through a proof. Every method holds for all inputs on it."""
+    """What is known on one path through a proof. Each answer holds for all inputs on that path."""
 
     def __init__(self, choices: Sequence[int] = (), *, split_on_factors: bool = False) -> None:
         self.place = "the start"
-        """Where the front end has got to, for messages."""
+        """The step or instruction that is being run, for error messages."""
         self.unknowns = {ONE: Unknown("one", Value.of(1))}
         self.equations: list[tuple[int, Linear]] = []
-        """Pairs of an unknown and an exact form that is zero, in which it has coefficient 1."""
+        """The unknowns that were solved for. Each has coefficient 1 in a form that equals zero."""
         self.known: dict[Hashable, Value] = {}
-        """Results by what they were computed from, so that equal work gives equal forms."""
+        """Earlier results by their operands, so that repeating an operation gives the same form."""
         self.choices = list(choices)
         self.other_choices: list[list[int]] = []
         self._choices_made = 0
@@ -115,7 +118,7 @@ class Case:
         return low, high
 
     def tighten(self, value: Value) -> Value:
-        """The same integer, with all that this case knows about it."""
+        """The same integer, with the narrowest bounds that this case can show."""
         if value.is_constant:
             return Value.of(value.low)
         low, high = self.bounds(value)
@@ -160,7 +163,8 @@ class Case:
         if bits == 0:
             return Value.of(0), total
         if zeros := min(bits, (stride & -stride).bit_length() - 1):
-            # The lowest bits are constant. All of them are, in Montgomery's zero word.
+            # The lowest bits are the same for all inputs. An example is the word that
+            # Montgomery's reduction makes zero.
             fixed = total.exact.constant % (1 << zeros)
             low, carry = self.split((total - fixed).divided(1 << zeros), bits - zeros)
             return low * (1 << zeros) + fixed, carry

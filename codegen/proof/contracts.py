@@ -93,7 +93,7 @@ def _polynomial_claim(contract: Contract, implementation: Implementation, case: 
 
 
 def _zero_test(contract: Contract, implementation: Implementation, case: Case) -> None:
-    """One case for each word being the first that is not zero, and one for none."""
+    """Split by which word is the first that is not zero. One more case has all words zero."""
     [operand] = contract.operands
     words = any_operand(case, operand)
     value = number(case, words, operand.bound)

@@ -21,7 +21,8 @@ def require_identity(
     """Show that `difference(*values)` is a multiple of the modulus; or zero, without one.
 
     Each value becomes a polynomial in the input words and the carries, and every coefficient
-    of the difference must vanish. A carry that was passed on cancels. One that was lost stays.
+    of the difference must vanish. A carry that the code adds to the next word cancels out. A carry
+    that the code loses is left over, and is reported.
     """
     left = _remainder(case, values, difference, modulus)
     if left:

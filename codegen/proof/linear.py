@@ -1,4 +1,4 @@
-"""Linear forms over numbered unknowns, and upper bounds on them."""
+"""Linear forms, such as 3x + 2y + 1, over numbered unknowns; and upper bounds on them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -55,15 +55,15 @@ class Linear:
 
     @property
     def stride(self) -> int:
-        """What divides the difference of any two values of an integer form; 0 for a constant."""
+        """The step between the values that an integer form can take; 0 for a constant."""
         return gcd(*(c for unknown, c in self.terms.items() if unknown != ONE))
 
     def key(self) -> frozenset[tuple[int, int]]:
-        """Equal for equal integer forms."""
+        """A dictionary key that two integer forms share if they are equal."""
         return frozenset(self.terms.items())
 
     def residue_key(self, modulus: int) -> frozenset[tuple[int, int]]:
-        """Equal for integer forms whose coefficients are congruent."""
+        """A dictionary key that two integer forms share if their coefficients are congruent."""
         return frozenset((u, c % modulus) for u, c in self.terms.items() if c % modulus)
 
 

@@ -9,12 +9,15 @@ from opaquegen.codegen.words.contract import WORD_BITS
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Value:
-    """One integer, of any size or sign, described three ways.
+    """One integer of any size or sign, as two linear forms and a range.
 
-    Cutting a total into `low + 2^32 * carry` brings one new unknown, and the two forms differ
-    in which half that is. In `exact` it is the carry, so coefficients stay integers and
-    congruences can be read off. In `relaxed` it is the low word, so a carry is a fraction of
-    everything summed beneath it, and facts about whole numbers, such as a^2 < 2^512, bound it.
+    Splitting a total into `low + 2^32 * carry` introduces one new unknown. The two forms choose it
+    differently:
+
+    - In `exact` the unknown is the carry. All coefficients stay integers, so congruences can be
+      read off.
+    - In `relaxed` the unknown is the low word, and the carry is (total - low) / 2^32. A fact about
+      a whole number, such as a^2 < 2^512, then gives a bound on the carry.
     """
 
     exact: Linear

@@ -19,7 +19,7 @@ _SHIFTS = {
 
 
 def run_word_program(routine: Routine, case: Case, operands: Mapping[str, Words]) -> Words:
-    """With the routine bound, this is its `Implementation`."""
+    """`partial(run_word_program, routine)` is the `Implementation` that a prover takes."""
     known: dict[Word, Value] = {}
     for name, words in routine.operands.items():
         known.update(zip(words, operands[name], strict=True))

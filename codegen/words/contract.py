@@ -21,7 +21,7 @@ def from_words(words: Sequence[int]) -> int:
 
 @dataclass(frozen=True)
 class Bound:
-    """The range `minimum <= value < limit`. The name completes "a is ...": "tight", "0 or 1"."""
+    """The range `minimum <= value < limit`. Its name fits "a is ...", as "tight" does."""
 
     name: str
     limit: int

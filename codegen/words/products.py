@@ -1,8 +1,11 @@
 """Multiplication and squaring, with the word products taken in any order.
 
-Each column has a pool of words that are still to be added. A product takes up to two words from
-its column's pool, which costs nothing, then puts its low word back and its high word into the
-next pool. It waits its turn if running now would leave the column with more than one word at the
+Column k of a product holds the words that are worth 2^(32k). Each column has a pool of words that
+are still to be added up. A multiply-accumulate adds two words for free, so each word product takes
+up to two words from its column's pool. It puts its low word back into that pool, and its high word
+into the next one.
+
+A word product is postponed if running it now would leave its column with more than one word at the
 end. So every order gives a correct program with no separate additions, and a search may pick any.
 """
 

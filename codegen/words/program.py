@@ -1,4 +1,4 @@
-"""The word IR: single-assignment steps on unsigned 32-bit words, with every carry explicit."""
+"""A word program: steps on unsigned 32-bit words, each assigned once, with explicit carries."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from opaquegen.codegen.words.contract import Contract
 
 @dataclass(eq=False, slots=True)
 class Value:
-    """A word that is computed once. Values may share a name, as a variable's successive ones do."""
+    """A word that is computed once. Several may share a name, like the values of a variable."""
 
     name: str
 

@@ -12,7 +12,7 @@ def relinked(firmware, build, folder, name, text):
     folder.mkdir(exist_ok=True)
     (folder / name).write_text(text)
     original = firmware.elf.parent
-    includes = [*firmware.harness.includes(original), SOURCES / "stm32", SOURCES / "board"]
+    includes = [*firmware.harness.includes(original), SOURCES / "board"]
     [changed] = firmware.toolchain.compile([folder / name], folder, includes)
     objects = [*original.glob("*.o"), *build.objects]
     kept = [path for path in objects if path.name != changed.name]

@@ -62,7 +62,10 @@ def scaled_sum(build: Builder, field: Field, k: Word, xs: Words, ys: Words) -> W
 def _split_top_sum(
     build: Builder, field: Field, k: Word, x: Word, y: Word
 ) -> tuple[Word, Word, int]:
-    """Split k * x + y at the modulus's length: (what stays << shift, the excess, shift)."""
+    """Split the top word of a sum, k * x + y, at bit n of the element.
+
+    Returns the part below that bit, shifted left by some amount; the excess; and that amount.
+    """
     if field.spare_bits == 1:
         # Twice the sum splits at the word boundary, and doubling y is free: add it twice.
         twice_k = 2 * k if isinstance(k, int) else build.shift_left("twice_k", k, 1)
@@ -90,7 +93,7 @@ def _if_set(build: Builder, name: str, bit: Word, constant: int) -> Word:
 
 
 def difference(build: Builder, field: Field, a: Words, b: Words, *, b_is_tight: bool) -> Words:
-    """a - b. A tight b leaves the top word large after a borrow, so that one fold is enough."""
+    """a - b. If b is tight, the first correction cannot borrow, so no second one is needed."""
     build.block(f"r = a - b, plus 2^{field.width} if that borrows")
     result, borrow = build.subtract_words("w", a, b)
     build.block(f"r -= {fold_of(field)} * borrow")
@@ -102,7 +105,9 @@ def difference(build: Builder, field: Field, a: Words, b: Words, *, b_is_tight: 
 
 def _subtract_small(build: Builder, field: Field, xs: Words, small: Word) -> Words:
     result, borrow = build.subtract_words("w", xs, _padded(small, field))
-    build.block(f"r -= {fold_of(field)} * borrow: after a borrow here w0 is too large for another")
+    build.block(
+        f"r -= {fold_of(field)} * borrow: w0 is large after such a borrow, so this cannot borrow"
+    )
     result[0], _ = build.subtract("w0", result[0], _if_set(build, "owed", borrow, fold_of(field)))
     return result
 

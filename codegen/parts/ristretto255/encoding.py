@@ -13,7 +13,7 @@ from opaquegen.reference.ristretto255 import INVSQRT_A_MINUS_D
 
 
 def canonical(s: F) -> F:
-    """Decoding's first step: s is a canonical encoding just if out has the same words."""
+    """The first step of decoding. s is canonical if and only if out has the same words."""
     return s
 
 
@@ -29,7 +29,7 @@ def encode(p: CompletedPoint[F]) -> F:
 
 
 def _denominator(p: CompletedPoint[F]) -> tuple[Bit, F, F, F]:
-    """efgh is zero just for the identity, where 1 stands in so as not to spoil the batch."""
+    """efgh is zero only for the identity. Then 1 is used, since 0 would zero the whole batch."""
     t = p.e * p.h
     z = p.f * p.g
     efgh = t * z

@@ -8,7 +8,7 @@ One divstep takes (delta, f, g), with f odd, to
 
 From (1/2, l, a), g reaches 0, and f is then 1 or -1 unless a is 0. The low words of f and g decide
 a batch of steps, and its matrix is then applied to the whole of (f, g), and to a pair (d, e) that
-keeps f : g = d : e modulo l. `proof/inversion.py` shows that the routines fit together.
+keeps f : g = d : e modulo l. `inversion_proof.py` shows that the routines fit together.
 """
 
 from collections.abc import Sequence
@@ -39,11 +39,11 @@ from opaquegen.reference.scalar import ORDER
 # example590 in coq/hddivsteps/hddivsteps590.v of https://github.com/sipa/safegcd-bounds.
 STEP_BOUND = 590
 
-STEPS_PER_CALL = 3  # each one more would double the cases of the proof, and save little
-BATCH_STEPS = 30  # the most for which a matrix fits signed words
+STEPS_PER_CALL = 3  # each further step would double the proof's cases, and save little time
+BATCH_STEPS = 30  # with more steps, the entries of a matrix would not fit in signed words
 BATCHES = -(-STEP_BOUND // BATCH_STEPS)
 DROPPED_WORDS = 2  # with only one, d and e would grow with each batch
-LOST_BITS = WORD_BITS * (DROPPED_WORDS - 1)  # by which a batch shifts d and e beyond f and g
+LOST_BITS = WORD_BITS * (DROPPED_WORDS - 1)  # how much further a batch shifts d, e than f, g
 
 # The words of a batch's state. zeta = -(delta + 1/2) is negative exactly if delta is positive.
 STATE = ("zeta", "f", "g", "u", "v", "q", "r")
@@ -151,7 +151,7 @@ class _SignedProduct:
 
 
 def combination() -> Routine:
-    """Scaled to 2^32 times the new f or g, which is therefore found one word up."""
+    """The result is 2^32 times the new f or g, so the caller reads that from the second word on."""
     shift = WORD_BITS - BATCH_STEPS
     result = any_words("x", WORDS + 1)
     contract = Contract(

@@ -1,7 +1,7 @@
 """Proves the divstep routine, and that the routines of an inversion fit together.
 
 The iteration bound `STEP_BOUND` is assumed. Everything else is checked against the definition
-of a divstep in `scalars/divsteps.py`, and against the routines' contracts. The induction over the
+of a divstep in `divsteps.py`, and against the routines' contracts. The induction over the
 batches that joins these checks is given in the docstrings, and is not itself mechanised.
 """
 
@@ -35,8 +35,8 @@ def prove_divsteps(contract: Contract, implementation: Implementation) -> None:
 def _divsteps_claim(contract: Contract, implementation: Implementation, case: Case) -> None:
     """f and g are whole numbers here, and the routine is given them modulo 2^32.
 
-    The way depends only on zeta and on g / f modulo 2^STEPS_PER_CALL, so it is the same for any
-    f and g with the same low bits. That is why a batch may go on with words whose top is stale.
+    Which steps are taken depends only on zeta and on g / f modulo 2^STEPS_PER_CALL. So only the
+    low bits of f and g matter, and a batch may go on after their top bits have become wrong.
     """
     zeta = _any_zeta(case)
     f = case.unknown("f / 2", -1 << WIDTH, 1 << WIDTH) * 2 + 1
@@ -60,7 +60,10 @@ def _divsteps_claim(contract: Contract, implementation: Implementation, case: Ca
 
 
 def _any_zeta(case: Case) -> Value:
-    """Near zero, each value is a case. Further out, it cannot change sign unless by a swap."""
+    """Each value of zeta near zero is a case of its own.
+
+    All values further out share one case on each side, since only a swap can change their sign.
+    """
     least, greatest = -STEPS_PER_CALL, STEPS_PER_CALL - 1
     zeta = case.choose(range(least, greatest + 1))
     if zeta == least:

@@ -78,7 +78,7 @@ def add_if(
 
 
 def reduction() -> Routine:
-    """The last step of every operation, and all that 32 bytes need."""
+    """Reduces any 256-bit number fully. It is the last step of every scalar operation."""
     contract = Contract(
         "sc_reduce",
         "reduce fully modulo l",

@@ -23,7 +23,7 @@ from opaquegen.reference.scalar import ORDER
 
 
 def _prove_quotient(contract: Contract, implementation: Implementation) -> None:
-    """An estimate has no one right value: its contract bounds the remainder that it leaves."""
+    """Several estimates are acceptable, so this proves a bound on the remainder x - q * l."""
 
     def claim(case: Case) -> None:
         [operand] = contract.operands

@@ -20,7 +20,7 @@ def step(p: Ladder[F], x1: F, swap: Bit) -> Ladder[F]:
 
 
 def finish(p: Ladder[F], swap: Bit) -> F:
-    """u belongs to the first point, or to the second if swap is set."""
+    """u is the u-coordinate of the first point, or of the second if swap is set."""
     return select(swap, p.x3, p.x2) * invert(select(swap, p.z3, p.z2))
 
 

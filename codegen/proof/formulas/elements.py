@@ -28,7 +28,7 @@ class _Element:
 
 
 class Elements:
-    """Hands out words that stand for elements, and recognises them wherever they were moved."""
+    """Gives each element its own unknown words, and recognises them wherever they are moved."""
 
     def __init__(self, case: Case, field: Field) -> None:
         self.case = case
@@ -39,7 +39,10 @@ class Elements:
         self._is_zero: dict[Term, Value] = {}
 
     def words(self, term: Term, limit: int) -> Words:
-        """Some number below the limit that has this residue. Below p there is only one."""
+        """The words of any number below the limit that has this residue.
+
+        Only one such number is below p, so a canonical element always gets the same words.
+        """
         canonical = limit <= self.field.p
         if canonical and term.constant is not None:
             return self.constant(term.constant)

@@ -19,7 +19,7 @@ Implementation = Callable[[Elements, Mapping[Member, Words]], Outcome]
 
 
 def prove_formula(program: Program, implementation: Implementation) -> None:
-    """The formula as traced says what to compute, and `program` the bounds of the outputs."""
+    """Prove the values that the traced formula gives, and the bounds that `program` states."""
     prove(partial(_claim, program.traced or program, program, implementation))
 
 

@@ -16,7 +16,7 @@ from opaquegen.codegen.proof.value import Value
 def run_field_program(
     program: Program, elements: Elements, inputs: Mapping[Member, Words]
 ) -> Outcome:
-    """With the program bound, this is an `Implementation` of its formula."""
+    """`partial(run_field_program, program)` is the `Implementation` that a prover takes."""
     known = _run(program, elements, [inputs[v.member] for v in program.inputs if v.member])
     outputs = {member: known[value] for member, value in program.outputs.items()}
     return outputs, known[program.returned][0] if program.returned else None

@@ -8,7 +8,10 @@ from opaquegen.codegen.proof.value import Value
 
 
 class Terms:
-    """Numbers what is not linear (inputs, products and choices), giving equal ones one number."""
+    """Gives each input, product and choice a number, so that a term is linear in those.
+
+    Two products or choices with the same operands get the same number.
+    """
 
     def __init__(self, p: int) -> None:
         self.p = p

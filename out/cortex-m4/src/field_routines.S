@@ -439,7 +439,7 @@ FUNCTION og_fe_negate_if_regs
     sbcs    r6, r6, #0                @ w6 = w6 - borrow
     sbcs    r7, r7, #0                @ w7 = w7 - borrow
 
-    @ r -= 38 * borrow: after a borrow here w0 is too large for another
+    @ r -= 38 * borrow: w0 is large after such a borrow, so this cannot borrow
     sbc     r8, r7, r7                @ mask = -borrow
     and     r8, r8, #38               @ owed = mask & 38
     sub     r0, r0, r8                @ w0 = w0 - owed
@@ -479,7 +479,7 @@ FUNCTION og_fe_sub_regs
     sbcs    r6, r6, #0                @ w6 = w6 - borrow
     sbcs    r7, r7, #0                @ w7 = w7 - borrow
 
-    @ r -= 38 * borrow: after a borrow here w0 is too large for another
+    @ r -= 38 * borrow: w0 is large after such a borrow, so this cannot borrow
     sbc     r8, r7, r7                @ mask = -borrow
     and     r8, r8, #38               @ owed = mask & 38
     sub     r0, r0, r8                @ w0 = w0 - owed
@@ -596,7 +596,7 @@ FUNCTION og_fe_sub_reversed_regs
     sbcs    r6, r6, #0                @ w6 = w6 - borrow
     sbcs    r7, r7, #0                @ w7 = w7 - borrow
 
-    @ r -= 38 * borrow: after a borrow here w0 is too large for another
+    @ r -= 38 * borrow: w0 is large after such a borrow, so this cannot borrow
     sbc     r8, r7, r7                @ mask = -borrow
     and     r8, r8, #38               @ owed = mask & 38
     sub     r0, r0, r8                @ w0 = w0 - owed

@@ -166,7 +166,7 @@ END og_ladder_step
 
 @ void og_ladder_finish(og_fe *u, const og_ladder *p, uint32_t swap)
 @ Generated from finish() in ladder.py; edit that and regenerate.
-@ u belongs to the first point, or to the second if swap is set.
+@ u is the u-coordinate of the first point, or of the second if swap is set.
 @ Takes p loose, swap 0 or 1. Gives u canonical.
 @ Stack: 152 bytes plus what its callees use, left holding secrets.
 FUNCTION og_ladder_finish

@@ -72,7 +72,7 @@ fe_twice_d:
 
 @ void og_point_canonical(og_fe *out, const og_fe *s)
 @ Generated from canonical() in encoding.py; edit that and regenerate.
-@ Decoding's first step: s is a canonical encoding just if out has the same words.
+@ The first step of decoding. s is canonical if and only if out has the same words.
 @ Takes s loose. Gives out canonical.
 @ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_canonical

@@ -23,7 +23,7 @@ typedef struct {
     og_fe y_plus_x[8], y_minus_x[8], t2d[8];
 } og_affine_table;
 
-/* Decoding's first step: s is a canonical encoding just if out has the same words.
+/* The first step of decoding. s is canonical if and only if out has the same words.
  * Takes s loose. Gives out canonical. */
 void og_point_canonical(og_fe *out, const og_fe *s);
 

@@ -246,7 +246,7 @@ void og_fe_negate_if(og_fe *r, const og_fe *a, uint32_t bit)
     og_subtract(&w6, &borrow, w6, 0u, borrow);
     og_subtract(&w7, &borrow, w7, 0u, borrow);
 
-    /* r -= 38 * borrow: after a borrow here w0 is too large for another */
+    /* r -= 38 * borrow: w0 is large after such a borrow, so this cannot borrow */
     mask = og_mask(borrow);
     owed = mask & 38u;
     w0 = w0 - owed;
@@ -288,7 +288,7 @@ void og_fe_sub(og_fe *r, const og_fe *a, const og_fe *b)
     og_subtract(&w6, &borrow, w6, 0u, borrow);
     og_subtract(&w7, &borrow, w7, 0u, borrow);
 
-    /* r -= 38 * borrow: after a borrow here w0 is too large for another */
+    /* r -= 38 * borrow: w0 is large after such a borrow, so this cannot borrow */
     mask = og_mask(borrow);
     owed = mask & 38u;
     w0 = w0 - owed;

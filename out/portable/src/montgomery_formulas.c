@@ -58,7 +58,7 @@ void og_ladder_step(og_ladder *out, const og_ladder *p, const og_fe *x1, uint32_
 }
 
 /* Generated from finish() in ladder.py; edit that and regenerate.
- * u belongs to the first point, or to the second if swap is set.
+ * u is the u-coordinate of the first point, or of the second if swap is set.
  * Takes p loose, swap 0 or 1. Gives u canonical. */
 void og_ladder_finish(og_fe *u, const og_ladder *p, uint32_t swap)
 {

@@ -59,7 +59,7 @@ static const og_fe fe_twice_d = {{
 }};
 
 /* Generated from canonical() in encoding.py; edit that and regenerate.
- * Decoding's first step: s is a canonical encoding just if out has the same words.
+ * The first step of decoding. s is canonical if and only if out has the same words.
  * Takes s loose. Gives out canonical. */
 void og_point_canonical(og_fe *out, const og_fe *s)
 {

@@ -14,7 +14,7 @@ _MOST_STEPS = 20_000
 _THUMB_BIT = 1
 
 Summaries = Mapping[int, Callable[[State], None]]
-"""By address, what stands in for each routine that is known by its contract."""
+"""By address, the routines whose contracts are applied in place of running their code."""
 
 
 def run(state: State, address: int, summaries: Summaries | None = None) -> None:

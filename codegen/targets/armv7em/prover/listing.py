@@ -85,7 +85,7 @@ class Listing:
                 self._functions[function] = self._end
                 self._unknown_directives[function] = unknown
             elif keyword == "END" or re.fullmatch(r'\.section \.rodata[\w.]*, "a"', text):
-                self._end += WORD_BYTES  # a gap, since the linker decides what follows
+                self._end += WORD_BYTES  # leave a gap: the linker decides what comes next
             elif keyword == ".word":
                 for item in rest.split(","):
                     self._append(_Line(item.strip(), function, labels, is_data=True))

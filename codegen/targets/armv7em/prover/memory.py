@@ -21,7 +21,7 @@ class Region:
     writable: bool = False
     content: dict[int, "Item"] = field(default_factory=dict)
     overlaid_by: Sequence["Region"] = ()
-    """Results that may have the same address. A word is lost once one of them has it stored."""
+    """The results that may be at the same address. A store to one overwrites that word here too."""
 
     @staticmethod
     def holding(name: str, words: Sequence[Value], overlaid_by: Sequence["Region"]) -> "Region":

@@ -79,7 +79,7 @@ class State:
                 raise Unproved(f"it does not restore {REGISTER_NAMES[register]}")
 
     def forget_all_but(self, preserved: Iterable[int]) -> None:
-        """Lose what a callee may change."""
+        """Replace every register and flag that a callee may change by an unknown."""
         kept = {*preserved, *_SAVED_FPU_REGISTERS, SP}
         self._registers = {r: item for r, item in self._registers.items() if r in kept}
         self.carry = self.tested = self.byte_mask = None

@@ -5,8 +5,10 @@
  * - Pass no NULL pointer, except as a callback's `user` or as the data of an empty og_bytes.
  * - Byte buffers may have any alignment. An output must not overlap another argument, unless its
  *   header allows that.
- * - A start step ignores what its state held. A later step needs a state that was started, or
- *   one that is all zero, which it refuses. Never copy a state to use it twice.
+ * - A state holds what one party remembers between the steps of an exchange. A function named
+ *   *_start overwrites the state, so it needs no initialising. A later step must get a state that
+ *   was started, or an all-zero one, for which it returns OG_ERR_STATE. Never copy a state in
+ *   order to use it twice.
  * - Zero a config before you fill it in, so that fields added later take their defaults.
  * - There is no heap and no global state: calls that share no state may run at the same time. */
 #ifndef OPAQUEGEN_COMMON_H
@@ -25,8 +27,9 @@
 extern "C" {
 #endif
 
-/* The int that a function returns. It checks its state, then its arguments, then the message, and
- * reports the first fault. After any failure its outputs and its state are all zero. */
+/* The status that a function returns. A function checks its state first, then its arguments, then
+ * the peer's message, and returns the first error that it finds. After any error, the function's
+ * outputs and its state are all zero. */
 enum {
     OG_OK = 0,
     OG_ERR_ARGUMENT = -1, /* a NULL callback, a bad setting or key, a string over 65535 bytes */
