@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from opaquegen.errors import UsageError
+from opaquegen.hil.calls.operation import Operation
 from opaquegen.hil.firmware.harness import Harness
 from opaquegen.hil.link import DeviceFailure
-from opaquegen.hil.operations import Operation, find_operation
 from opaquegen.hil.wire.fields import FenceBroken, FieldReader, FieldWriter
-from opaquegen.hil.wire.frames import LOOP_TURNS, Kind
+from opaquegen.hil.wire.frames import LOOP_TURNS, FrameKind
 from opaquegen.hil.wire.session import Session
 
 HELLO_PATIENCE, CALL_PATIENCE = 10.0, 40.0
@@ -41,12 +41,12 @@ class Result:
 
 
 class Connection:
-    """A device that has shown that it runs `harness`."""
+    """A device that has confirmed that its firmware was built from `harness`."""
 
     def __init__(self, session: Session, harness: Harness) -> None:
         self.session, self._identity = session, harness.identity
-        self._operations = harness.operations
-        reply = session.exchange(Kind.HELLO, b"", HELLO_PATIENCE).payload
+        self.suites = harness.suites
+        reply = session.exchange(FrameKind.HELLO, b"", HELLO_PATIENCE).payload
         if len(reply) != _IDENTITY.size or not reply.endswith(self._identity):
             raise UsageError(
                 f"the device runs stale firmware: it was not built from {harness.tree} as that is "
@@ -74,10 +74,10 @@ class Connection:
 
         Every byte buffer starts `misalign` (0 to 3) bytes past a word boundary.
         """
-        chosen, shift = find_operation(operation, self._operations), misalign % 4
+        chosen, shift = self.suites.operation_for(operation, arguments), misalign % 4
         request = self._request(chosen, arguments, shift)
-        reply = self.session.exchange(Kind.CALL, request, CALL_PATIENCE)
-        if reply.kind != Kind.RESULT:
+        reply = self.session.exchange(FrameKind.CALL, request, CALL_PATIENCE)
+        if reply.kind != FrameKind.RESULT:
             raise DoesNotFit(
                 f"the device refused {operation}: a state has the wrong size, or the arguments and "
                 f"work area exceed its {self.capacity:,} bytes, or it now runs other firmware."
@@ -87,7 +87,7 @@ class Connection:
     def _request(self, operation: Operation, arguments: Mapping[str, Any], shift: int) -> bytes:
         writer = FieldWriter(shift)
         writer.number(int.from_bytes(self._identity[:4], "little"))
-        writer.number(list(self._operations).index(operation.name))
+        writer.number(list(self.suites.operations).index(operation.name))
         writer.number(shift)
         operation.send(arguments, writer)
         if len(writer.payload) > self.capacity:

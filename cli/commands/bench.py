@@ -15,7 +15,7 @@ from opaquegen.display import JsonFlag, err, out, print_json, say
 from opaquegen.errors import UsageError, hil_extra
 
 if TYPE_CHECKING:
-    from opaquegen.hil.bench.report import Figure, Report
+    from opaquegen.hil.bench.report import BenchReport, Figure
 
 _FUNCTIONS_SHOWN = 25
 
@@ -34,8 +34,7 @@ def bench(
         list[str] | None,
         typer.Option(
             metavar="SECTION",
-            help="field, hash, scalar, group, opaque, x25519, cpace, aucpace or argon2id. "
-            "May be repeated.",
+            help="Measure one section, such as field, hash, group or opaque. May be repeated.",
         ),
     ] = None,
     breakdown: Annotated[
@@ -62,7 +61,7 @@ def bench(
         out.print(_breakdown(report, breakdown))
 
 
-def _show(report: Report) -> None:
+def _show(report: BenchReport) -> None:
     first = report.rows[0]
     columns = {"Cycles": first.cycles, "Stack": first.stack, "Flash": first.flash}
     table = _table(*(f"{title},\n{figure.basis}" for title, figure in columns.items() if figure))
@@ -74,6 +73,7 @@ def _show(report: Report) -> None:
     options = report.options
     lines = [
         f"{options.target} {options.profile} on {report.board} ({report.toolchain}).",
+        f"Parts measured: {', '.join(report.parts)}.",
         "Stack and flash are in bytes. Flash is for a program that does only what its row says.",
         f"Static RAM: {report.static_ram.value:,} bytes.",
     ]
@@ -86,7 +86,7 @@ def _show(report: Report) -> None:
     say("\n".join(lines))
 
 
-def _breakdown(report: Report, name: str) -> Table:
+def _breakdown(report: BenchReport, name: str) -> Table:
     rows = {row.name: row for row in report.rows}
     if name not in rows:
         raise UsageError(f"there is no row {name!r}. Give --breakdown a name from the table.")

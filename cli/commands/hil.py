@@ -20,18 +20,7 @@ from opaquegen.errors import hil_extra
 
 if TYPE_CHECKING:
     from opaquegen.hil.runner import job
-    from opaquegen.hil.runner.report import Failure, Report
-
-_LOGIN_STORY = (
-    ("register: client sends request", "opaque_client_register_start", "request"),
-    ("          server sends response", "opaque_server_register_start", "response"),
-    ("          client sends record", "opaque_client_register_finish", "record"),
-    ("log in:   client sends KE1", "opaque_client_login_start", "ke1"),
-    ("          server sends KE2", "opaque_server_login_start", "ke2"),
-    ("          client sends KE3", "opaque_client_login_finish", "ke3"),
-    ("          client's session key", "opaque_client_login_finish", "session_key"),
-    ("          server's session key", "opaque_server_login_finish", "session_key"),
-)
+    from opaquegen.hil.runner.report import Failure
 
 
 def hil(
@@ -79,10 +68,10 @@ def hil(
     """Run a tree as firmware, and compare every result with the oracle."""
     with hil_extra():
         from opaquegen.hil.launch import Setup
-        from opaquegen.hil.runner.job import Job
+        from opaquegen.hil.runner.job import HilJob
 
     setup = Setup(board, port, probe, not no_flash, compiler, level, cycles)
-    run = Job(setup, tree, vectors, count, seed, soak, junit, save_firmware, save_failures)
+    run = HilJob(setup, tree, vectors, count, seed, soak, junit, save_firmware, save_failures)
     if build_only:
         with _progress() as progress:
             saved = run.build_only(progress)
@@ -119,6 +108,7 @@ def _document(board: str, outcome: job.Outcome) -> dict[str, object]:
         "board": board,
         "compiler": outcome.compiler,
         "seed": report.seed,
+        "covered": report.covered,
         "passed": report.passed,
         "failed": report.failed,
         "skipped": dict(report.skipped),
@@ -155,9 +145,11 @@ def _show(board: str, outcome: job.Outcome) -> None:
     report = outcome.report
     if report.tallies:
         out.print(_table(outcome))
-    if report.shown:
-        _show_login(report)
+    for title, lines in report.stories.items():
+        _show_story(title, lines)
     _say_saved(outcome.firmware_files)
+    if report.covered:
+        say(f"Covered: {', '.join(report.covered)}.")
     for reason, number in report.skipped.items():
         say(f"Skipped {number}: {reason}.")
     if outcome.counter_problem:
@@ -179,16 +171,15 @@ def _show(board: str, outcome: job.Outcome) -> None:
         say("FAILED: nothing was checked. Only ristretto255-SHA512 entries are run.")
 
 
-def _show_login(report: Report) -> None:
-    say("RFC 9807's first exchange, as the device computed both of its sides:")
-    for label, operation, output in _LOGIN_STORY:
-        data = report.shown[operation][output]
+def _show_story(title: str, lines: list[tuple[str, bytes]]) -> None:
+    say(title)
+    for label, data in lines:
         say(f"  {label:<32}{len(data):>4} bytes  {data[:14].hex()}...")
     say("")
 
 
 def _table(outcome: job.Outcome) -> Table:
-    from opaquegen.hil.runner.case import Origin
+    from opaquegen.hil.kit.case import Origin
 
     tallies = outcome.report.tallies.values()
     columns: dict[str, list[int | None]] = {

@@ -1,21 +1,27 @@
-"""Times calls with the DWT, through the usual firmware with one operation of its own."""
+"""The meter that times calls on a board, with the cycle counter of the core's DWT unit.
+
+Its firmware is the test firmware with a single operation, which can call any routine.
+"""
 
 import hashlib
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from opaquegen.hil.bench.arguments import MEMORY_LIMIT, WORK_AREA_SIZE
 from opaquegen.hil.bench.library import BENCH_SOURCES, Library
-from opaquegen.hil.bench.meter import Basis, Reading
-from opaquegen.hil.boards.description import Board, LinkKind
+from opaquegen.hil.calls.operation import Operation, by_name
+from opaquegen.hil.calls.outputs import Output
+from opaquegen.hil.calls.parameters import Fixed, Number, String
 from opaquegen.hil.device import Connection
+from opaquegen.hil.families.family import Board, LinkKind
 from opaquegen.hil.firmware.build import Firmware, link_firmware
 from opaquegen.hil.firmware.harness import SOURCES, Harness
 from opaquegen.hil.image import Image
-from opaquegen.hil.operations.operation import Operation
-from opaquegen.hil.operations.parameters import Fixed, Number, Output, String
+from opaquegen.hil.kit.catalog import Catalog
+from opaquegen.hil.kit.meter import MEMORY_LIMIT, WORK_AREA_SIZE, Basis, Reading
+from opaquegen.hil.kit.suite import Suite
 
 _REGISTERS, _STACKED = 10, 8  # as trampoline.S loads them
 _WORDS, _OUTCOME = struct.Struct(f"<{_REGISTERS + _STACKED}I"), struct.Struct("<II")
@@ -40,13 +46,13 @@ _TIMED_CALL = Operation(
 
 @dataclass(frozen=True)
 class _BenchHarness(Harness):
-    """Requests hold addresses, so firmware is stale as soon as it was built in another way."""
+    """Requests contain code addresses, so its identity also covers the compiler and board."""
 
     settings: str
 
-    @property
-    def operations(self) -> dict[str, Operation]:
-        return {_TIMED_CALL.name: _TIMED_CALL}
+    @cached_property
+    def suites(self) -> Catalog:
+        return Catalog([Suite("timed_call", by_name(_TIMED_CALL), needs=("common",))])
 
     @property
     def identity(self) -> bytes:

@@ -7,11 +7,12 @@ from pathlib import Path
 from opaquegen.codegen.manifest import read_manifest
 from opaquegen.hil.firmware.harness import SOURCES
 from opaquegen.hil.image import Image
+from opaquegen.hil.suites import SUITES
 from opaquegen.hil.toolchain import Toolchain, public_functions
 
 BENCH_SOURCES = SOURCES / "bench"
 
-_MEASURED_INTERNALS = re.compile(r"og_fe_\w+|og_sha512_compress|bench_\w+")
+_STAND_INS = r"bench_\w+"
 
 
 class Library:
@@ -20,10 +21,15 @@ class Library:
     ) -> None:
         """`tree_objects` are what `toolchain` made of `tree`. New files go to `folder`."""
         self.tree, self.options, self.toolchain = tree, read_manifest(tree).options, toolchain
-        callbacks = toolchain.compile([BENCH_SOURCES / "callbacks.c"], folder, [tree / "include"])
+        suites = SUITES.of_tree(tree)
+        sources = [BENCH_SOURCES / "callbacks.c", *(c for s in suites for c in s.bench_sources)]
+        callbacks = toolchain.compile(sources, folder, [tree / "include"])
         self.objects = [*tree_objects, *callbacks]
         self.elf = toolchain.link(self.objects, folder / "library.elf")
-        internals = filter(_MEASURED_INTERNALS.fullmatch, Image(self.elf).symbols)
+        patterns = [s.section.internals for s in suites if s.section and s.section.internals]
+        internals = filter(
+            re.compile("|".join([*patterns, _STAND_INS])).fullmatch, Image(self.elf).symbols
+        )
         self.entry_points = [*public_functions(tree), *internals]
         self._part = folder / "part.elf"
         self._footprints: dict[frozenset[str], Image] = {}

@@ -1,37 +1,10 @@
-"""What runs one call and says what it cost, and the cycle model's way of doing so."""
+"""The meter that runs calls in the cycle model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Protocol
 
-from opaquegen.hil.bench.arguments import MEMORY_LIMIT, WORK_AREA_SIZE
+from opaquegen.hil.kit.meter import MEMORY_LIMIT, WORK_AREA_SIZE, Basis, Reading
 from opaquegen.hil.machine import Machine
-
-Basis = Literal["modelled", "measured"]
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A call, from the routine's first instruction through its return."""
-
-    r0: int
-    memory: bytes
-    cycles: int | None
-    stack: int
-    profile: Mapping[str, int] = field(default_factory=dict)
-
-
-class Meter(Protocol):
-    basis: Basis
-    symbols: Mapping[str, int]
-    memory_address: int
-
-    def run(
-        self, function: str, registers: Sequence[int], stacked: Sequence[int], memory: bytes
-    ) -> Reading:
-        """Call with `registers` from r0 up, `stacked` above SP and `memory` at `memory_address`."""
-        ...
 
 
 class ModelMeter:

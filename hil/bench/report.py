@@ -10,11 +10,13 @@ from opaquegen.codegen import Options, generate
 from opaquegen.codegen.manifest import read_manifest
 from opaquegen.hil.bench.device_meter import DeviceMeter, build_bench_firmware
 from opaquegen.hil.bench.library import Library
-from opaquegen.hil.bench.meter import Basis, Meter, ModelMeter
-from opaquegen.hil.bench.recorder import Row
-from opaquegen.hil.bench.sections import choose_sections, run_section
+from opaquegen.hil.bench.meter import ModelMeter
+from opaquegen.hil.bench.sections import choose_sections, parts_measured, run_section
 from opaquegen.hil.boards.connect import check_attached, link_kind
+from opaquegen.hil.kit.meter import Basis, Meter
+from opaquegen.hil.kit.recorder import Row
 from opaquegen.hil.launch import Setup
+from opaquegen.hil.suites import SUITES
 from opaquegen.hil.toolchain import usual_toolchain
 
 
@@ -25,33 +27,35 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Line:
+class BenchLine:
     section: str
     name: str
     cycles: Figure | None
     stack: Figure
     flash: Figure
-    """Of a program that does only this. It is read off a linked image, on every board."""
+    """The size of a program that does only this. It comes from the linker, whatever the board."""
     cycles_by_function: Mapping[str, int]
 
 
 @dataclass(frozen=True)
-class Report:
+class BenchReport:
     """`dataclasses.asdict` gives what `--json` prints."""
 
     board: str
     options: Options
     toolchain: str
+    parts: list[str]
+    """Those that the rows cover."""
     static_ram: Figure
     why_no_cycles: str | None
-    rows: list[Line]
+    rows: list[BenchLine]
 
 
 def bench_tree(
     tree: Path | None, setup: Setup, only: Sequence[str], progress: Callable[[str], object]
-) -> Report:
+) -> BenchReport:
     """Build `tree`, or a fresh default one, and run the sections in `only`, or all."""
-    sections = choose_sections(only)
+    sections = choose_sections(only, SUITES.of_tree(tree) if tree else SUITES)
     check_attached(setup.board, setup.port, setup.probe, setup.flash)
     options = read_manifest(tree).options if tree else Options()
     toolchain = usual_toolchain(options, setup.compiler, setup.level)
@@ -72,15 +76,16 @@ def run_benchmarks(
     sections: Sequence[str],
     folder: Path,
     progress: Callable[[str], object] = str,
-) -> Report:
+) -> BenchReport:
     with _open_meter(library, setup, folder) as (meter, why_no_cycles):
         rows = [(name, row) for name in sections for row in run_section(name, meter, progress)]
     progress("Linking each row alone")
     functions = [function for _, row in rows for function in row.functions]
-    return Report(
+    return BenchReport(
         board=setup.board.name,
         options=library.options,
         toolchain=library.toolchain.description,
+        parts=parts_measured(sections),
         static_ram=Figure(library.footprint(functions).static_ram, "measured"),
         why_no_cycles=why_no_cycles,
         rows=[_line(section, row, meter.basis, library) for section, row in rows],
@@ -102,8 +107,8 @@ def _open_meter(library: Library, setup: Setup, folder: Path) -> Iterator[tuple[
             yield DeviceMeter(connection, firmware, "measured"), connection.counter_problem
 
 
-def _line(section: str, row: Row, basis: Basis, library: Library) -> Line:
-    return Line(
+def _line(section: str, row: Row, basis: Basis, library: Library) -> BenchLine:
+    return BenchLine(
         section=section,
         name=row.name,
         cycles=None if row.cycles is None else Figure(row.cycles, basis),

@@ -1,34 +1,36 @@
-"""The benchmarks, by the names that `--only` takes."""
+"""The sections of the benchmark, by the names that `--only` takes."""
 
 from collections.abc import Callable, Sequence
 
 from opaquegen.errors import UsageError
-from opaquegen.hil.bench import protocols, routines
-from opaquegen.hil.bench.meter import Meter
-from opaquegen.hil.bench.recorder import Recorder, Row
+from opaquegen.hil.kit.catalog import Catalog
+from opaquegen.hil.kit.meter import Meter
+from opaquegen.hil.kit.recorder import Recorder, Row
+from opaquegen.hil.suites import SUITES
 
-SECTIONS: dict[str, Callable[[Recorder], None]] = {
-    "field": routines.field,
-    "hash": routines.hashing,
-    "scalar": routines.scalars,
-    "group": routines.group,
-    "opaque": protocols.opaque,
-    "x25519": routines.x25519,
-    "cpace": protocols.cpace,
-    "aucpace": protocols.aucpace,
-    "argon2id": routines.argon2id,
-}
+_SUITE_OF = {suite.section.name: suite for suite in SUITES if suite.section}
+_IN_ORDER = sorted((suite.section for suite in SUITES if suite.section), key=lambda s: s.last)
+
+SECTIONS = {section.name: section for section in _IN_ORDER}
 
 
-def choose_sections(names: Sequence[str]) -> list[str]:
-    """The named sections in their usual order. No name means all."""
+def choose_sections(names: Sequence[str], suites: Catalog = SUITES) -> list[str]:
+    """The named sections in their usual order. No name means all that `suites` have."""
+    available = [name for name in SECTIONS if _SUITE_OF[name] in suites]
     for name in names:
         if name not in SECTIONS:
-            raise UsageError(f"unknown section {name!r}. Choose from: {', '.join(SECTIONS)}.")
-    return [name for name in SECTIONS if name in names or not names]
+            raise UsageError(f"unknown section {name!r}. Choose from: {', '.join(available)}.")
+        suites.require(_SUITE_OF[name].parts, f"the section {name}")
+    if not available:
+        raise UsageError("this tree has no part that `bench` measures. Generate it with more.")
+    return [name for name in available if name in names or not names]
+
+
+def parts_measured(sections: Sequence[str]) -> list[str]:
+    return [_SUITE_OF[name].name for name in sections]
 
 
 def run_section(name: str, meter: Meter, progress: Callable[[str], object] = str) -> list[Row]:
-    recorder = Recorder(meter, progress)
-    SECTIONS[name](recorder)
+    recorder = Recorder(meter, SUITES.operations, progress)
+    SECTIONS[name].run(recorder)
     return recorder.rows

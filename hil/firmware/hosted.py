@@ -12,6 +12,7 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO
 
+from opaquegen.codegen.targets import TARGETS
 from opaquegen.errors import UsageError
 from opaquegen.hil.firmware.harness import Harness
 from opaquegen.hil.link import DeviceHung
@@ -25,7 +26,7 @@ _READ_SIZE = 1 << 16
 
 def build_program(harness: Harness, folder: Path, powerpc: bool = False) -> list[str | Path]:
     """Build for this machine or for big-endian PowerPC, and return the command that runs it."""
-    if harness.options.assembly:
+    if not TARGETS[harness.options.target].runs_on_host:
         raise UsageError(
             f"{harness.tree} is for {harness.options.target}, and runs only on a Cortex-M.\n"
             "  Use a tree from: opaquegen generate --target portable"

@@ -43,6 +43,6 @@ def save_firmware(firmware: Firmware, folder: Path) -> list[Path]:
 
 def save_failures(report: Report, folder: Path) -> Path:
     """The file is named for its content, so that it never replaces another failure."""
-    content = replay.to_json(report).encode()
+    content = replay.to_json(report.seed, report.failures).encode()
     name = f"hil-failure-{hashlib.sha256(content).hexdigest()[:8]}.json"
     return write_whole(folder / name, content)

@@ -11,20 +11,24 @@ from tempfile import TemporaryDirectory
 
 from opaquegen import codegen
 from opaquegen.errors import OpaquegenError, UsageError
-from opaquegen.hil.cases import DEFAULT_COUNT, builtin_case_count, builtin_cases
 from opaquegen.hil.device import Connection
+from opaquegen.hil.kit.case import Case
+from opaquegen.hil.kit.catalog import Catalog
 from opaquegen.hil.launch import HOSTED, Setup
 from opaquegen.hil.runner import files
-from opaquegen.hil.runner.case import Case
 from opaquegen.hil.runner.judge import run_cases
 from opaquegen.hil.runner.junit import junit_xml
 from opaquegen.hil.runner.report import Report
 from opaquegen.hil.runner.soak import soak_case_count, soak_cases
+from opaquegen.hil.suites import SUITES
 from opaquegen.hil.toolchain import find_toolchain
 from opaquegen.hil.vectors import VectorFile, read_vectors
 
+DEFAULT_COUNT = 8
+"""Random cases of each kind."""
+
 Progress = Callable[[str, int, int | None], None]
-"""Is told what is being done, and how many cases of how many are behind."""
+"""Takes a description of the current work, the number of cases done, and their total."""
 
 
 @dataclass
@@ -41,7 +45,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Job:
+class HilJob:
     """A vector file or a soak test replaces the built-in cases, unless `count` is given too."""
 
     setup: Setup
@@ -88,12 +92,16 @@ class Job:
         if self.seed is None and from_file.seed is not None:
             report.seed = from_file.seed
         self.setup.check()
-        total, done = self._case_count(from_file), count()
+        suites = SUITES.of_tree(self.tree) if self.tree else SUITES
+        suites.require(from_file.parts, str(self.vectors))
+        if self.soak is not None:
+            suites.require(suites.named("soak").parts, "the soak test")
+        total, done = self._case_count(suites, from_file), count()
         if total == 0:
             return
         with ExitStack() as stack:
             device = self._open(stack, outcome, progress)
-            cases = self._cases(from_file, report)
+            cases = self._cases(suites, from_file, report)
             run_cases(device, cases, report, lambda _: progress("Checking", next(done), total))
             outcome.retries = device.session.retries
             if self.setup.cycle_source:
@@ -134,15 +142,15 @@ class Job:
             return DEFAULT_COUNT
         return self.count
 
-    def _cases(self, from_file: VectorFile, report: Report) -> Iterator[Case]:
+    def _cases(self, suites: Catalog, from_file: VectorFile, report: Report) -> Iterator[Case]:
         yield from from_file.cases
         if self._random_count is not None:
-            yield from builtin_cases(report.seed, self._random_count)
+            yield from suites.cases(report.seed, self._random_count)
         if self.soak is not None:
             yield from soak_cases(self.soak, report)
 
-    def _case_count(self, from_file: VectorFile) -> int:
-        builtin = 0 if self._random_count is None else builtin_case_count(self._random_count)
+    def _case_count(self, suites: Catalog, from_file: VectorFile) -> int:
+        builtin = 0 if self._random_count is None else suites.case_count(self._random_count)
         soak = 0 if self.soak is None else soak_case_count(self.soak)
         return len(from_file.cases) + builtin + soak
 

@@ -1,16 +1,16 @@
 """Makes each call of a case on both the device and the oracle, and compares."""
 
 import copy
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import count
 from typing import Any
 
+from opaquegen.hil.calls.operation import Expected, Operation
+from opaquegen.hil.calls.script import StateOf
 from opaquegen.hil.device import Connection, Result
+from opaquegen.hil.kit.case import Case, CheckedCall, Published
 from opaquegen.hil.link import DeviceFailure, DeviceHung
-from opaquegen.hil.operations import Operation, find_operation
-from opaquegen.hil.operations.operation import Expected
-from opaquegen.hil.runner.case import Case, Published
-from opaquegen.hil.runner.report import Call, Difference, Failure, Report, StateOf, as_text
+from opaquegen.hil.runner.report import Difference, Failure, Report, as_text
 from opaquegen.reference.exchange import State
 
 
@@ -29,7 +29,7 @@ def run_cases(
             continue
         trial = _Trial(device, case, report, shifts)
         try:
-            case.script(trial.check)
+            case.script(trial)
         except _Mismatch as mismatch:
             report.add_failure(trial.failure("the results differ", mismatch.differences))
         except DeviceFailure as error:
@@ -37,8 +37,9 @@ def run_cases(
             if isinstance(error, DeviceHung):
                 break
         else:
-            if case.shown:
-                report.shown = trial.results
+            if story := case.story:
+                lines = [(label, trial.results[call][name]) for label, call, name in story.lines]
+                report.stories[story.title] = lines
     return report
 
 
@@ -49,17 +50,22 @@ class _Mismatch(Exception):
 
 
 class _Trial:
-    """One run of one case. A state's bytes are the library's own, so each side keeps its own."""
+    """The `Check` for one run of one case.
+
+    The layout of a state is private to the library, so states cannot be compared. The device and
+    the oracle each keep their own, and the case sees only a `StateOf` that stands for the pair.
+    """
 
     def __init__(
         self, device: Connection, case: Case, report: Report, shifts: Iterator[int]
     ) -> None:
         self._device, self._case, self._report, self._shifts = device, case, report, shifts
+        self.parts: Collection[str] = device.suites.parts
         self.results: dict[str, Result] = {}  # by operation
-        self._calls: list[Call] = []
+        self._calls: list[CheckedCall] = []
         self._states: dict[StateOf, tuple[bytes, State]] = {}
 
-    def check(
+    def __call__(
         self,
         operation: str,
         /,
@@ -68,9 +74,10 @@ class _Trial:
         misalign: int | None = None,
         **arguments: Any,
     ) -> Mapping[str, Any]:
-        chosen, this_call = find_operation(operation), StateOf(len(self._calls))
+        chosen = self._device.suites.operation_for(operation, arguments)
+        this_call = StateOf(len(self._calls))
         shift = next(self._shifts) % 4 if misalign is None else misalign
-        self._calls.append(Call(operation, arguments, published or {}, shift))
+        self._calls.append(CheckedCall(operation, arguments, published or {}, shift))
         for_device, for_oracle = self._with_states(arguments)
         result = self._device.call(operation, misalign=shift, **for_device)
         expected = chosen.expect(for_oracle)
@@ -80,7 +87,7 @@ class _Trial:
             raise _Mismatch(differences)
         self._report.add_pass(operation, self._case.origin, result)
         self.results[operation] = result
-        if not chosen.has_state:
+        if chosen.state is None:
             return result.outputs
         self._states[this_call] = result["state"], expected.outputs.get("state", State())
         return {**result.outputs, "state": this_call}
@@ -89,7 +96,7 @@ class _Trial:
         return Failure(self._case.name, tuple(self._calls), reason, tuple(differences))
 
     def _with_states(self, arguments: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-        """A state given as bytes is one that no step has started."""
+        """The device's arguments and the oracle's. A state given as bytes was never started."""
         if "state" not in arguments:
             return arguments, arguments
         given = arguments["state"]

@@ -1,28 +1,12 @@
-"""What a run found. It keeps counts, and so does not grow with the length of the run."""
+"""What a run found. It keeps counts rather than calls, so a long run needs no more memory."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
+from opaquegen.hil.calls.script import StateOf
 from opaquegen.hil.device import Result
-from opaquegen.hil.operations import OPERATIONS
-from opaquegen.hil.runner.case import Origin, Published
-
-
-@dataclass(frozen=True)
-class StateOf:
-    """As an argument: the state that an earlier call of the same case left."""
-
-    call: int
-
-
-@dataclass(frozen=True)
-class Call:
-    operation: str
-    arguments: Mapping[str, Any]
-    published: Published
-    misalign: int
+from opaquegen.hil.kit.case import CheckedCall, Origin
+from opaquegen.hil.suites import SUITES
 
 
 @dataclass(frozen=True)
@@ -36,7 +20,7 @@ class Difference:
 @dataclass(frozen=True)
 class Failure:
     case: str
-    calls: tuple[Call, ...]  # of the case so far; the last one failed
+    calls: tuple[CheckedCall, ...]  # of the case so far; the last one failed
     reason: str
     differences: tuple[Difference, ...] = ()
 
@@ -82,12 +66,18 @@ class Report:
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
     failures: list[Failure] = field(default_factory=list)  # each operation's first, as they came
     soak_digest: bytes | None = None
-    shown: dict[str, Result] = field(default_factory=dict)  # of the shown case, if it passed
+    stories: dict[str, list[tuple[str, bytes]]] = field(default_factory=dict)
+    """Labelled outputs to show, by title, from each case that has a story and passed."""
     _tallies: dict[str, Tally] = field(default_factory=dict)
 
     @property
     def tallies(self) -> dict[str, Tally]:
-        return {name: self._tallies[name] for name in OPERATIONS if name in self._tallies}
+        return {name: self._tallies[name] for name in SUITES.operations if name in self._tallies}
+
+    @property
+    def covered(self) -> list[str]:
+        """The suites whose functions were called."""
+        return [suite.name for suite in SUITES if self._tallies.keys() & suite.operations.keys()]
 
     @property
     def passed(self) -> int:

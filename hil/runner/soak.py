@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from opaquegen.hil.runner.case import Case, Check, Origin
+from opaquegen.hil.kit.case import Case, Check, Origin
 from opaquegen.hil.runner.report import Report
 
 ROUNDS_PER_CALL = 5

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from opaquegen.errors import UsageError
-from opaquegen.hil.runner.case import Case
-from opaquegen.hil.vectors import opaque, oprf, replay
-from opaquegen.hil.vectors.document import Node, Unsupported, read_document
+from opaquegen.hil.kit.case import Case
+from opaquegen.hil.kit.document import Node, Unsupported, read_document
+from opaquegen.hil.kit.suite import Suite, VectorFormat
+from opaquegen.hil.suites import SUITES
+from opaquegen.hil.vectors import replay
 
 
 @dataclass
@@ -15,6 +17,7 @@ class VectorFile:
     cases: list[Case] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
     seed: int | None = None  # of the run that saved these failures
+    parts: list[str] = field(default_factory=list)  # that a tree needs for these cases
 
 
 def read_vectors(path: Path) -> VectorFile:
@@ -28,25 +31,27 @@ def read_vectors(path: Path) -> VectorFile:
 def _interpret(document: Node) -> VectorFile:
     if document.has("format"):
         seed = document["seed"].number() if document.has("seed") else None
-        return VectorFile(replay.cases(document), seed=seed)
+        cases, parts = replay.read(document)
+        return VectorFile(cases, seed=seed, parts=parts)
     if not isinstance(document.value, list):
         raise document.error(
             "must be a list of entries, like the CFRG's for OPAQUE and the OPRF, or saved failures"
         )
     found = VectorFile()
     for entry in document.entries():
+        suite, vector_format = _format_of(entry)
         try:
-            found.cases += _cases(entry)
+            found.cases += vector_format.cases(entry)
+            found.parts += suite.parts
         except Unsupported as reason:
             found.skipped[str(reason)] += 1
     return found
 
 
-def _cases(entry: Node) -> list[Case]:
-    if entry.has("config") or entry.has("inputs"):
-        return [opaque.case(entry)]
-    if entry.has("identifier") or entry.has("vectors"):
-        return oprf.cases(entry)
-    raise entry.error(
-        'is neither an OPAQUE vector, which has "config", nor an OPRF suite, which has "identifier"'
-    )
+def _format_of(entry: Node) -> tuple[Suite, VectorFormat]:
+    formats = [(suite, each) for suite in SUITES for each in suite.vector_formats]
+    for suite, each in formats:
+        if any(map(entry.has, each.keys)):
+            return suite, each
+    kinds = (f'{each.title}, which has "{each.keys[0]}"' for _, each in formats)
+    raise entry.error(f"is neither {', nor '.join(kinds)}")

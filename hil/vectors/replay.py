@@ -4,13 +4,15 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import Protocol
 
 from opaquegen.errors import UsageError
-from opaquegen.hil.operations import OPERATIONS
-from opaquegen.hil.operations.parameters import PASSWORD_HASHES, STRETCHES
-from opaquegen.hil.runner.case import Case, Check, Origin
-from opaquegen.hil.runner.report import Call, Report, StateOf
-from opaquegen.hil.vectors.document import LARGEST_FILE, Node
+from opaquegen.hil.calls.operation import Operation
+from opaquegen.hil.calls.script import StateOf
+from opaquegen.hil.calls.structs import CallbackChoice
+from opaquegen.hil.kit.case import Case, Check, CheckedCall, Origin
+from opaquegen.hil.kit.document import LARGEST_FILE, Node
+from opaquegen.hil.suites import SUITES
 from opaquegen.hil.wire.fields import FieldWriter
 
 FORMAT, VERSION = "opaquegen failures", 1
@@ -18,20 +20,30 @@ FORMAT, VERSION = "opaquegen failures", 1
 _PUBLISHED_KEY = re.compile(r"\w+(@\d{1,4})?", re.ASCII)
 
 
-def to_json(report: Report) -> str:
+class FailedCase(Protocol):
+    @property
+    def case(self) -> str: ...
+
+    @property
+    def calls(self) -> Sequence[CheckedCall]:
+        """Up to and including the one that failed."""
+        ...
+
+
+def to_json(seed: int, failures: Sequence[FailedCase]) -> str:
     document = {
         "format": FORMAT,
         "version": VERSION,
-        "seed": report.seed,
+        "seed": seed,
         "cases": [
             {"name": failure.case, "calls": [_call_to_json(call) for call in failure.calls]}
-            for failure in report.failures
+            for failure in failures
         ],
     }
     return json.dumps(document, indent=2) + "\n"
 
 
-def _call_to_json(call: Call) -> dict[str, object]:
+def _call_to_json(call: CheckedCall) -> dict[str, object]:
     return {
         "operation": call.operation,
         "misalign": call.misalign,
@@ -49,50 +61,55 @@ def _values_to_json(values: Mapping[str, object]) -> dict[str, object]:
     return {name: convert(value) for name, value in values.items()}
 
 
-def cases(document: Node) -> list[Case]:
+def read(document: Node) -> tuple[list[Case], list[str]]:
+    """The saved cases, and the parts that a tree needs to run them."""
     if document["format"].text() != FORMAT:
         raise document["format"].error(f'must be "{FORMAT}"')
     if document["version"].number() != VERSION:
         raise document["version"].error(f"must be {VERSION} for this release")
-    return [_case(entry) for entry in document["cases"].entries()]
+    cases, parts = [], []
+    for entry in document["cases"].entries():
+        calls: list[CheckedCall] = []
+        for node in entry["calls"].items():
+            calls.append(_call(node, calls))
+            parts += SUITES.parts_for(calls[-1].operation, calls[-1].arguments)
+        cases.append(Case(entry["name"].text(), Origin.KNOWN, partial(_replay, calls)))
+    return cases, parts
 
 
-def _case(entry: Node) -> Case:
-    calls: list[Call] = []
-    for node in entry["calls"].items():
-        calls.append(_call(node, calls))
-    return Case(entry["name"].text(), Origin.KNOWN, partial(_replay, calls))
-
-
-def _replay(calls: Sequence[Call], check: Check) -> None:
+def _replay(calls: Sequence[CheckedCall], check: Check) -> None:
     for call in calls:
         check(call.operation, published=call.published, misalign=call.misalign, **call.arguments)
 
 
-def _call(node: Node, earlier: Sequence[Call]) -> Call:
-    operation = OPERATIONS.get(node["operation"].text())
+def _call(node: Node, earlier: Sequence[CheckedCall]) -> CheckedCall:
+    operation = SUITES.operations.get(node["operation"].text())
     if operation is None:
         raise node["operation"].error("is not an operation of this release")
     if node["misalign"].number() not in range(4):
         raise node["misalign"].error("must be 0 to 3")
     given = node["arguments"].members()
-    arguments = {name: _argument(name, value, earlier) for name, value in given.items()}
+    arguments = {name: _argument(operation, name, value, earlier) for name, value in given.items()}
     sendable = {k: b"\0" if isinstance(v, StateOf) else v for k, v in arguments.items()}
     try:
         operation.send(sendable, FieldWriter(0))
     except UsageError as error:
         raise node["arguments"].error(f"is wrong: {error}") from None
     published = {key: _published(key, value) for key, value in node["published"].members().items()}
-    return Call(operation.name, arguments, published, node["misalign"].number())
+    return CheckedCall(operation.name, arguments, published, node["misalign"].number())
 
 
-def _argument(name: str, node: Node, earlier: Sequence[Call]) -> object:
+def _argument(
+    operation: Operation, name: str, node: Node, earlier: Sequence[CheckedCall]
+) -> object:
     if name == "state" and isinstance(node.value, dict):
         number = node["from_call"].number()
-        if number not in range(len(earlier)) or not OPERATIONS[earlier[number].operation].has_state:
+        with_state = [n for n, c in enumerate(earlier) if SUITES.operations[c.operation].state]
+        if number not in with_state:
             raise node["from_call"].error("must be the number of an earlier call with a state")
         return StateOf(number)
-    if isinstance(node.value, str) and node.value not in (*STRETCHES, *PASSWORD_HASHES):
+    choices = [c for m in operation.callbacks if isinstance(m, CallbackChoice) for c in m.choices]
+    if isinstance(node.value, str) and node.value not in choices:
         return node.hex(limit=LARGEST_FILE)
     return node.value
 

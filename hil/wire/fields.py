@@ -5,7 +5,7 @@ FILL = 0xA5
 
 
 def _padding(shift: int, size: int) -> int:
-    """One to four bytes follow a field's data, so that every output has a fence behind it."""
+    """One to four bytes follow a field's data, so that a write past any output shows."""
     return 4 - (shift + size) % 4
 
 

@@ -8,12 +8,12 @@ from enum import IntEnum
 END, ESCAPE, ESCAPED_END, ESCAPED_ESCAPE = b"\xc0", b"\xdb", b"\xdc", b"\xdd"
 HEADER, CHECKSUM = struct.Struct("<II"), struct.Struct("<I")
 REPLY_CAPACITY = 2048
-LOOP_TURNS = 1000  # of the known loop, whose cycles an IDENTITY frame reports
+LOOP_TURNS = 1000  # a device times a loop this long, so that its cycle counter can be checked
 
 _LONGEST_FRAME = 2 * (HEADER.size + REPLY_CAPACITY + CHECKSUM.size)
 
 
-class Kind(IntEnum):
+class FrameKind(IntEnum):
     HELLO = 0x01
     CALL = 0x02
     IDENTITY = 0x81

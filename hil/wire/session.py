@@ -11,7 +11,7 @@ from enum import Enum
 
 from opaquegen.hil.faults import FaultCause
 from opaquegen.hil.link import DeviceFailure, DeviceHung, Link, LinkError
-from opaquegen.hil.wire.frames import Frame, FrameReader, Kind
+from opaquegen.hil.wire.frames import Frame, FrameKind, FrameReader
 
 ATTEMPTS = 10
 _FIRST_WAIT = 1 / 16  # of the patience; it doubles after each silence
@@ -40,7 +40,7 @@ class Session:
         self._sequence = 1 + secrets.randbelow(2**31)
         self.retries = 0
 
-    def exchange(self, kind: Kind, payload: bytes, patience: float) -> Frame:
+    def exchange(self, kind: FrameKind, payload: bytes, patience: float) -> Frame:
         """The reply, within `patience` seconds beyond the time that the bytes need."""
         self._sequence = self._sequence % (2**32 - 1) + 1
         request = bytes(Frame(kind, self._sequence, payload))
@@ -76,13 +76,16 @@ class Session:
 
     def _interpret(self, frame: Frame | None) -> Frame | _Trouble | None:
         """The awaited reply, or trouble, or None for a frame that is none of our concern."""
-        if frame is None or frame.kind == Kind.DAMAGED:
+        if frame is None or frame.kind == FrameKind.DAMAGED:
             return _Trouble.DAMAGE
-        if frame.kind == Kind.STARTED:
+        if frame.kind == FrameKind.STARTED:
             return _Trouble.RESET
-        if frame.kind == Kind.FAULT and frame.sequence in (self._sequence, _BEFORE_ANY_REQUEST):
+        if frame.kind == FrameKind.FAULT and frame.sequence in (
+            self._sequence,
+            _BEFORE_ANY_REQUEST,
+        ):
             raise DeviceFailure(self._describe_fault(frame.payload))
-        is_reply = frame.kind in (Kind.IDENTITY, Kind.RESULT, Kind.REFUSED)
+        is_reply = frame.kind in (FrameKind.IDENTITY, FrameKind.RESULT, FrameKind.REFUSED)
         return frame if is_reply and frame.sequence == self._sequence else None
 
     def _describe_fault(self, payload: bytes) -> str:
@@ -91,7 +94,7 @@ class Session:
         return f"hard fault{where}: {FaultCause(cause).describe(address)}"
 
 
-def _giving_up(trouble: _Trouble, kind: Kind) -> Exception:
+def _giving_up(trouble: _Trouble, kind: FrameKind) -> Exception:
     if trouble is _Trouble.DAMAGE:
         return LinkError(
             "frames keep arriving damaged.\n"
@@ -99,7 +102,7 @@ def _giving_up(trouble: _Trouble, kind: Kind) -> Exception:
         )
     if trouble is _Trouble.RESET:
         return DeviceHung("the device resets again and again; check its power and watchdog")
-    if kind is Kind.HELLO:
+    if kind is FrameKind.HELLO:
         return LinkError(
             "the device does not answer.\n"
             "  Check that it runs opaquegen's firmware, that the port is the right one, and that\n"

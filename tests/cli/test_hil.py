@@ -10,7 +10,7 @@ import pytest
 
 from opaquegen.hil import toolchain
 from opaquegen.hil.launch import Setup
-from opaquegen.hil.operations import OPERATIONS
+from opaquegen.hil.suites import SUITES
 from opaquegen.reference.known_answers.opaque import ANONYMOUS
 from support import cfrg, mutants
 from support.tools import needs
@@ -45,7 +45,7 @@ def junit_counts(path):
 def test_with_only_zig_and_no_tree_it_generates_one_and_checks_every_operation(hil, tmp_path):
     run = hil("--compiler", "zig", "--count", 1, "--soak", 1, "--seed", 5)
     assert run.status == 0
-    assert re.findall(r"^ ?(\w+) .* ok\s*$", run.out, re.MULTILINE) == list(OPERATIONS)
+    assert re.findall(r"^ ?(\w+) .* ok\s*$", run.out, re.MULTILINE) == list(SUITES.operations)
     assert re.search(r"PASSED on emulator \(zig .* and 0 wrong.* Seed 5\.", run.out)
     assert re.search(f"client sends record +192 bytes +{ANONYMOUS.record[:8].hex()}", run.out)
     keys = re.findall(f"(\\w+)'s session key .* {ANONYMOUS.session_key[:8].hex()}", run.out)

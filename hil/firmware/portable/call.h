@@ -1,7 +1,7 @@
 /* One call of an operation: takes its arguments from the request, and lays out the reply.
  *
- * A request that does not match its operation sets `refused`. Whatever is taken after that is
- * harmless to hold but not to use, so check the flag before calling the library. */
+ * A request that does not match its operation sets `refused`. After that the functions below
+ * return null or zero, so check the flag before calling the library. */
 #ifndef CALL_H
 #define CALL_H
 
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef void operation(call *c);
 
-/* Generated from the table of operations. */
+/* Generated from the suites' descriptions of their functions. */
 extern operation *const operations[];
 extern const size_t operation_count;
 
@@ -42,10 +42,11 @@ uint32_t take_number(call *c);
 void take_words(call *c, uint32_t *words, size_t count);
 void take_state(call *c, void *state, size_t size);
 
-/* Gives a fixed tape of bytes, and fails when that runs out. */
+/* A random source that gives the request's bytes, and fails when they run out. */
 og_random take_random(call *c);
 
-/* Room in the reply, filled and fenced with a pattern that shows what was left or overrun. */
+/* Room for an output in the reply. It and the bytes around it are filled with a pattern, so the
+ * runner can see bytes that were never written and writes beyond the output. */
 void *give_room(call *c, size_t size);
 void give_bytes(call *c, const void *data, size_t size);
 void give_words(call *c, const uint32_t *words, size_t count);

@@ -11,7 +11,7 @@ static uint8_t *frame;
 static size_t frame_capacity, frame_size;
 static int escaped;
 
-/* Of the last sound frame, so that a fault can name the request that caused it. */
+/* The number of the last undamaged frame, so that a fault can name the request that caused it. */
 static uint32_t sequence;
 
 static uint32_t reply_words[WIRE_REPLY_CAPACITY / 4];
@@ -55,7 +55,7 @@ static void send_frame(uint32_t kind, const uint8_t *payload, size_t size)
     put_byte(WIRE_END);
 }
 
-/* One copy of the code, so that two timings differ by the turns alone. */
+/* Never inlined, so that two timings run the same code and differ only in their turns. */
 __attribute__((noinline)) static uint32_t time_known_loop(uint32_t turns)
 {
     meter_reading reading;

@@ -8,9 +8,10 @@ from elftools.elf.elffile import ELFFile
 
 from opaquegen.errors import UsageError
 from opaquegen.hil.image import Image
+from opaquegen.hil.suites import SUITES
 from opaquegen.hil.verify.secrets.checker import Checker
 from opaquegen.hil.verify.secrets.report import Report
-from opaquegen.hil.verify.secrets.scenarios import FUNCTIONS, SCENARIOS
+from opaquegen.hil.verify.secrets.scenarios import FUNCTIONS
 
 __all__ = ["Report", "check_image"]
 
@@ -27,7 +28,7 @@ def check_image(elf: Path, progress: Progress | None = None) -> Report:
     image = _open(elf)
     portable = _is_portable(image)
     checker = Checker(image, judge_wiping=not portable)
-    checker.check(SCENARIOS, progress or (lambda _function: None))
+    checker.check(SUITES.scenarios.values(), progress or (lambda _function: None))
     return checker.report([_PORTABLE_NOTE] if portable else [])
 
 

@@ -1,97 +1,65 @@
-"""The shapes of arguments. Pointers and lengths are public, and all content is secret."""
+"""Lays out a call's arguments for the secret checker. Addresses are public, and content secret."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
 from enum import IntEnum
 
-from opaquegen.hil.verify.secrets.memory import ARGUMENTS, Memory
+from opaquegen.hil.calls import memory as described
+from opaquegen.hil.suites import SUITES
+from opaquegen.hil.verify.secrets.memory import ARGUMENTS, SECRET, Memory
 from opaquegen.hil.verify.secrets.processor import RETURN
 
+_ALL_CALLBACKS = dict.fromkeys(
+    member.callback for operation in SUITES.operations.values() for member in operation.callbacks
+)
+_ADDRESSES = {callback: RETURN + 0x10 * n + 1 for n, callback in enumerate(_ALL_CALLBACKS, 1)}
 
-@dataclass(frozen=True)
-class Buffer:
-    """A pointer to secret bytes. Outputs are passed so too, since they may start with anything."""
+CALLBACKS = {address: callback for callback, address in _ADDRESSES.items()}
+"""The application's callbacks, by their made-up addresses. There is no code at those: `paths`
+stops when it reaches one, and acts out what the callback would do."""
 
-    size: int
-    aligned: bool = False
-
-
-@dataclass(frozen=True)
-class String:
-    """An `og_bytes`."""
-
-    size: int
-
-
-@dataclass(frozen=True)
-class Message(String):
-    """An `og_bytes` that is refused if it has another size."""
-
-    header: bytes = b""  # leading bytes that say what kind it is, and are public
-
-
-@dataclass(frozen=True)
-class State:
-    """A pointer to memory that starts as zeros and is kept from one call to the next."""
-
-    name: str
-    size: int = 256
-
-
-@dataclass(frozen=True)
-class Struct:
-    """A pointer to these fields, each taking as many words as it would as an argument."""
-
-    fields: "tuple[Argument, ...]"
-
-
-class Callback(IntEnum):
-    """A pointer to a function of the user's, which is played by `paths`."""
-
-    RANDOM = RETURN + 0x11
-    STRETCH = RETURN + 0x21
-    PASSWORD_HASH = RETURN + 0x31
-    PROGRESS = RETURN + 0x41
-
-
-Argument = int | Buffer | String | State | Struct
+Callback = IntEnum("Callback", {c.name.upper(): a for a, c in CALLBACKS.items()})  # type: ignore[misc]
 
 
 class Arena:
-    """Lays arguments out in memory."""
+    """An `ArgumentMemory` that ignores the arguments' bytes, and marks them all as secret."""
 
     def __init__(self, memory: Memory, misalignment: int) -> None:
         self._memory, self._misalignment = memory, misalignment
         self._free = ARGUMENTS.start
-        self._states: dict[State, int] = {}
+        self._states: dict[object, int] = {}
 
-    def words(self, arguments: Iterable[Argument]) -> list[int]:
-        return [word for argument in arguments for word in self._place(argument)]
+    def input(self, data: bytes, aligned: bool = False, public: int = 0) -> int:
+        address = self._secrets(len(data), aligned)
+        for at, byte in enumerate(data[:public], address):
+            self._memory.store(at, 1, byte)
+        return address
 
-    def _place(self, argument: Argument) -> list[int]:
-        match argument:
-            case Buffer(size, aligned):
-                address = self._allocate(size) + (0 if aligned else self._misalignment)
-                self._memory.fill_with_secrets(address, size)
-                return [address]
-            case Message(size, header):
-                [address] = self._place(Buffer(size))
-                for at, byte in enumerate(header, address):
-                    self._memory.store(at, 1, byte)
-                return [address, size]
-            case String(size):
-                return [*self._place(Buffer(size)), size] if size else [0, 0]
-            case State(size=size):
-                if argument not in self._states:
-                    self._states[argument] = self._place_words([0] * (size // 4))
-                return [self._states[argument]]
-            case Struct(fields):
-                return [self._place_words(self.words(fields))]
-        return [int(argument)]
+    def output(self, name: str, size: int, aligned: bool = False) -> int:
+        return self._secrets(size, aligned)  # a caller's buffer may hold anything before the call
 
-    def _place_words(self, words: list[int]) -> int:
+    def state(self, name: str, value: object, size: int) -> int:
+        """Calls that give the same `value` share one state, which starts as zeros."""
+        if value not in self._states:
+            self._states[value] = self.structure([0] * (size // 4))
+        return self._states[value]
+
+    def structure(self, words: Sequence[int]) -> int:
         address = self._allocate(4 * len(words))
         self._memory.update({address + 4 * i: word for i, word in enumerate(words)})
+        return address
+
+    def inline(self, data: bytes) -> list[int]:
+        return [SECRET] * (len(data) // 4)
+
+    def callback(self, callback: described.Callback) -> int:
+        return _ADDRESSES[callback]
+
+    def work_area(self, size: int) -> int:
+        return self._secrets(size, aligned=True)
+
+    def _secrets(self, size: int, aligned: bool) -> int:
+        address = self._allocate(size) + (0 if aligned else self._misalignment)
+        self._memory.fill_with_secrets(address, size)
         return address
 
     def _allocate(self, size: int) -> int:

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from opaquegen.hil.image import Image
-from opaquegen.hil.verify.secrets.arguments import Arena, State
+from opaquegen.hil.kit.suite import Scenario
+from opaquegen.hil.verify.secrets.arguments import Arena
 from opaquegen.hil.verify.secrets.memory import STACK, Stuck
 from opaquegen.hil.verify.secrets.paths import Explorer
 from opaquegen.hil.verify.secrets.processor import Processor, Snapshot
 from opaquegen.hil.verify.secrets.report import Finding, FunctionReport, Report
-from opaquegen.hil.verify.secrets.scenarios import FUNCTIONS, Call, Scenario
+from opaquegen.hil.verify.secrets.scenarios import FUNCTIONS, FollowedCall, calls_of
 from opaquegen.hil.verify.secrets.statements import CORE_REGISTERS, FLAGS, FPU_REGISTERS
 
 _BODY = "_body"
-_WIPE_STEP = 16  # an entry rounds its depth up to this, so a smaller rise may change nothing
+_WIPE_STEP = 16  # wipe depths are rounded up to this, so advice to raise one must be too
 
 
 class Checker:
@@ -27,7 +28,7 @@ class Checker:
         for scenario in scenarios:
             self._processor.memory.clear()
             arena = Arena(self._processor.memory, scenario.misalignment)
-            for call in scenario.calls:
+            for call in calls_of(scenario):
                 if call.function in self._image.symbols:
                     progress(call.function)
                     self._check_call(call, arena)
@@ -37,31 +38,30 @@ class Checker:
         declassifications = sorted(self._explorer.declassifications)
         return Report(list(self._functions.values()), findings, declassifications, notes)
 
-    def _check_call(self, call: Call, arena: Arena) -> None:
-        """Leaves memory as the successful path did, for the next call."""
+    def _check_call(self, call: FollowedCall, arena: Arena) -> None:
+        """Follow a call and its spoiled forms. The next call goes on from a path that succeeded."""
         processor, name = self._processor, call.function
         for spoiled in call.spoiled():
-            processor.prepare_call(arena.words(spoiled.arguments))
+            processor.prepare_call(spoiled.operation.words(spoiled.arguments, arena))
             before = processor.snapshot()
             self._follow(spoiled)
             processor.restore(before)
-        processor.prepare_call(arena.words(call.arguments))
+        processor.prepare_call(call.operation.words(call.arguments, arena))
         if success := self._follow(call):
             processor.restore(success)
         elif not any(finding.entry == name for finding in self._findings.values()):
-            needs_start = any(isinstance(argument, State) for argument in call.arguments)
-            hint = "; is its start in the image?" if needs_start and not call.starts else ""
+            hint = "; is its start in the image?" if call.needs_start else ""
             message = f"no path succeeds, so most of it went unchecked{hint}"
             self._findings["unsuccessful", name] = Finding("coverage", name, name, message)
 
-    def _follow(self, call: Call) -> Snapshot | None:
-        """Check every path of a prepared call, and return the end of one that succeeds."""
+    def _follow(self, call: FollowedCall) -> Snapshot | None:
+        """Check every path of a prepared call. Return the state after a successful one."""
         processor, name, success = self._processor, call.function, None
         summary = self._functions.setdefault(name, FunctionReport(name))
         processor.registers["executed"] = 0
         try:
             for succeeded in self._explorer.returns(name):
-                if success is None and (succeeded or not call.has_status):
+                if success is None and (succeeded or not call.operation.returns_status):
                     success = processor.snapshot()
                 self._note_return(call, summary)
         except Stuck as reason:
@@ -80,7 +80,7 @@ class Checker:
                 message = f"{what} depends on a secret: `{instruction}` at {function}+{offset:#x}"
                 self._findings[address] = Finding("timing", function, entry, message)
 
-    def _note_return(self, call: Call, summary: FunctionReport) -> None:
+    def _note_return(self, call: FollowedCall, summary: FunctionReport) -> None:
         registers, top = self._processor.registers, self._processor.entry_sp
         used, wiped = top - registers["lowest"], 0
         if registers["body_lowest"] is not None:
@@ -93,10 +93,10 @@ class Checker:
                 finding = Finding("wiping", call.function, call.function, message)
                 self._findings.setdefault((place, call.function), finding)
 
-    def _leftovers(self, call: Call) -> Iterator[tuple[str, str]]:
+    def _leftovers(self, call: FollowedCall) -> Iterator[tuple[str, str]]:
         processor = self._processor
         # The status in r0 is an output.
-        names = [*CORE_REGISTERS[call.has_status :], *FPU_REGISTERS]
+        names = [*CORE_REGISTERS[call.operation.returns_status :], *FPU_REGISTERS]
         if dirty := [name for name in names if processor.registers[name] < 0]:
             yield "registers", f"secrets remain in {', '.join(dirty)}"
         if dirty := [flag.upper() for flag in FLAGS if processor.registers[flag] < 0]:

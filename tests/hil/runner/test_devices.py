@@ -13,23 +13,21 @@ import pytest
 from opaquegen.codegen.options import PROFILES, TARGETS
 from opaquegen.errors import CheckFailed, UsageError
 from opaquegen.hil import open_device
-from opaquegen.hil.boards.description import QEMU
-from opaquegen.hil.cases import builtin_case_count, builtin_cases
 from opaquegen.hil.firmware.harness import SOURCES, Harness
 from opaquegen.hil.firmware.hosted import run_program
+from opaquegen.hil.kit.case import Case, Origin, one_call
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.link import DeviceHung
-from opaquegen.hil.operations import OPERATIONS
-from opaquegen.hil.runner.case import Case, Origin, one_call
 from opaquegen.hil.runner.judge import run_cases
 from opaquegen.hil.runner.report import Report
 from opaquegen.hil.runner.soak import soak_case_count, soak_cases
-from opaquegen.hil.toolchain import public_functions
+from opaquegen.hil.suites import SUITES
 from opaquegen.hil.vectors import read_vectors
-from opaquegen.hil.wire.frames import Kind
+from opaquegen.hil.wire.frames import FrameKind
 from opaquegen.hil.wire.session import Session
 from opaquegen.reference import scalar
 from opaquegen.reference.ristretto255 import Element
+from support.boards import EMULATOR, QEMU
 from support.tools import needs, shared_vector_file
 
 SOAK_ROUNDS, SOAK_SEED = 100, 2024
@@ -45,8 +43,8 @@ def powerpc(tree, tmp_path_factory):
 def sample(config):
     """All cases with --exhaustive; else the known answers."""
     if config.getoption("--exhaustive"):
-        return list(builtin_cases(seed=1, count=8))
-    cases = builtin_cases(seed=1, count=0)
+        return list(SUITES.cases(seed=1, count=8))
+    cases = SUITES.cases(seed=1, count=0)
     return [case for case in cases if case.origin is Origin.KNOWN]
 
 
@@ -123,7 +121,7 @@ def test_the_soak_tests_last_check_can_fail(host_device):
     with_k_zero = chain[:64] + bytes(32) + chain[96:]  # as the thesis prints it
     result = host_device().call("soak_finish", chain=with_k_zero)
     assert (result.status, result["digest"]) == (1, bytes(64))
-    assert OPERATIONS["soak_finish"].expect({"chain": with_k_zero}).status == 1
+    assert SUITES.operations["soak_finish"].expect({"chain": with_k_zero}).status == 1
 
 
 def test_a_long_run_keeps_nothing_for_each_case(host_device):
@@ -139,17 +137,11 @@ def test_a_long_run_keeps_nothing_for_each_case(host_device):
     assert peak(2000) < 2 * peak(500)
 
 
-def test_every_public_function_is_an_operation(tree):
-    called = {operation.function for operation in OPERATIONS.values()}
-    indirect = {"og_wipe", "og_stretch_identity", "og_argon2id", "og_argon2id_stretch"}
-    assert set(public_functions(tree())) - called == indirect
-
-
 def test_the_seed_alone_decides_the_random_cases():
     def calls(seed):
         made = []
-        cases = list(builtin_cases(seed, count=2))
-        assert len(cases) == builtin_case_count(2)
+        cases = list(SUITES.cases(seed, count=2))
+        assert len(cases) == SUITES.case_count(2)
         for case in cases:
             if case.name.startswith("random field"):
                 case.script(lambda operation, **arguments: made.append(arguments))
@@ -184,23 +176,23 @@ def test_the_dispatcher_refuses_any_cut_or_foreign_request(host_device):
     connection.call("opaque_client_login_start", password=b"pw", stretch=(8, 1, 1))
     [request] = requests
     foreign = bytes([request[0] ^ 1]) + request[1:]
-    unknown = request[:4] + len(OPERATIONS).to_bytes(4, "little") + request[8:]
+    unknown = request[:4] + len(SUITES.operations).to_bytes(4, "little") + request[8:]
     for bad in [foreign, unknown, *(request[:size] for size in range(len(request)))]:
-        assert exchange(Kind.CALL, bad, 10).kind == Kind.REFUSED
+        assert exchange(FrameKind.CALL, bad, 10).kind == FrameKind.REFUSED
 
 
 def test_a_program_that_dies_is_reported():
     with run_program([sys.executable, "-c", ""]) as link:
         for _ in range(2):
             with pytest.raises(DeviceHung, match="crashed"):
-                Session(link).exchange(Kind.HELLO, b"", 30)
+                Session(link).exchange(FrameKind.HELLO, b"", 30)
 
 
 def test_a_program_that_stops_reading_cannot_hang_the_runner():
     with run_program([sys.executable, "-c", "import time; time.sleep(600)"]) as link:
         session = Session(link, bytes_per_second=10**9)
         with pytest.raises(DeviceHung, match="fell silent"):
-            session.exchange(Kind.CALL, bytes(1 << 20), patience=0.1)
+            session.exchange(FrameKind.CALL, bytes(1 << 20), patience=0.1)
 
 
 def test_an_edit_changes_the_identity_and_a_move_does_not(tree, tmp_path):
@@ -214,8 +206,9 @@ def test_an_edit_changes_the_identity_and_a_move_does_not(tree, tmp_path):
 def test_the_harness_compiles_without_warnings(firmware):
     needs("arm-none-eabi-gcc")
     built = firmware()
-    includes = [*built.harness.includes(built.elf.parent), SOURCES / "stm32"]
+    includes = [*built.harness.includes(built.elf.parent), EMULATOR.family.firmware]
     sources = [built.elf.with_name("operations.c"), *SOURCES.rglob("*.c")]
+    sources += [path for suite in SUITES if suite.folder for path in suite.folder.glob("*.c")]
     strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
     sizes = ["-DTIMED_CALL_MEMORY=8", "-DTIMED_CALL_WORDS=4"]  # which bench supplies
     command = ["arm-none-eabi-gcc", *strict, *sizes, *(f"-I{path}" for path in includes), *sources]
@@ -225,7 +218,8 @@ def test_the_harness_compiles_without_warnings(firmware):
 def test_the_public_interface(tree, tmp_path):
     crashing = shutil.copytree(tree("portable", "small"), tmp_path / "tree")
     with (crashing / "src/hmac.h").open("a") as header:
-        header.write("#ifdef ADAPTERS_H\n#define og_hkdf_extract(...) __builtin_trap()\n#endif\n")
+        header.write("#ifdef SHA512_ADAPTERS_H\n")
+        header.write("#define og_hkdf_extract(...) __builtin_trap()\n#endif\n")
     with open_device(str(crashing), "host") as device:
         result = device.call("opaque_client_login_start", password=b"pw", random=bytes(range(128)))
         assert (result.status, len(result["ke1"]), result.cycles) == (0, 96, None)

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opaquegen.hil.boards.description import EMULATOR
 from opaquegen.hil.chip import Chip, ChipLink
 from opaquegen.hil.launch import greet
 from opaquegen.hil.link import DeviceHung, LinkError
-from opaquegen.hil.wire.frames import END, ESCAPE, Frame, FrameReader, Kind
+from opaquegen.hil.wire.frames import END, ESCAPE, Frame, FrameKind, FrameReader
 from opaquegen.hil.wire.session import Session
+from support.boards import EMULATOR
 
 MESSAGE = END + ESCAPE + b"both special bytes" + ESCAPE + END
 
@@ -197,7 +197,7 @@ class SlowLine:
         SlowLine(b""),
         SlowLine(b"login: "),
         SlowLine(b"\x17" + END),
-        SlowLine(bytes(Frame(Kind.IDENTITY, 0))),
+        SlowLine(bytes(Frame(FrameKind.IDENTITY, 0))),
         SlowLine(b"", echoes=True),
     ],
     ids=["silent", "text", "noise", "stale frames", "TX wired to RX"],
@@ -205,7 +205,7 @@ class SlowLine:
 def test_the_deadline_holds(line):
     started = time.monotonic()
     with pytest.raises(LinkError):
-        Session(line).exchange(Kind.HELLO, b"", patience=0.3)
+        Session(line).exchange(FrameKind.HELLO, b"", patience=0.3)
     assert time.monotonic() - started < 10
 
 
@@ -214,7 +214,7 @@ special_bytes = st.lists(st.sampled_from(b"\0\xc0\xdb\xdc\xdd")).map(bytes)
 
 @given(payload=special_bytes, noise=special_bytes, cut=st.integers(0, 40))
 def test_a_frame_survives_any_content_and_any_split(payload, noise, cut):
-    frame, reader = Frame(Kind.RESULT, 0xDBDCC0DD, payload), FrameReader()
+    frame, reader = Frame(FrameKind.RESULT, 0xDBDCC0DD, payload), FrameReader()
     stream = noise + bytes(frame)
     found = reader.feed(stream[:cut]) + reader.feed(stream[cut:])
     assert [f for f in found if f] == [frame]

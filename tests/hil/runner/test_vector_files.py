@@ -6,11 +6,11 @@ import re
 import pytest
 
 from opaquegen.errors import UsageError
-from opaquegen.hil.runner.case import Case, Origin
+from opaquegen.hil.kit.case import Case, Origin
+from opaquegen.hil.kit.document import LARGEST_FILE
 from opaquegen.hil.runner.judge import run_cases
 from opaquegen.hil.runner.report import Report
 from opaquegen.hil.vectors import read_vectors, replay
-from opaquegen.hil.vectors.document import LARGEST_FILE
 from support import cfrg
 from support.tools import shared_vector_file, shared_vectors
 
@@ -170,7 +170,7 @@ def saved(host_device):
 
 
 def test_a_saved_failure_fails_alike(read, run, saved):
-    content = replay.to_json(saved).encode()
+    content = replay.to_json(saved.seed, saved.failures).encode()
     assert read(content).seed == 7
     [original], [replayed] = saved.failures, run(content).failures
     assert (replayed.case, replayed.differences) == (original.case, original.differences)
@@ -191,7 +191,7 @@ def test_a_saved_failure_fails_alike(read, run, saved):
     ],
 )
 def test_a_broken_saved_failure_is_refused(read, saved, path, value, message):
-    document = json.loads(replay.to_json(saved))
+    document = json.loads(replay.to_json(saved.seed, saved.failures))
     changed(document["cases"][0]["calls"][1], path, value)
     with pytest.raises(UsageError, match=rf"entry 0, field calls\[1\].*{message}"):
         read(document)

@@ -1,0 +1,90 @@
+"""The functions of `argon2id.h`."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from opaquegen.hil.calls.memory import ArgumentMemory, Callback
+from opaquegen.hil.calls.operation import Operation, by_name
+from opaquegen.hil.calls.outputs import Output
+from opaquegen.hil.calls.parameters import Arguments, Fixed, Member, Number, String
+from opaquegen.hil.calls.structs import CallbackMember, Struct
+from opaquegen.reference.argon2id import argon2id
+from opaquegen.reference.errors import ArgumentError
+
+MOST_PASSES = 100
+"""With more, the runner would take the device for hung."""
+
+
+@dataclass(frozen=True)
+class WorkArea(Member):
+    """The members `work` and `work_size`. They follow from `memory_kib`, so take no argument."""
+
+    def defaults(self) -> dict[str, object]:
+        return {}
+
+    def c_set_in(self, struct: str) -> list[str]:
+        return [f"borrow_work_area(c, &{struct});"]
+
+    def words(self, arguments: Arguments, memory: ArgumentMemory) -> list[int]:
+        size = 1024 * arguments["memory_kib"]
+        return [memory.work_area(size), size]
+
+
+@dataclass(frozen=True)
+class ProgressHook(CallbackMember):
+    """It takes no argument: the dispatcher leaves it null."""
+
+    def defaults(self) -> dict[str, object]:
+        return {}
+
+    def c_set_in(self, struct: str) -> list[str]:
+        return []
+
+
+_CONFIG = Struct(
+    "config",
+    "og_argon2id_config",
+    (
+        Number("memory_kib"),
+        Number("passes", limit=MOST_PASSES),
+        Number("lanes"),
+        WorkArea("work"),
+        ProgressHook("progress", Callback("progress", writes=0, can_fail=False)),
+        String("secret", b""),
+        String("associated_data", b""),
+    ),
+)
+
+
+def _hash(**arguments: Any) -> dict[str, bytes]:
+    try:
+        return {"out": argon2id(**arguments)}
+    except ValueError as error:
+        raise ArgumentError(error) from error
+
+
+def _stretch(**arguments: Any) -> dict[str, bytes]:
+    """RFC 9807 stretches with a salt of 16 zero bytes."""
+    return _hash(password=arguments.pop("in"), salt=bytes(16), size=64, **arguments)
+
+
+OPERATIONS = by_name(
+    Operation(
+        "argon2id",
+        "opaquegen/argon2id.h",
+        (
+            Output("out", "size"),
+            Number("size", limit=1024, type="size_t", name_in_header="out_size"),
+            String("password"),
+            String("salt"),
+            _CONFIG,
+        ),
+        _hash,
+    ),
+    Operation(
+        "argon2id_stretch",
+        "opaquegen/argon2id.h",
+        (replace(_CONFIG, as_void_pointer=True), Output("out", 64), Fixed("in", 64)),
+        _stretch,
+    ),
+)

@@ -1,0 +1,62 @@
+"""Arithmetic modulo the order of ristretto255."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+from random import Random
+
+from opaquegen.hil.calls.operation import Operation, by_name
+from opaquegen.hil.calls.script import Caller
+from opaquegen.hil.calls.steps import to_32_bytes
+from opaquegen.hil.kit.case import Case, Check, edge_value
+from opaquegen.hil.kit.inputs import ALL_ONES, arbitrary, carry_prone, le
+from opaquegen.hil.kit.suite import Scenario, Section, Suite
+from opaquegen.reference.scalar import ORDER, from_bytes, invert, to_bytes
+
+
+def _function(name: str, formula: Callable[..., int], **sizes: int) -> Operation:
+    def oracle(*operands: bytes) -> bytes:
+        return to_bytes(formula(*map(from_bytes, operands)))
+
+    return to_32_bytes(f"scalar_{name}", "ristretto255.h", oracle, can_fail=False, **sizes)
+
+
+_OPERATIONS = by_name(
+    _function("reduce", lambda wide: wide, wide=64),
+    _function("mul", lambda a, b: a * b, a=32, b=32),
+    _function("invert", invert, scalar=32),
+)
+
+_PAIRED = (0, 1, ORDER - 1, ORDER + 1, ALL_ONES)
+EDGES = (*_PAIRED, 2, 8, ORDER // 2, ORDER, 2**252 - 1, 2**252, 15 * ORDER, 2**255)
+_WIDE_EDGES = (*EDGES, 2**256, ORDER << 256, ORDER**2 - 1, 2**511, 2**512 - 1)
+
+
+def _call_each(call: Caller, _peer: Caller | None = None) -> None:
+    a, b = arbitrary("a", 32), arbitrary("b", 32)
+    call("scalar_reduce", wide=a + b)
+    call("scalar_mul", a=a, b=b)
+    call("scalar_invert", scalar=a)
+
+
+def _fixed_cases() -> Iterator[Case]:
+    yield from (edge_value("scalar_reduce", wide=le(wide, 64)) for wide in _WIDE_EDGES)
+    for a, b in product(_PAIRED, repeat=2):
+        yield edge_value("scalar_mul", a=le(a), b=le(b))
+    yield from (edge_value("scalar_invert", scalar=le(a)) for a in EDGES)
+
+
+def _random_case(check: Check, random: Random) -> None:
+    check("scalar_reduce", wide=carry_prone(random, 64))
+    check("scalar_mul", a=carry_prone(random), b=carry_prone(random))
+    check("scalar_invert", scalar=carry_prone(random))
+
+
+SUITE = Suite(
+    "scalar",
+    _OPERATIONS,
+    _fixed_cases,
+    {"scalars": _random_case},
+    (Scenario("scalar", _call_each),),
+    Section("scalar", lambda bench: _call_each(bench.measure)),
+    needs=("scalar", "ristretto255"),  # whose header declares these functions
+)
