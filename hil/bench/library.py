@@ -27,9 +27,8 @@ class Library:
         self.objects = [*tree_objects, *callbacks]
         self.elf = toolchain.link(self.objects, folder / "library.elf")
         patterns = [s.section.internals for s in suites if s.section and s.section.internals]
-        internals = filter(
-            re.compile("|".join([*patterns, _STAND_INS])).fullmatch, Image(self.elf).symbols
-        )
+        wanted = re.compile("|".join([*patterns, _STAND_INS]))
+        internals = filter(wanted.fullmatch, Image(self.elf).symbols)
         self.entry_points = [*public_functions(tree), *internals]
         self._part = folder / "part.elf"
         self._footprints: dict[frozenset[str], Image] = {}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from opaquegen.hil.cores import DEFAULT_CORE, Core
 from opaquegen.hil.kit.meter import MEMORY_LIMIT, WORK_AREA_SIZE, Basis, Reading
 from opaquegen.hil.machine import Machine
 
@@ -10,8 +11,8 @@ from opaquegen.hil.machine import Machine
 class ModelMeter:
     basis: Basis = "modelled"
 
-    def __init__(self, elf: Path) -> None:
-        self._machine = Machine(elf)
+    def __init__(self, elf: Path, core: Core = DEFAULT_CORE) -> None:
+        self._machine = Machine(elf, core=core)
         self.symbols: Mapping[str, int] = self._machine.image.symbols
         self.memory_address = self._machine.alloc(MEMORY_LIMIT + WORK_AREA_SIZE)
 

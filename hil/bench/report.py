@@ -97,7 +97,7 @@ def _open_meter(library: Library, setup: Setup, folder: Path) -> Iterator[tuple[
     """A meter, and the reason if it cannot count cycles."""
     board = setup.board
     if board.loader == "emulator":
-        yield ModelMeter(library.elf), None
+        yield ModelMeter(library.elf, library.toolchain.core), None
         return
     firmware = build_bench_firmware(library, board, folder, link_kind(board, setup.port))
     with setup.start(firmware) as connection:

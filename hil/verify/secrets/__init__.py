@@ -7,13 +7,16 @@ from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 
 from opaquegen.errors import UsageError
+from opaquegen.hil.cores import DEFAULT_CORE, Core
 from opaquegen.hil.image import Image
 from opaquegen.hil.suites import SUITES
 from opaquegen.hil.verify.secrets.checker import Checker
-from opaquegen.hil.verify.secrets.report import Report
+from opaquegen.hil.verify.secrets.report import SecrecyReport
 from opaquegen.hil.verify.secrets.scenarios import FUNCTIONS
 
-__all__ = ["Report", "check_image"]
+__all__ = ["Report", "SecrecyReport", "check_image"]
+
+Report = SecrecyReport
 
 Progress = Callable[[str], None]
 
@@ -23,11 +26,13 @@ _PORTABLE_NOTE = (
 )
 
 
-def check_image(elf: Path, progress: Progress | None = None) -> Report:
+def check_image(
+    elf: Path, progress: Progress | None = None, core: Core = DEFAULT_CORE
+) -> SecrecyReport:
     """Check those public functions that a linked image holds."""
     image = _open(elf)
     portable = _is_portable(image)
-    checker = Checker(image, judge_wiping=not portable)
+    checker = Checker(image, core, judge_wiping=not portable)
     checker.check(SUITES.scenarios.values(), progress or (lambda _function: None))
     return checker.report([_PORTABLE_NOTE] if portable else [])
 

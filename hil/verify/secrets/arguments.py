@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from opaquegen.hil.calls import memory as described
 from opaquegen.hil.suites import SUITES
-from opaquegen.hil.verify.secrets.memory import ARGUMENTS, SECRET, Memory
+from opaquegen.hil.verify.secrets.memory import ARGUMENTS, SECRET, TrackedMemory
 from opaquegen.hil.verify.secrets.processor import RETURN
 
 _ALL_CALLBACKS = dict.fromkeys(
@@ -23,7 +23,7 @@ Callback = IntEnum("Callback", {c.name.upper(): a for a, c in CALLBACKS.items()}
 class Arena:
     """An `ArgumentMemory` that ignores the arguments' bytes, and marks them all as secret."""
 
-    def __init__(self, memory: Memory, misalignment: int) -> None:
+    def __init__(self, memory: TrackedMemory, misalignment: int) -> None:
         self._memory, self._misalignment = memory, misalignment
         self._free = ARGUMENTS.start
         self._states: dict[object, int] = {}

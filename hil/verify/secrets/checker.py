@@ -2,24 +2,25 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from opaquegen.hil.cores import Core
+from opaquegen.hil.cores.thumb.registers import CORE_REGISTERS, FLAGS, FPU_REGISTERS
 from opaquegen.hil.image import Image
 from opaquegen.hil.kit.suite import Scenario
 from opaquegen.hil.verify.secrets.arguments import Arena
 from opaquegen.hil.verify.secrets.memory import STACK, Stuck
 from opaquegen.hil.verify.secrets.paths import Explorer
 from opaquegen.hil.verify.secrets.processor import Processor, Snapshot
-from opaquegen.hil.verify.secrets.report import Finding, FunctionReport, Report
+from opaquegen.hil.verify.secrets.report import Finding, FunctionReport, SecrecyReport
 from opaquegen.hil.verify.secrets.scenarios import FUNCTIONS, FollowedCall, calls_of
-from opaquegen.hil.verify.secrets.statements import CORE_REGISTERS, FLAGS, FPU_REGISTERS
 
 _BODY = "_body"
 _WIPE_STEP = 16  # wipe depths are rounded up to this, so advice to raise one must be too
 
 
 class Checker:
-    def __init__(self, image: Image, judge_wiping: bool) -> None:
+    def __init__(self, image: Image, core: Core, judge_wiping: bool) -> None:
         self._image, self._judge_wiping = image, judge_wiping
-        self._processor = Processor(image)
+        self._processor = Processor(image, core)
         self._explorer = Explorer(image, self._processor)
         self._functions: dict[str, FunctionReport] = {}
         self._findings: dict[object, Finding] = {}  # one of each kind for each place
@@ -33,10 +34,10 @@ class Checker:
                     progress(call.function)
                     self._check_call(call, arena)
 
-    def report(self, notes: list[str]) -> Report:
+    def report(self, notes: list[str]) -> SecrecyReport:
         findings = [*self._findings.values(), *self._too_shallow(), *self._unchecked()]
         declassifications = sorted(self._explorer.declassifications)
-        return Report(list(self._functions.values()), findings, declassifications, notes)
+        return SecrecyReport(list(self._functions.values()), findings, declassifications, notes)
 
     def _check_call(self, call: FollowedCall, arena: Arena) -> None:
         """Follow a call and its spoiled forms. The next call goes on from a path that succeeded."""
