@@ -1,5 +1,6 @@
 """Files that release 0.1.0 wrote, for the tests that show that they still work."""
 
+import json
 import tarfile
 from pathlib import Path
 
@@ -16,11 +17,36 @@ def released_tree(tmp_path_factory):
     """
 
     def provide(target="cortex-m4", profile="fast"):
-        name, folder = f"{target}-{profile}", tmp_path_factory.mktemp("released")
-        with tarfile.open(RELEASE / "trees.tar.xz") as archive:
-            members = [member for member in archive if Path(member.name).parts[0] == name]
-            assert members, f"the archive of released trees has no {name}"
-            archive.extractall(folder, members, filter="data")
-        return folder / name
+        return unpack(f"{target}-{profile}", tmp_path_factory.mktemp("released"))
 
     return provide
+
+
+def unpack(name, folder):
+    """Take one generated folder out of the release's archive, and put it in `folder`."""
+    with tarfile.open(RELEASE / "trees.tar.xz") as archive:
+        members = [member for member in archive if Path(member.name).parts[0] == name]
+        assert members, f"the archive of released trees has no {name}"
+        archive.extractall(folder, members, filter="data")
+    return folder / name
+
+
+def recorded(name):
+    """The content of one of the release's JSON files."""
+    return json.loads((RELEASE / name).read_text(encoding="utf-8"))
+
+
+def assert_has_released_keys(document, command):
+    """Check that a command's `--json` output has every key that it had in the release."""
+    assert set(recorded("json-keys.json")[command]) - set(_key_paths(document)) == set()
+
+
+def _key_paths(value, prefix=""):
+    """Each key at any depth, such as "rows.cycles.value". A list adds nothing to a path."""
+    if isinstance(value, dict):
+        for key, member in value.items():
+            yield prefix + key
+            yield from _key_paths(member, f"{prefix}{key}.")
+    elif isinstance(value, list):
+        for entry in value:
+            yield from _key_paths(entry, prefix)
