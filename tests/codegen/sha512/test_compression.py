@@ -1,4 +1,4 @@
-"""The generated Thumb-2 compression function, on states that no message is known to reach."""
+"""The Thumb-2 compression function, called directly so that tests can choose any state."""
 
 import hashlib
 import re
@@ -40,6 +40,7 @@ def cost(emulator):
     return emulator.call(FUNCTION, emulator.alloc(64), emulator.alloc(128), timed=True).cost
 
 
+@pytest.mark.quick
 def test_the_definition_is_sha512():
     padded = b"abc\x80".ljust(127, b"\0") + bytes([24])
     assert struct.pack(">8Q", *compress(INITIAL_STATE, padded)) == hashlib.sha512(b"abc").digest()

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from support.callers import EmulatorCaller, HostCaller
 
 CONTEXT_SIZE, KEY_SIZE = 196, 128
-# Around the last length whose padding fits its block, and around whole blocks.
+# Lengths near 111, the longest message whose padding fits in one block, and near whole blocks.
 BOUNDARY_LENGTHS = [0, 1, 3, 4, 5, 107, 108, 110, 111, 112, 113, 124, 127, 128, 129, 239, 240, 256]
 BUILDS = [
     (target, profile) for target in ("portable", "cortex-m4") for profile in ("fast", "small")

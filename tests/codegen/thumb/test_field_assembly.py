@@ -9,8 +9,8 @@ from support.builds import toolchain_or_skip
 from support.routines import InEmulator
 from tools.search_orders import Problem, entry, search
 
-# Multiplication and squaring must beat the best hand-written code: 174 and 109, or 152 and 103
-# with the FPU.
+# The most cycles that each routine may take, without and with the FPU. The best hand-written code
+# multiplies in 174 and squares in 109, or in 152 and 103 with the FPU.
 LIMITS = {
     "mul": (141, 137),
     "mul_acc": (137, 130),
@@ -22,6 +22,7 @@ LIMITS = {
 }
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("fpu", [False, True])
 @pytest.mark.parametrize("name", LIMITS)
 def test_cycle_limits(name, fpu):
@@ -44,6 +45,7 @@ def test_the_fpu_is_used_only_when_asked_and_then_replaces_the_stack():
     assert 0 < max(code.fpu_registers for code in parked) <= 16
 
 
+@pytest.mark.quick
 def test_the_header_states_the_contract_and_the_convention():
     code = compiled_field_routines(P25519)["sub_tight_reversed"]
     assert assembly(code).splitlines()[:9] == [

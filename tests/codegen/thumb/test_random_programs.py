@@ -1,4 +1,4 @@
-"""Both back ends against the interpreter, on random word programs in random conventions."""
+"""Random word programs, compiled to C and to Thumb-2, must agree with the interpreter."""
 
 import random
 
@@ -21,7 +21,10 @@ def number(name, words):
 
 
 class RandomProgram:
-    """Mostly uses recent words, as real programs do, but keeps enough old ones alive to spill."""
+    """A seeded random word program, with a random calling convention and arguments.
+
+    It mostly reads recent words, as real programs do, but keeps enough old ones alive to spill.
+    """
 
     def __init__(self, seed):
         self.chooser = random.Random(seed)
@@ -33,7 +36,7 @@ class RandomProgram:
         self.words, self.bits = [*self.build.operand("a"), *self.build.operand("b")], []
         for _ in range(self.chooser.choice([1, 8, 30, 90])):
             self.chooser.choice([self.sum, self.sum, self.product, self.logic, self.choice])()
-        # Every operand counts, so that C has no unused parameter.
+        # Mix every operand into the result, so that the C has no unused parameter.
         mixed = self.build.operand("index")[0]
         for word in (self.words[0], self.words[size], *self.words[:: self.chooser.choice([2, 99])]):
             mixed = self.build.xor("mixed", mixed, word)
@@ -140,7 +143,7 @@ def test_c_agrees_with_the_interpreter(programs, tmp_path):
             )
 
 
-@pytest.mark.parametrize("compiler", [None, "clang"])
+@pytest.mark.parametrize("compiler", [None, pytest.param("clang", marks=pytest.mark.slow)])
 def test_assembly_agrees_with_the_interpreter_and_its_stated_costs(
     programs, compiled, compiler, tmp_path
 ):

@@ -89,13 +89,12 @@ class _FormulaWriter:
         return None if slot is None else self.slots_offset + slot * self.element_bytes
 
     def _point_at(self, register: int, value: Value) -> None:
-        """Put an element's address in a register: in an argument, in a slot, or of a constant."""
+        """Put an element's address in a register. It may be an argument, a slot or a constant."""
         if member := value.member or self.storage.in_place.get(value):
             self._point_at_member(register, member)
         elif (offset := self._slot_offset(value)) is not None:
-            self._emit(
-                isa.compute("add", [register], [SP], self._reachable(offset)), operand(value)
-            )
+            address = isa.compute("add", [register], [SP], self._reachable(offset))
+            self._emit(address, operand(value))
         else:
             self.code.emit(*isa.address_of(register, constant_symbol(value)))
 
@@ -155,6 +154,7 @@ class _FormulaWriter:
         self._emit(isa.branch("ne", "1b"))
 
     def _bit_step(self, move: Move) -> None:
+        """A step whose result is one bit, which is stored in the frame."""
         step, first = move.step, move.operands[0]
         if step.operation == "is_zero":
             self._emit(isa.call(self._pass_operands(move)))
@@ -175,6 +175,7 @@ class _FormulaWriter:
         self._store_bit(_BIT, step)
 
     def _element_step(self, move: Move) -> None:
+        """A step whose result is a field element."""
         step = move.step
         if step.callee:
             self._point_at(0, step)

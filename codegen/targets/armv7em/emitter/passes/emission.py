@@ -28,7 +28,12 @@ def emit(
     *,
     fpu: bool,
 ) -> tuple[list[Instruction], int, int]:
-    """The routine's instructions, its bytes of stack, and how many FPU registers it uses."""
+    """The routine's instructions, its bytes of stack, and how many FPU registers it uses.
+
+    The routine gets the cheapest frame that serves. That is none, if it has nothing to save. If it
+    has only lr and spills to save, it is an "indexed" frame, or with `fpu` just FPU registers.
+    Otherwise it is PUSH and POP.
+    """
     slots = _spill_slots(placed)
     slot_count = max(slots.values(), default=-1) + 1
     written = {register for item in placed for register in item.outputs} | moves.keys()
@@ -66,6 +71,7 @@ def _spill_slots(placed: Sequence[AllocatedOperation]) -> dict[Value, int]:
 def _instructions(
     placed: Sequence[AllocatedOperation], slots: dict[Value, int], first_slot: int
 ) -> Iterator[Instruction]:
+    """One instruction for each operation, except for moves from a register to itself."""
     for item in placed:
         operation, moved = item.operation, (item.outputs or item.inputs)[:1]
         name = (operation.outputs or operation.inputs)[0].name
@@ -105,7 +111,7 @@ def _parallel_move(moves: dict[int, int]) -> Iterator[Instruction]:
 
 
 def _in_indexed_frame(body: list[Instruction], size: int) -> list[Instruction]:
-    """Wrap the body in a frame that a single store opens and a single load closes.
+    """Wrap the body in an indexed frame: a single store opens it and a single load closes it.
 
     The store is cheapest just before the first arithmetic. It goes at the very start instead if an
     earlier instruction needs the frame or overwrites lr.
