@@ -17,14 +17,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519, Modulus
-from opaquegen.codegen.fields.pseudo_mersenne.routines import Orders, product_routine
+from opaquegen.codegen.fields import P25519, Field
+from opaquegen.codegen.fields.pseudo_mersenne.routines import product_routine
 from opaquegen.codegen.targets.armv7em.convention import field_convention
 from opaquegen.codegen.targets.armv7em.emitter.compiler import REGISTERS, compile_routine
 from opaquegen.codegen.targets.armv7em.emitter.passes.lowering import lower
 from opaquegen.codegen.targets.armv7em.emitter.passes.scheduling import estimated_cycles, schedule
 from opaquegen.codegen.targets.armv7em.emitter.passes.spilling import spill
-from opaquegen.codegen.words.products import Term, in_strips, turns
+from opaquegen.codegen.words.products import Orders, Term, in_strips, turns
 
 # The first and last temperature. A move that loses d cycles is taken with probability exp(-d / T).
 _HOTTEST, _COLDEST = 0.4, 0.12
@@ -35,11 +35,11 @@ _LONGEST_RUN, _FURTHEST_MOVE = 4, 10
 class Problem:
     routine: str  # "mul", "mul_acc" or "sqr"
     fpu: bool = False
-    modulus: Modulus = P25519
+    field: Field = P25519
 
     def estimate(self, order: list[Term]) -> int:
         """The cycles without register allocation, which is the slowest part of compiling."""
-        routine = product_routine(self.modulus, self.routine, order)
+        routine = product_routine(self.field, self.routine, order)
         code = lower(routine, field_convention(routine.contract))
         registers = len(REGISTERS)
         scheduled = schedule(spill(code, registers, fpu=self.fpu), registers)
@@ -47,7 +47,7 @@ class Problem:
 
     def cost(self, order: list[Term]) -> tuple[int, int]:
         """The cycles and the bytes of stack of the fully compiled routine."""
-        routine = product_routine(self.modulus, self.routine, order)
+        routine = product_routine(self.field, self.routine, order)
         compiled = compile_routine(routine, field_convention(routine.contract), self.fpu)
         return compiled.cycles, compiled.stack
 
@@ -57,7 +57,7 @@ class Problem:
 
     def strips(self) -> Iterator[list[Term]]:
         """Orders that hold a few words of one factor at a time and run through the other."""
-        words = self.modulus.words
+        words = self.field.words
         terms = getattr(Orders.regular(words), self.routine)
         for cuts in (cuts for count in range(3) for cuts in combinations(range(1, words), count)):
             yield in_strips(terms, cuts)
@@ -110,7 +110,7 @@ def entry(problem: Problem, seed: int, steps: int) -> dict[str, object]:
     order = search(problem, seed, steps)
     return {
         "routine": problem.routine,
-        "words": problem.modulus.words,
+        "words": problem.field.words,
         "fpu": problem.fpu,
         "seed": seed,
         "steps": steps,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import P25519, Modulus
+from opaquegen.codegen.fields import P25519, field_of
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines, search_results
 from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
 from support.builds import toolchain_or_skip
@@ -64,7 +64,7 @@ def test_the_header_states_the_contract_and_the_convention():
 
 
 def test_the_search_improves_on_its_start_and_repeats_itself():
-    problem = Problem("mul", modulus=Modulus(191, 19))
+    problem = Problem("mul", field=field_of(2**191 - 19))
     found = search(problem, seed=1, steps=100)
     assert found == search(problem, seed=1, steps=100)
     assert problem.cost(found) < problem.cost(min(problem.strips(), key=problem.estimate))

@@ -11,17 +11,16 @@ from importlib.resources import files
 from types import MappingProxyType
 from typing import Any
 
-from opaquegen.codegen.fields.pseudo_mersenne.modulus import Modulus
-from opaquegen.codegen.fields.pseudo_mersenne.routines import Orders, field_routines
+from opaquegen.codegen.fields import Field
 from opaquegen.codegen.targets.armv7em.convention import field_convention
 from opaquegen.codegen.targets.armv7em.emitter.compiler import Compiled, compile_routine
-from opaquegen.codegen.words.products import Term
+from opaquegen.codegen.words.products import Orders, Term
 
 
 @cache
-def compiled_field_routines(modulus: Modulus, fpu: bool = False) -> Mapping[str, Compiled]:
-    """Every routine of `field_routines`, in the accumulator convention."""
-    routines = field_routines(modulus, _best_orders(modulus.words, fpu))
+def compiled_field_routines(field: Field, fpu: bool = False) -> Mapping[str, Compiled]:
+    """Every routine of the field by name, compiled for the convention that formulas call it in."""
+    routines = field.routines(_best_orders(field.words, fpu))
     return MappingProxyType(
         {
             name: compile_routine(routine, field_convention(routine.contract), fpu)

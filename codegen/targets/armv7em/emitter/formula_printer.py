@@ -10,7 +10,6 @@ there. They preserve no register, so everything else is kept in the stack frame.
     the caller's r4-r11, and the return address
 """
 
-from opaquegen.codegen.fields.pseudo_mersenne.routines import field_routines
 from opaquegen.codegen.formulas.c_printer import (
     constant_symbol,
     contract_lines,
@@ -42,9 +41,9 @@ class _FormulaWriter:
     def __init__(self, program: Program) -> None:
         self.program, self.plan = program, plan(program)
         self.storage = self.plan.storage
-        self.routines = field_routines(program.modulus)
-        self.element_bytes = 4 * program.modulus.words
-        self.accumulator = range(program.modulus.words)
+        self.routines = program.field.routines()
+        self.element_bytes = 4 * program.field.words
+        self.accumulator = range(program.field.words)
         self.code = Thumb2Listing()
 
         bits = [step for step in program.steps if step.kind is Kind.WORD]
