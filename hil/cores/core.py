@@ -37,6 +37,8 @@ class Core:
     name: str
     mcpu: str  # the value of the compilers' -mcpu
     unicorn_model: int
+    cpuid: int  # what its CPUID register reads
+    has_dwt: bool  # whether it has the cycle counter of the Data Watchpoint and Trace unit
     prices: CyclePrices = field(repr=False)
     variable_time: Mapping[str, str] = field(hash=False)
     """The mnemonics whose time depends on their operands, each with what a report calls it."""

@@ -6,9 +6,10 @@ purpose: the prover is a second opinion, and should not share that decoder's mis
 
 from capstone import CS_ARCH_ARM, CS_MODE_MCLASS, CS_MODE_THUMB, Cs
 
+from opaquegen.codegen.proof.code import ParsedInstruction
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.targets.armv7em.prover.memory import WORD_BYTES
-from opaquegen.codegen.targets.armv7em.prover.syntax import Instruction, parse
+from opaquegen.codegen.targets.armv7em.prover.syntax import parse
 from opaquegen.hil.image import Image
 
 
@@ -18,7 +19,7 @@ class MachineCode:
     def __init__(self, image: Image) -> None:
         self._image = image
         self._disassembler = Cs(CS_ARCH_ARM, CS_MODE_THUMB | CS_MODE_MCLASS)
-        self._fetched: dict[int, tuple[Instruction, int]] = {}
+        self._fetched: dict[int, tuple[ParsedInstruction, int]] = {}
 
     def address_of(self, symbol: str) -> int:
         value = self._image.symbols.get(symbol)
@@ -26,7 +27,7 @@ class MachineCode:
             raise Unproved(f"the tree has no Thumb function {symbol}")
         return value - 1
 
-    def fetch(self, address: int) -> tuple[Instruction, int]:
+    def fetch(self, address: int) -> tuple[ParsedInstruction, int]:
         """The instruction at `address`, and the address of the next one."""
         if address not in self._fetched:
             decoded = self._disassembler.disasm_lite(self._read_only(address), address, 1)

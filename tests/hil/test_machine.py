@@ -13,6 +13,8 @@ from opaquegen.hil.image import Image
 from opaquegen.hil.machine import Machine
 from opaquegen.hil.toolchain import find_toolchain
 
+pytestmark = pytest.mark.quick
+
 RETURN = 3  # bx lr
 
 # Each routine starts on a word boundary with r0 -> 64 bytes and r1 = 0, and ends in bx lr.
@@ -24,6 +26,7 @@ PRICES = {
     "sum_feeds_address": ("adds r0, #4; ldr r2, [r0]", 1 + 3),
     "write_buffer": ("str r1, [r0]; str r1, [r0, #4]", 1 + 2),
     "indexed_store": ("str r1, [r0, r1]", 2),
+    "index_is_base": ("lsrs r0, #1; nop; str r1, [r0, r0]", 1 + 1 + 2),
     "straddling_load": ("movs r2, #0; ldr.w r3, [r0]", 1 + 3),
     "bursts": ("ldrd r2, r3, [r0]; stm r0!, {r1, r2, r3}", 3 + 4),
     "folded_it": ("cmp r1, #0; it eq; moveq r2, r1", 2),
@@ -61,35 +64,38 @@ def elf(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def core(elf):
+def bare_machine(elf):
     return Machine(elf)
 
 
 @pytest.mark.parametrize("name", PRICES)
-def test_cycles(core, name):
-    assert core.call(name, core.alloc(64), 0, timed=True).cost.cycles == PRICES[name][1] + RETURN
+def test_cycles(bare_machine, name):
+    assert (
+        bare_machine.call(name, bare_machine.alloc(64), 0, timed=True).cost.cycles
+        == PRICES[name][1] + RETURN
+    )
 
 
 @pytest.mark.parametrize("name", DEPTHS)
-def test_stack_depth(core, name):
-    assert core.call(name, timed=True).cost.stack == DEPTHS[name][1]
+def test_stack_depth(bare_machine, name):
+    assert bare_machine.call(name, timed=True).cost.stack == DEPTHS[name][1]
 
 
-def test_the_profile_splits_a_call_by_function_and_does_not_accumulate(core):
-    core.call("twice", 1, timed=True)
-    core.call("twice", 1)
-    cost = core.call("twice", 1, timed=True).cost
+def test_the_profile_splits_a_call_by_function_and_does_not_accumulate(bare_machine):
+    bare_machine.call("twice", 1, timed=True)
+    bare_machine.call("twice", 1)
+    cost = bare_machine.call("twice", 1, timed=True).cost
     assert cost.calls == {"twice": 1, "division": 2}
     assert cost.profile["division"] >= 2 * (12 + RETURN)
     assert cost.profile.total() == cost.cycles
 
 
-def test_arguments_past_the_fourth_go_on_the_stack(core):
-    assert core.call("sixth_argument", 1, 2, 3, 4, 5, -6).status == -6
+def test_arguments_past_the_fourth_go_on_the_stack(bare_machine):
+    assert bare_machine.call("sixth_argument", 1, 2, 3, 4, 5, -6).status == -6
 
 
-def test_chosen_registers_and_clobbers(core):
-    result = core.call("add_r8_r9", registers={"r8": 40, "r9": 2})
+def test_chosen_registers_and_clobbers(bare_machine):
+    result = bare_machine.call("add_r8_r9", registers={"r8": 40, "r9": 2})
     assert (result.registers["r4"], result.clobbered) == (42, ["r4"])
 
 
@@ -112,21 +118,21 @@ def test_an_image_that_claims_gigabytes_is_refused_before_they_are_allocated(elf
         Image(tmp_path / "corrupt.elf")
 
 
-def test_a_fault_names_its_place(core):
+def test_a_fault_names_its_place(bare_machine):
     with pytest.raises(CheckFailed, match=r"wild_load faulted near wild_load\+0x0"):
-        core.call("wild_load", 0)
+        bare_machine.call("wild_load", 0)
 
 
-def test_an_endless_loop_is_stopped(core, monkeypatch):
+def test_an_endless_loop_is_stopped(bare_machine, monkeypatch):
     monkeypatch.setattr(machine_module, "_TIME_LIMIT_SECONDS", 0.5)
     with pytest.raises(CheckFailed, match="did not return"):
-        core.call("endless", timed=True)
+        bare_machine.call("endless", timed=True)
 
 
 @pytest.mark.parametrize("timed", [False, True])
-def test_ctrl_c_ends_an_endless_loop_at_once(core, press_ctrl_c, timed):
+def test_ctrl_c_ends_an_endless_loop_at_once(bare_machine, press_ctrl_c, timed):
     started = time.process_time()
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.05, press_ctrl_c).start()
-        core.call("endless", timed=timed)
+        bare_machine.call("endless", timed=timed)
     assert time.process_time() - started < 5

@@ -61,7 +61,7 @@ def hide(monkeypatch, *programs):
         ("gcc", {"lto": True}),
         ("clang", {"level": "s"}),
         ("clang", {"lto": True}),
-        ("zig", {"level": "s"}),
+        pytest.param("zig", {"level": "s"}, marks=pytest.mark.slow),
     ],
 )
 def test_each_compiler_builds_a_tree_whatever_its_path(compiler, settings, small_tree):
@@ -90,6 +90,7 @@ def test_public_functions_come_from_the_headers(small_tree):
     assert public_functions(small_tree) == ["og_sum", "og_unused"]
 
 
+@pytest.mark.slow
 def test_zig_stands_in_for_missing_compilers(small_tree, monkeypatch):
     hide(monkeypatch, "arm-none-eabi-gcc", "cc")
     assert find_toolchain().compiler == "zig"

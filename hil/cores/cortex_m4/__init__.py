@@ -1,4 +1,4 @@
-"""The Cortex-M4, built for with or without its optional floating-point unit."""
+"""The Cortex-M4. Code for it may use the optional floating-point unit, or leave it alone."""
 
 from dataclasses import replace
 
@@ -11,6 +11,8 @@ SOFT_FLOAT = Core(
     name="cortex-m4",
     mcpu="cortex-m4",
     unicorn_model=arm_const.UC_CPU_ARM_CORTEX_M4,
+    cpuid=0x410F_C241,
+    has_dwt=True,
     prices=CyclePrices(prices.cycles, prices.branch_penalty),
     variable_time=dict.fromkeys(prices.DIVISIONS, "a division"),
     fpu=FloatingPointUnit(mfpu="fpv4-sp-d16", zig_feature="vfp4d16sp"),

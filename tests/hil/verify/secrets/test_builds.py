@@ -1,7 +1,7 @@
 """Every public function keeps its secrets, under each compiler and setting.
 
-`pytest --exhaustive` runs the whole matrix. The sample has each value of each column, and leaves
-the default build to the test of `opaquegen verify`.
+`pytest --exhaustive` runs every combination. Otherwise a sample runs, in which each setting appears
+at least once. The default build is left to the test of `opaquegen verify`.
 """
 
 import itertools
@@ -9,14 +9,16 @@ import re
 
 import pytest
 
-from opaquegen.codegen import wipe_depths
+from opaquegen.codegen import Options, wipe_depths
+from opaquegen.codegen.options import PROFILES
+from opaquegen.codegen.targets import TARGETS
 from opaquegen.errors import UsageError
 from opaquegen.hil.image import Image
 from opaquegen.hil.toolchain import public_functions
 from opaquegen.hil.verify.secrets import check_image
-from opaquegen.hil.verify.secrets.frames import Frames
 from opaquegen.hil.verify.secrets.scenarios import FUNCTIONS
 from support.tools import ROOT
+from tools.stack_frames import Frames
 
 TREES = ["cortex-m4 fast", "cortex-m4 small", "cortex-m4f fast", "cortex-m4f small"]
 EXTRAS = {
@@ -45,7 +47,9 @@ WHOLE = [
 
 def pytest_generate_tests(metafunc):
     if "settings" in metafunc.fixturenames:
-        metafunc.parametrize("settings", WHOLE if metafunc.config.option.exhaustive else SAMPLE)
+        first, *others = WHOLE if metafunc.config.option.exhaustive else SAMPLE
+        slow = [pytest.param(settings, marks=pytest.mark.slow) for settings in others]
+        metafunc.parametrize("settings", [first, *slow])
 
 
 def test_no_secret_affects_timing_or_outlives_a_call(arm_build, settings):
@@ -62,9 +66,12 @@ def test_no_secret_affects_timing_or_outlives_a_call(arm_build, settings):
     }
 
 
-def test_every_function_has_measured_depths():
-    tables = wipe_depths.read_tables().values()
-    assert [set(table) for table in tables] == [FUNCTIONS - {"og_wipe"}] * 4
+@pytest.mark.quick
+@pytest.mark.parametrize("profile", PROFILES)
+@pytest.mark.parametrize("target", TARGETS)
+def test_every_function_has_measured_depths(target, profile):
+    table = wipe_depths.depths(Options(target, profile).recipe, FUNCTIONS - {"og_wipe"})
+    assert [name for name, row in table.items() if set(row) == {wipe_depths.UNMEASURED_DEPTH}] == []
 
 
 def test_the_security_page_lists_every_declassification(tree):

@@ -59,7 +59,7 @@ SNIPPETS = [
     ON_STACK % "strd r3, r2, [r12], #8; ldrd r2, r3, [r12, #-4]!",
     ON_STACK % "stmia r12!, {r2, r3}; ldmdb r12, {r2, r3}; stmdb r12!, {r0, r3}",
 ]
-# Again, each in a stretch that is long enough to be summarised and replayed.
+# Each snippet again, padded until it is long enough to be recorded and replayed (see summaries.py).
 SNIPPETS += [f"{'nop; ' * 12}{code}" for code in SNIPPETS if "sp" not in code]
 SNIPPETS += [code.replace("sp; ", "sp; " + "nop; " * 12) for code in SNIPPETS if "r12, sp;" in code]
 INPUTS = ["r0", "r1", "r2", "r3", "r12"]
@@ -83,6 +83,8 @@ LEAKS = {
 }
 UNFOLLOWABLE = {
     "qadd r0, r1, r2": "is not supported",
+    "ldrex r0, [sp]": "is not supported",
+    ".short 0xffff, 0xffff": "no Thumb-2 instruction",
     "mov r1, sp; adds r1, #2; ldm r1, {r1, r2}": "needs an aligned address",
     "movs r1, #16; ldr r1, [r1]": "outside the image",
     "bx r0": "jumps to a secret address",
@@ -132,6 +134,7 @@ def test_whatever_is_called_public_has_the_value_that_unicorn_gives(elf):
             assert public == {name: expected[name] for name in public}, (code, state, hidden)
 
 
+@pytest.mark.quick
 def test_every_operation_in_the_tables_is_compared():
     words = set(" ".join(SNIPPETS).split())
     tables = {*arithmetic.VALUES, *arithmetic.PRODUCTS, *arithmetic.SUMS}
@@ -145,17 +148,20 @@ def with_secrets(elf, code):
     return processor
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("code", LEAKS)
 def test_a_dependence_on_a_secret_is_reported(elf, code):
     assert list(with_secrets(elf, code).leaks.values()) == ([LEAKS[code]] if LEAKS[code] else [])
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("code", UNFOLLOWABLE)
 def test_code_that_cannot_be_followed_is_never_passed(elf, code):
     with pytest.raises(Stuck, match=UNFOLLOWABLE[code]):
         with_secrets(elf, code)
 
 
+@pytest.mark.quick
 def test_a_word_keeps_its_public_bytes():
     parts = (0x12, SECRET, 0, 0xFF)
     assert split(join(parts)) == parts

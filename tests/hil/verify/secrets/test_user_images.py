@@ -55,11 +55,12 @@ def test_a_sound_image_passes_wherever_its_code_is(arm_build, link, layout):
     assert not any("og_declassify" in place.function for place in report.declassifications)
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=pytest.mark.slow)])
 def test_link_time_optimisation_hides_no_function_of_the_portable_tree(arm_build, link, compiler):
     build = arm_build("portable", compiler="gcc")
     toolchain = toolchain_or_skip(compiler, level="s", lto=True)
-    # With the bodies in sight, an optimiser would carry main's constant arguments into them.
+    # Compile the bodies with LTO too. The optimiser is then tempted to specialise them for
+    # main's constant arguments.
     sources = [build.tree / "src" / name for name in ("wrappers.c", "ristretto255.c", "scalar.c")]
     report = check_image(link(build, toolchain, sources))
     assert report.findings == []

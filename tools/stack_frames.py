@@ -1,0 +1,64 @@
+"""Finds how much stack a function can use, by adding up frames along its call graph.
+
+Nothing is run, so this is quick enough to try on many builds. The depths that a tree wipes come
+from it. Secret tracking then checks those depths independently, by running the code.
+"""
+
+from opaquegen.hil.cores import DEFAULT_CORE, Core
+from opaquegen.hil.cores.thumb.instruction import DecodedInstruction, UnsupportedInstruction
+from opaquegen.hil.image import Image
+from opaquegen.hil.verify.secrets.memory import TrackedMemory
+
+_WIPES = ("og_wipe_and_return", "wipe_after_")
+
+
+class Frames:
+    """The most stack that each function can use, leaving out callbacks and the wipe itself."""
+
+    def __init__(self, image: Image, core: Core = DEFAULT_CORE) -> None:
+        self._image, self._core = image, core
+        self._read = TrackedMemory(image.segments).initial_bytes
+        self._depths = {
+            address & ~1: 0 for name, address in image.symbols.items() if name.startswith(_WIPES)
+        }
+
+    def depth(self, function: str) -> int:
+        """In bytes, with the functions that it calls."""
+        return self._depth_at(self._image.symbols[function] & ~1)
+
+    def _depth_at(self, start: int) -> int:
+        if start not in self._depths:
+            self._depths[start] = self._walk(start)
+        return self._depths[start]
+
+    def _walk(self, start: int) -> int:
+        """Visit each instruction of one function, with the size of its frame at that point."""
+        deepest, seen, pending = 0, set(), [(start, 0)]
+        while pending:
+            address, frame = pending.pop()
+            for instruction in self._core.decode(self._read, address):
+                if instruction.address in seen:
+                    break
+                seen.add(instruction.address)
+                after = _frame_after(instruction, frame)
+                deepest = max(deepest, after)
+                if (target := instruction.target) is not None:
+                    if target != start and self._image.function_at(target)[1] == 0:
+                        deepest = max(deepest, frame + self._depth_at(target))
+                    else:
+                        pending.append((target, frame))
+                if instruction.is_call or not instruction.is_branch:
+                    frame = after
+                elif not instruction.is_conditional:
+                    break
+        return deepest
+
+
+def _frame_after(instruction: DecodedInstruction, frame: int) -> int:
+    """How many bytes the function has on the stack after this instruction."""
+    growth = instruction.stack_growth
+    if growth is None and instruction.mnemonic == "mov":
+        return 0  # SP is restored from the frame pointer, so only a return or tail call follows
+    if growth is None or instruction.is_table_branch:
+        raise UnsupportedInstruction(instruction)
+    return max(0, frame + growth)
