@@ -56,7 +56,10 @@ class ClockedRegisters(RegisterBlock):
 
 
 class Bus:
-    def __init__(self) -> None:
+    """The peripherals of a chip, by address. Timers read the elapsed time from `cycles`."""
+
+    def __init__(self, cycles: Callable[[], int]) -> None:
+        self.cycles = cycles
         self._peripherals: list[Peripheral] = []
         self._words: dict[int, tuple[Peripheral, int]] = {}
 

@@ -2,7 +2,7 @@
 
 import random
 import struct
-from typing import Any, Protocol
+from typing import Protocol
 
 import unicorn
 from unicorn import arm_const as arm
@@ -11,6 +11,7 @@ from opaquegen.hil.chip.bus import Bus, BusError, Peripheral
 from opaquegen.hil.chip.fpu import FpuDisabled, FpuGuard
 from opaquegen.hil.chip.serial_port import Peripherals
 from opaquegen.hil.chip.system import Dwt, SystemControl
+from opaquegen.hil.cores import Core
 from opaquegen.hil.cycles import CycleCounter
 from opaquegen.hil.faults import FaultCause
 from opaquegen.hil.link import DeviceHung
@@ -33,7 +34,7 @@ class Hardware(Protocol):
     """What differs from one chip to another. A `Board` provides it."""
 
     @property
-    def core(self) -> str: ...
+    def core(self) -> Core: ...
 
     @property
     def flash(self) -> range: ...
@@ -55,13 +56,11 @@ class Chip:
 
     def __init__(self, board: Hardware, count_cycles: bool = False) -> None:
         self.board = board
-        # UC_MODE_MCLASS would force a Cortex-M33.
-        self.cpu: Any = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
-        self.cpu.ctl_set_cpu_model(arm.UC_CPU_ARM_CORTEX_M4)
+        self.cpu = board.core.new_cpu()
         self._noise = random.Random(0)
-        self._bus = Bus()
         self._fpu = FpuGuard(self.cpu)
-        self._counter = CycleCounter(self.cpu)
+        self._counter = CycleCounter(self.cpu, board.core)
+        self._bus = Bus(lambda: self._counter.cycles)
         self._reset_requested = self._in_fault_handler = False
         self._bad_address = 0
         self._failed_load: BusError | None = None
@@ -128,7 +127,7 @@ class Chip:
     def _attach_core_peripherals(self) -> None:
         self.system = SystemControl(self._request_reset, self._fpu.allow)
         self.attach(SystemControl.BASE, SystemControl.SIZE, self.system)
-        self.attach(Dwt.BASE, Dwt.SIZE, Dwt(self.system, lambda: self._counter.cycles))
+        self.attach(Dwt.BASE, Dwt.SIZE, Dwt(self.system, self._bus.cycles))
 
     def _load(self, _cpu: object, offset: int, size: int, base: int) -> int:
         try:

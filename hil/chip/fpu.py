@@ -1,16 +1,10 @@
 """Makes FPU instructions fault until the firmware enables the FPU. Unicorn alone would run them."""
 
-import re
 from typing import Any
 
 from unicorn import UC_HOOK_CODE
 
-# A 32-bit Thumb instruction for coprocessor 10 or 11, as little-endian bytes.
-_FPU_INSTRUCTION = re.compile(
-    rb"(?=.[\xec-\xee].[%s])"
-    % re.escape(bytes(high << 4 | coprocessor for high in range(16) for coprocessor in (10, 11))),
-    re.DOTALL,
-)
+from opaquegen.hil.cores.thumb.decoder import possible_fpu_instructions
 
 
 class FpuDisabled(Exception):
@@ -30,11 +24,9 @@ class FpuGuard:
 
     def forbid(self, base: int, flash: bytes) -> None:
         self.allow()
-        offsets = (match.start() for match in _FPU_INSTRUCTION.finditer(flash))
         self._hooks = [
             self._cpu.hook_add(UC_HOOK_CODE, _refuse, begin=base + offset, end=base + offset)
-            for offset in offsets
-            if offset % 2 == 0
+            for offset in possible_fpu_instructions(flash)
         ]
 
     def allow(self) -> None:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from opaquegen.hil.chip.bus import Bus
 from opaquegen.hil.chip.serial_port import Peripherals
+from opaquegen.hil.cores import Core
 
 Loader = Literal["emulator", "qemu", "pyocd"]
 """What runs the firmware: our emulator, QEMU, or a physical chip that pyOCD flashes."""
@@ -77,7 +78,7 @@ class Family:
     """Chips that share a core, a memory map and the registers of their clocks, pins and USARTs."""
 
     name: str
-    core: str
+    core: Core
     folder: Path
     """The family's own folder, which holds `firmware/` and `boards/`."""
     flash: Memory
@@ -149,7 +150,7 @@ class Board:
     """If this is given, a chip that reports another ID is not flashed."""
 
     @property
-    def core(self) -> str:
+    def core(self) -> Core:
         return self.family.core
 
     @property

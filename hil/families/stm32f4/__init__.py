@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from opaquegen.hil.cores import CORES
 from opaquegen.hil.families.family import Family, Memory, QemuMachine, UsartPins, VirtualBoard
 from opaquegen.hil.families.stm32f4.peripherals import Stm32f4Peripherals
 
@@ -24,7 +25,7 @@ def _read_device_id(read_word: Callable[[int], int]) -> int:
 
 FAMILY = Family(
     name="STM32F4",
-    core="cortex-m4",
+    core=CORES["cortex-m4"],
     folder=Path(__file__).parent,
     flash=Memory(0x0800_0000, least_kib=64, most_kib=2048),
     ram=Memory(0x2000_0000, least_kib=32, most_kib=512),

@@ -11,7 +11,7 @@ fault_handler:
     mov     r0, sp
     ldr     r1, =fault_stack_top
     mov     sp, r1
-    b       report_fault
+    bl      report_fault                @ never returns; on ARMv6-M, `b` reaches only 2 KiB
     .ltorg
     .size fault_handler, . - fault_handler
 

@@ -8,9 +8,9 @@ import psutil
 import pytest
 
 from opaquegen.hil.boards.qemu import run_qemu
-from opaquegen.hil.firmware.harness import SOURCES
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.link import DeviceFailure, LinkError
+from opaquegen.hil.suites import SUITES
 from support.boards import QEMU
 from support.relinking import relinked, replace_once
 from support.tools import needs
@@ -35,7 +35,7 @@ def test_a_good_tree_passes_and_reports_no_cycles(opaquegen, tree):
 
 def test_a_fault_is_reported_through_qemus_own_exception_entry(firmware, arm_build, tmp_path):
     """The emulated chip lets this instruction pass, and silicon does not."""
-    soak, last = (SOURCES / "portable/soak.c").read_text(), "out->product[0] = 1;"
+    soak, last = (SUITES.named("soak").folder / "soak.c").read_text(), "out->product[0] = 1;"
     unaligned = '__asm__ volatile("add r0, sp, #1; ldm r0, {r1, r2}" ::: "r0", "r1", "r2");'
     text = replace_once(soak, last, last + unaligned)
     with Setup("qemu").start(relinked(firmware(), arm_build(), tmp_path, "soak.c", text)) as device:

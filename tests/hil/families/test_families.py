@@ -90,5 +90,11 @@ def test_a_familys_c_compiles_without_warnings(family, firmware):
     includes = [f"-I{path}" for path in firmware_includes(built.harness, board, built.elf.parent)]
     sources = [*family.firmware.glob("*.c"), *(harness.SOURCES / "board").glob("*.c")]
     strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
-    command = ["arm-none-eabi-gcc", f"-mcpu={family.core}", *strict, *includes, *sources]
+    command = [
+        "arm-none-eabi-gcc",
+        *family.core.compiler_flags("gcc"),
+        *strict,
+        *includes,
+        *sources,
+    ]
     assert subprocess.run(command, capture_output=True, text=True).stderr == ""

@@ -11,6 +11,7 @@ from opaquegen.hil.families.family import Pin
 from opaquegen.hil.firmware.harness import SOURCES
 from opaquegen.hil.launch import emulate, greet
 from opaquegen.hil.link import DeviceFailure, DeviceHung, LinkError
+from opaquegen.hil.suites import SUITES
 from support.boards import EMULATOR
 from support.relinking import relinked, replace_once
 
@@ -89,7 +90,7 @@ def sabotaged(start_changed):
     """Starts firmware whose soak_start runs the given C."""
 
     def start(code):
-        soak = (SOURCES / "portable/soak.c").read_text()
+        soak = (SUITES.named("soak").folder / "soak.c").read_text()
         last = "out->product[0] = 1;"
         return start_changed("soak.c", replace_once(soak, last, last + code))
 
