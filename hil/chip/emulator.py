@@ -125,9 +125,11 @@ class Chip:
         self.cpu.hook_add(unicorn.UC_HOOK_MEM_INVALID, self._note_bad_address)
 
     def _attach_core_peripherals(self) -> None:
-        self.system = SystemControl(self._request_reset, self._fpu.allow)
+        core = self.board.core
+        self.system = SystemControl(core.cpuid, self._request_reset, self._fpu.allow)
         self.attach(SystemControl.BASE, SystemControl.SIZE, self.system)
-        self.attach(Dwt.BASE, Dwt.SIZE, Dwt(self.system, self._bus.cycles))
+        if core.has_dwt:
+            self.attach(Dwt.BASE, Dwt.SIZE, Dwt(self.system, self._bus.cycles))
 
     def _load(self, _cpu: object, offset: int, size: int, base: int) -> int:
         try:

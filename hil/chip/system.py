@@ -11,18 +11,24 @@ class SystemControl(RegisterBlock):
 
     BASE, SIZE = 0xE000_ED00, 0x100
     CPUID, AIRCR, CFSR, BFAR, CPACR, DEMCR = 0x00, 0x0C, 0x28, 0x38, 0x88, 0xFC
-    AFTER_RESET: ClassVar = {CPUID: 0x410F_C241, AIRCR: 0xFA05_0000}
+    AFTER_RESET: ClassVar = {AIRCR: 0xFA05_0000}
 
     _VECTKEY, _SYSRESETREQ = 0x05FA, 1 << 2
     _CP10_CP11, _TRCENA = 0xF << 20, 1 << 24
 
-    def __init__(self, request_reset: Callable[[], None], fpu_enabled: Callable[[], None]) -> None:
+    def __init__(
+        self, cpuid: int, request_reset: Callable[[], None], fpu_enabled: Callable[[], None]
+    ) -> None:
         super().__init__()
+        self._cpuid = cpuid
         self._request_reset, self._fpu_enabled = request_reset, fpu_enabled
 
     @property
     def tracing(self) -> bool:
         return bool(self.read(self.DEMCR) & self._TRCENA)
+
+    def read(self, offset: int) -> int:
+        return self._cpuid if offset == self.CPUID else super().read(offset)
 
     def write(self, offset: int, value: int) -> None:
         if offset == self.AIRCR:

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -7,10 +6,11 @@ from opaquegen.errors import UsageError
 from opaquegen.hil.boards.catalog import builtin_boards, find_board
 from opaquegen.hil.families import stm32f4
 from opaquegen.hil.families.family import Board, Pin
+from support.released import RELEASE
 
 pytestmark = pytest.mark.quick
 
-FROZEN = Path(__file__).with_name("fixtures") / "format-1.toml"
+FROZEN = RELEASE / "boards/blackpill-f411.toml"
 BLACKPILL = Board(
     name="blackpill-f411",
     family=stm32f4.FAMILY,

@@ -3,7 +3,6 @@
 import time
 from dataclasses import replace
 from hashlib import sha512
-from pathlib import Path
 
 import pytest
 
@@ -15,6 +14,7 @@ from opaquegen.hil.boards.serial_link import open_serial
 from opaquegen.hil.firmware.harness import Harness
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.link import DeviceHung, LinkError
+from support.released import RELEASE
 from support.simulated_board import FLASH_BASE, RAM_BASE
 from support.simulated_probe import DEVICE_IDS
 
@@ -200,7 +200,7 @@ def test_a_wrong_pyocd_target_is_named(target, message, plug_in, firmware, tmp_p
 
 
 def test_a_users_board_runs_on_its_own_usart(plug_in, start):
-    path = Path(__file__).with_name("fixtures") / "format-1.toml"
+    path = RELEASE / "boards/blackpill-f411.toml"
     with start(plug_in(path, device_id=0x431), "uart", name=str(path)) as device:
         assert multiplies(device)
 

@@ -9,6 +9,8 @@ import pytest
 from opaquegen.errors import UsageError
 from opaquegen.hil.boards import catalog
 from opaquegen.hil.boards.board_file import read_board
+from opaquegen.hil.chip import Chip
+from opaquegen.hil.chip.bus import BusError
 from opaquegen.hil.families import FAMILIES, stm32f4
 from opaquegen.hil.families.family import Memory, Pin, UsartPins, VirtualBoard
 from opaquegen.hil.firmware import harness
@@ -18,6 +20,7 @@ from opaquegen.hil.launch import Setup
 from support.tools import needs
 
 each_family = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
+CPUID, DWT_CYCCNT = 0xE000_ED00, 0xE000_1004
 ONE = (1).to_bytes(32, "little")
 
 
@@ -69,16 +72,15 @@ def test_no_two_built_in_boards_share_a_name():
 
 
 @each_family
-def test_an_edit_to_any_of_a_familys_sources_makes_firmware_stale(family, tree, tmp_path):
-    package = harness.SOURCES.parent
-    for folder in ("firmware", "families"):
-        shutil.copytree(package / folder, tmp_path / folder)
-    copy = harness.Harness.around(tree(), tmp_path / "firmware")
-    sources = sorted((tmp_path / family.firmware.relative_to(package)).iterdir())
-    identities = {copy.identity}
+def test_an_edit_to_a_familys_sources_makes_firmware_stale(family, tree, tmp_path, monkeypatch):
+    inside = family.firmware.relative_to(harness._CHIP_FAMILIES)
+    copy = shutil.copytree(harness._CHIP_FAMILIES, tmp_path / "families")
+    monkeypatch.setattr(harness, "_CHIP_FAMILIES", copy)
+    sources = sorted((copy / inside).iterdir())
+    identities = {harness.Harness.around(tree()).identity}
     for source in sources:
         source.write_text(source.read_text() + "\n")
-        identities.add(copy.identity)
+        identities.add(harness.Harness.around(tree()).identity)
     assert len(identities) == len(sources) + 1 > 1
 
 
@@ -98,3 +100,12 @@ def test_a_familys_c_compiles_without_warnings(family, firmware):
         *sources,
     ]
     assert subprocess.run(command, capture_output=True, text=True).stderr == ""
+
+
+@pytest.mark.quick
+def test_the_emulated_chip_has_only_what_its_familys_core_has():
+    core = replace(stm32f4.FAMILY.core, cpuid=0x410C_C601, has_dwt=False)
+    chip = Chip(replace(stm32f4.FAMILY, core=core).board("no-dwt", "emulator", 64, 32))
+    assert chip.read(CPUID, 4) == core.cpuid.to_bytes(4, "little")
+    with pytest.raises(BusError):
+        chip.read(DWT_CYCCNT, 4)
