@@ -63,7 +63,7 @@ class Harness:
             fill=fields.FILL,
             hosted_memory=HOSTED_MEMORY,
             identity=self.identity,
-            parts=self.suites.parts,
+            parts=[suite.name for suite in self.suites],
         )
         return [dispatcher, *sorted((self.sources / "portable").glob("*.c")), *self._adapters(".c")]
 
