@@ -14,7 +14,7 @@ from opaquegen.hil.bench.meter import ModelMeter
 from opaquegen.hil.bench.sections import choose_sections, parts_measured, run_section
 from opaquegen.hil.boards.connect import check_attached, link_kind
 from opaquegen.hil.kit.meter import Basis, Meter
-from opaquegen.hil.kit.recorder import Row
+from opaquegen.hil.kit.recorder import BenchRow
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.suites import SUITES
 from opaquegen.hil.toolchain import usual_toolchain
@@ -107,7 +107,7 @@ def _open_meter(library: Library, setup: Setup, folder: Path) -> Iterator[tuple[
             yield DeviceMeter(connection, firmware, "measured"), connection.counter_problem
 
 
-def _line(section: str, row: Row, basis: Basis, library: Library) -> BenchLine:
+def _line(section: str, row: BenchRow, basis: Basis, library: Library) -> BenchLine:
     return BenchLine(
         section=section,
         name=row.name,

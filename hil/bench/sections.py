@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from opaquegen.errors import UsageError
 from opaquegen.hil.kit.catalog import Catalog
 from opaquegen.hil.kit.meter import Meter
-from opaquegen.hil.kit.recorder import Recorder, Row
+from opaquegen.hil.kit.recorder import BenchRow, Recorder
 from opaquegen.hil.suites import SUITES
 
 _SUITE_OF = {suite.section.name: suite for suite in SUITES if suite.section}
@@ -30,7 +30,7 @@ def parts_measured(sections: Sequence[str]) -> list[str]:
     return [_SUITE_OF[name].name for name in sections]
 
 
-def run_section(name: str, meter: Meter, progress: Callable[[str], object] = str) -> list[Row]:
+def run_section(name: str, meter: Meter, progress: Callable[[str], object] = str) -> list[BenchRow]:
     recorder = Recorder(meter, SUITES.operations, progress)
     SECTIONS[name].run(recorder)
     return recorder.rows

@@ -69,7 +69,7 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Member(Parameter):
+class StructMember(Parameter):
     """A parameter that one C expression reads from the request. It can be part of a `Struct`."""
 
     def c_type(self) -> str:
@@ -104,7 +104,7 @@ def checked_word(value: object, name: str, limit: int = LARGEST_WORD) -> int:
 
 
 @dataclass(frozen=True)
-class Number(Member):
+class Number(StructMember):
     default: object = REQUIRED
     limit: int = LARGEST_WORD
     type: str = "uint32_t"
@@ -130,7 +130,7 @@ class Number(Member):
 
 
 @dataclass(frozen=True)
-class Fixed(Member):
+class Fixed(StructMember):
     """A pointer to `size` bytes: an array, or a struct of byte arrays whose type is `element`."""
 
     size: int
@@ -156,7 +156,7 @@ class Fixed(Member):
 
 
 @dataclass(frozen=True)
-class String(Member):
+class String(StructMember):
     """An `og_bytes` of any length. An empty one has a null pointer."""
 
     default: object = REQUIRED

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from opaquegen.hil.calls.memory import ArgumentMemory, Callback
-from opaquegen.hil.calls.parameters import Arguments, Fixed, Member, Parameter, checked_bytes
+from opaquegen.hil.calls.parameters import Arguments, Fixed, Parameter, StructMember, checked_bytes
 from opaquegen.hil.wire.fields import FieldWriter
 
 
@@ -12,7 +12,7 @@ class Struct(Parameter):
     """A pointer to a configuration. In Python, each member is an argument of its own."""
 
     type: str
-    members: tuple[Member, ...]
+    members: tuple[StructMember, ...]
     as_void_pointer: bool = False
 
     def defaults(self) -> dict[str, object]:
@@ -58,7 +58,7 @@ class InlineArray(Fixed):
 
 
 @dataclass(frozen=True)
-class CallbackMember(Member):
+class CallbackMember(StructMember):
     """A function pointer, followed by the `void *` that is passed to it."""
 
     callback: Callback

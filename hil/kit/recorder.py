@@ -16,7 +16,7 @@ _ARGUMENT_REGISTERS = 4
 
 
 @dataclass(frozen=True)
-class Row:
+class BenchRow:
     name: str
     cycles: int | None
     stack: int
@@ -28,7 +28,7 @@ class Recorder:
     def __init__(
         self, meter: Meter, operations: Mapping[str, Operation], progress: Callable[[str], object]
     ) -> None:
-        self.rows: list[Row] = []
+        self.rows: list[BenchRow] = []
         self.operations, self.symbols = operations, meter.symbols
         self._meter, self._progress = meter, progress
 
@@ -40,7 +40,7 @@ class Recorder:
 
     def run(
         self, operation: Operation, arguments: Arguments, all_in_registers: bool = False
-    ) -> tuple[Row, Outputs]:
+    ) -> tuple[BenchRow, Outputs]:
         """Make a call, which must succeed, without adding to the table."""
         function = operation.function
         self._progress(f"Running {function}")
@@ -55,25 +55,27 @@ class Recorder:
         for parameter in operation.parameters:
             if place := memory.outputs.get(parameter.name):
                 outputs |= parameter.name_outputs(reading.memory[place])
-        return Row(function, reading.cycles, reading.stack, (function,), reading.profile), outputs
+        return BenchRow(
+            function, reading.cycles, reading.stack, (function,), reading.profile
+        ), outputs
 
-    def add(self, row: Row, variant: str = "") -> None:
+    def add(self, row: BenchRow, variant: str = "") -> None:
         self.total(f"{row.name}, {variant}" if variant else row.name, row)
 
-    def total(self, name: str, *steps: Row, also_links: tuple[str, ...] = ()) -> None:
+    def total(self, name: str, *steps: BenchRow, also_links: tuple[str, ...] = ()) -> None:
         """Add one row for steps that run one after another."""
         counts = [step.cycles for step in steps if step.cycles is not None]
         functions = tuple(function for step in steps for function in step.functions) + also_links
         profile = sum((Counter(step.profile) for step in steps), Counter[str]())
         stack = max(step.stack for step in steps)
-        self.rows.append(Row(name, sum(counts) if counts else None, stack, functions, profile))
+        self.rows.append(BenchRow(name, sum(counts) if counts else None, stack, functions, profile))
 
 
 class MeteredParty:
     """A `Caller` that remembers its calls' costs. If `listed`, each is also a row of the table."""
 
     def __init__(self, bench: Recorder, listed: bool = True, variant: str = "") -> None:
-        self.steps: list[Row] = []
+        self.steps: list[BenchRow] = []
         self._bench, self._listed, self._variant = bench, listed, variant
 
     def __call__(self, operation: str, /, **arguments: Any) -> Outputs:

@@ -9,7 +9,7 @@ from opaquegen.hil.calls.script import Caller
 from opaquegen.hil.kit.case import Case, Check, edge_value, known_answer
 from opaquegen.hil.kit.inputs import arbitrary, text
 from opaquegen.hil.kit.meter import WORK_AREA_SIZE
-from opaquegen.hil.kit.recorder import Recorder, Row
+from opaquegen.hil.kit.recorder import BenchRow, Recorder
 from opaquegen.hil.kit.suite import Scenario, Section, Suite
 from opaquegen.hil.suites.argon2id.functions import OPERATIONS
 from opaquegen.reference.known_answers import argon2id as known
@@ -62,7 +62,7 @@ def _bench(bench: Recorder) -> None:
     """Two runs that differ only in their passes give the cost of a pass without the fixed part."""
     kib, more_passes = WORK_AREA_SIZE // 1024, 2
 
-    def stretch(passes: int) -> Row:
+    def stretch(passes: int) -> BenchRow:
         costs = {"memory_kib": kib, "passes": passes, "lanes": 1}
         row, _ = bench.run(OPERATIONS["argon2id_stretch"], _TO_STRETCH | costs)
         return row
@@ -72,7 +72,7 @@ def _bench(bench: Recorder) -> None:
     cycles = None
     if long.cycles is not None and short.cycles is not None:
         cycles = round((long.cycles - short.cycles) / (more_passes * kib))
-    bench.add(Row("Argon2id per KiB and pass", cycles, long.stack, long.functions))
+    bench.add(BenchRow("Argon2id per KiB and pass", cycles, long.stack, long.functions))
 
 
 SUITE = Suite(

@@ -6,7 +6,7 @@ from typing import Any
 from opaquegen.hil.calls.memory import ArgumentMemory, Callback
 from opaquegen.hil.calls.operation import Operation, by_name
 from opaquegen.hil.calls.outputs import Output
-from opaquegen.hil.calls.parameters import Arguments, Fixed, Member, Number, String
+from opaquegen.hil.calls.parameters import Arguments, Fixed, Number, String, StructMember
 from opaquegen.hil.calls.structs import CallbackMember, Struct
 from opaquegen.reference.argon2id import argon2id
 from opaquegen.reference.errors import ArgumentError
@@ -16,7 +16,7 @@ MOST_PASSES = 100
 
 
 @dataclass(frozen=True)
-class WorkArea(Member):
+class WorkArea(StructMember):
     """The members `work` and `work_size`. They follow from `memory_kib`, so take no argument."""
 
     def defaults(self) -> dict[str, object]:

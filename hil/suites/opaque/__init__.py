@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from opaquegen.hil.calls.script import Caller, Script
 from opaquegen.hil.kit.inputs import arbitrary
@@ -13,7 +14,8 @@ from opaquegen.hil.suites.opaque.script import STRINGS, exchange
 
 def _with_lengths(identities: int, others: int) -> Script:
     sizes = {name: identities if name.endswith("identity") else others for name in STRINGS}
-    return partial(exchange, **{name: arbitrary(name, size) for name, size in sizes.items()})
+    strings: dict[str, Any] = {name: arbitrary(name, size) for name, size in sizes.items()}
+    return partial(exchange, **strings)
 
 
 def _stretch_identity(call: Caller, _peer: Caller) -> None:

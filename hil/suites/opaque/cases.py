@@ -9,7 +9,7 @@ from typing import Any
 from opaquegen.hil.calls.outputs import NEVER_STARTED
 from opaquegen.hil.kit.case import Case, Check, Origin, Story, edge_value, expecting
 from opaquegen.hil.kit.inputs import flip, le, spoiled_elements, text, wrong_lengths
-from opaquegen.hil.suites.opaque.script import STRINGS, exchange, log_in, register
+from opaquegen.hil.suites.opaque.script import STRINGS, Stretch, exchange, log_in, register
 from opaquegen.reference.known_answers.opaque import (
     ANONYMOUS,
     EXCHANGES,
@@ -205,7 +205,9 @@ def fixed_cases() -> Iterator[Case]:
 
 
 def random_exchange(check: Check, random: Random) -> None:
-    stretches = ["identity", *([_SMALL_ARGON2ID] if "argon2id" in check.parts else [])]
+    stretches: list[Stretch] = ["identity"]
+    if "argon2id" in check.parts:
+        stretches.append(_SMALL_ARGON2ID)
     strings: dict[str, Any] = {name: text(random) for name in STRINGS}
     seeds: dict[str, Any] = {"seed": random.random(), "registration_seed": random.random()}
     exchange(check, check, stretch=random.choice(stretches), **seeds, **strings)

@@ -1,9 +1,8 @@
 """Lays out a call's arguments for the secret checker. Addresses are public, and content secret."""
 
 from collections.abc import Sequence
-from enum import IntEnum
 
-from opaquegen.hil.calls import memory as described
+from opaquegen.hil.calls.memory import Callback
 from opaquegen.hil.suites import SUITES
 from opaquegen.hil.verify.secrets.memory import ARGUMENTS, SECRET, TrackedMemory
 from opaquegen.hil.verify.secrets.processor import RETURN
@@ -16,8 +15,6 @@ _ADDRESSES = {callback: RETURN + 0x10 * n + 1 for n, callback in enumerate(_ALL_
 CALLBACKS = {address: callback for callback, address in _ADDRESSES.items()}
 """The application's callbacks, by their made-up addresses. There is no code at those: `paths`
 stops when it reaches one, and acts out what the callback would do."""
-
-Callback = IntEnum("Callback", {c.name.upper(): a for a, c in CALLBACKS.items()})  # type: ignore[misc]
 
 
 class Arena:
@@ -51,7 +48,7 @@ class Arena:
     def inline(self, data: bytes) -> list[int]:
         return [SECRET] * (len(data) // 4)
 
-    def callback(self, callback: described.Callback) -> int:
+    def callback(self, callback: Callback) -> int:
         return _ADDRESSES[callback]
 
     def work_area(self, size: int) -> int:

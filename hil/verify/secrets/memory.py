@@ -92,6 +92,3 @@ class TrackedMemory(dict[int, int]):
         """The address of every secret byte outside the arguments, in rising order."""
         words = sorted(at for at, word in self.items() if word < 0 and at not in ARGUMENTS)
         return [at + i for at in words for i, byte in enumerate(split(self[at])) if byte < 0]
-
-
-Memory = TrackedMemory  # its former name, which `arguments` still imports

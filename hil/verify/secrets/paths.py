@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from opaquegen.hil.image import Image
-from opaquegen.hil.verify.secrets.arguments import Callback
+from opaquegen.hil.verify.secrets.arguments import CALLBACKS
 from opaquegen.hil.verify.secrets.memory import NOISE
 from opaquegen.hil.verify.secrets.processor import RETURN, Processor, Snapshot
 from opaquegen.hil.verify.secrets.report import Declassification
@@ -88,7 +88,7 @@ class Explorer:
             for name, address in image.symbols.items()
             if name.partition(".")[0] in _MARKERS
         }
-        self._stops = {RETURN, *self._markers, *(callback & ~1 for callback in Callback)}
+        self._stops = {RETURN, *self._markers, *(address & ~1 for address in CALLBACKS)}
 
     def returns(self, function: str) -> Iterator[bool]:
         """Run the prepared call along each path, and yield whether that path succeeded.
@@ -131,16 +131,10 @@ class Explorer:
 
     def _callback(self, address: int) -> list[int]:
         registers, memory = self._processor.registers, self._processor.memory
-        match Callback(address | 1):
-            case Callback.RANDOM:
-                memory.fill_with_secrets(registers["r1"], registers["r2"])
-            case Callback.STRETCH:
-                memory.fill_with_secrets(registers["r1"], 64)
-            case Callback.PASSWORD_HASH:
-                memory.fill_with_secrets(registers["r1"], 32)
-            case Callback.PROGRESS:
-                return [0]
-        return [0, _FAILURE]
+        callback = CALLBACKS[address | 1]
+        if size := registers["r2"] if callback.writes is None else callback.writes:
+            memory.fill_with_secrets(registers["r1"], size)
+        return [0, _FAILURE] if callback.can_fail else [0]
 
     def _return(self, result: int) -> int:
         processor = self._processor

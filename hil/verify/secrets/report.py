@@ -43,6 +43,3 @@ class SecrecyReport:
     @property
     def ok(self) -> bool:
         return not self.findings
-
-
-Report = SecrecyReport  # its former name, which `checker` still imports
