@@ -1,0 +1,32 @@
+"""What the README's first screen claims: the first command's output, and the speed in words."""
+
+import re
+
+import pytest
+
+from support.pages import README, snippets
+
+NUMBERS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+
+
+@pytest.mark.slow
+def test_the_first_command_prints_what_is_shown(opaquegen):
+    """An ellipsis character in the README stands for text that is left out."""
+    command, shown = [snippet for snippet in snippets(README) if snippet.language != "c"][:2]
+    run = opaquegen(*command.text.rpartition("/opaquegen ")[2].split())
+    assert run.status == 0
+    pattern = ".+".join(map(re.escape, shown.text.split("…")))
+    assert re.fullmatch(pattern, run.out, re.DOTALL), run.out
+
+
+@pytest.mark.quick
+def test_the_speed_in_words_agrees_with_the_table():
+    text = README.read_text(encoding="utf-8")
+
+    def login_cycles(row):
+        return int(re.search(rf"^\| {row} \| ([\d,]+) \|", text, re.MULTILINE)[1].replace(",", ""))
+
+    claims = re.findall(r"about\s+(\w+)\s+times\s+as\s+fast", text)
+    ours = login_cycles("`cortex-m4` `fast`")
+    peers = map(login_cycles, ["RFC 9807 on libsodium", "Zeleňák 2024, assembly"])
+    assert [2 + NUMBERS.index(word) for word in claims] == [round(peer / ours) for peer in peers]
