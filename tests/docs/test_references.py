@@ -15,6 +15,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", text.content.lower()).replace(" ", "-") for text in headings}
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_its_links_lead_somewhere(page):
     targets = [token.attrs["href"] for token in inline_tokens(page, "link_open")]
@@ -31,3 +32,11 @@ def test_the_c_reference_names_every_public_function_and_nothing_else(tree):
     named = set(re.findall(r"\bog_\w+", (ROOT / "docs/c-reference.md").read_text(encoding="utf-8")))
     headers = "".join(path.read_text() for path in (tree() / "include").rglob("*.h"))
     assert set(public_functions(tree())) <= named <= set(re.findall(r"\bog_\w+", headers))
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
+def test_the_source_files_that_it_names_exist(page):
+    source = re.compile(r"(cli|codegen|docs|hil|reference|templates|tests|tools)/[a-z0-9_./-]*")
+    named = [code.content for code in inline_tokens(page, "code_inline")]
+    assert [path for path in named if source.fullmatch(path) and not (ROOT / path).exists()] == []

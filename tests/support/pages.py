@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from support.tools import ROOT
 
 README = ROOT / "README.md"
-PAGES = [README, ROOT / "examples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 @dataclass(frozen=True)
