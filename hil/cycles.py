@@ -9,7 +9,7 @@ from typing import Any
 from unicorn import UC_HOOK_BLOCK
 from unicorn.arm_const import UC_ARM_REG_SP
 
-from opaquegen.hil.cores import DEFAULT_CORE, Core
+from opaquegen.hil.cores import Core
 from opaquegen.hil.cores.core import CyclePrices
 from opaquegen.hil.cores.thumb.decoder import Undecodable
 from opaquegen.hil.cores.thumb.instruction import DecodedInstruction
@@ -52,7 +52,7 @@ class CycleCounter:
     make a new counter if the code in memory changes.
     """
 
-    def __init__(self, cpu: Any, core: Core = DEFAULT_CORE) -> None:
+    def __init__(self, cpu: Any, core: Core) -> None:
         self._cpu, self._core = cpu, core
         self._hook: int | None = None
         self._blocks: dict[tuple[int, int], _PricedBlock] = {}

@@ -23,7 +23,9 @@ def translate_access(instruction: DecodedInstruction, access: MemoryAccess) -> S
         _load_one(out, instruction.address, access)
     else:
         _store_one(out, instruction.address, access)
-    if access.base_step:
+    if access.base_step and access.base_step == access.offset:
+        out.copy(access.base, "at")  # quicker, and common in loops over bytes
+    elif access.base_step:
         out.compute(access.base, f"{access.base} + {access.base_step}")
     return out
 
