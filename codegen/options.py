@@ -42,14 +42,6 @@ class Options:
         object.__setattr__(self, "only", tuple(name for name in CHOOSABLE if name in self.only))
 
     @property
-    def assembly(self) -> bool:
-        return self.target != "portable"
-
-    @property
-    def fpu(self) -> bool:
-        return self.target == "cortex-m4f"
-
-    @property
     def small(self) -> bool:
         return self.recipe.small
 

@@ -29,7 +29,7 @@ def c_halves(words: Iterable[int]) -> list[str]:
 
 def c_bytes(data: bytes, indent: int = 4) -> str:
     """Bytes as the contents of a C array."""
-    return _rows((f"0x{byte:02x}" for byte in data), 16, indent)
+    return _rows((f"0x{byte:02x}" for byte in data), 8, indent)
 
 
 _environment = Environment(

@@ -16,7 +16,7 @@ from opaquegen.codegen.targets import TARGETS, Target
 from opaquegen.errors import UsageError
 from opaquegen.hil.image import Image
 from opaquegen.hil.toolchain import Toolchain, find_toolchain, public_functions
-from opaquegen.hil.verify.secrets.frames import Frames
+from tools.stack_frames import Frames
 
 _FRAME_POINTER = ("-fno-omit-frame-pointer",)
 _SIZE_OR_SPEED = {"0": "O0", "s": "size"}

@@ -72,6 +72,7 @@ def _document(verdict: Verdict) -> dict[str, object]:
 def _tested_document(report: comparison.Report) -> dict[str, object]:
     return {
         "ok": report.ok,
+        "covered": report.covered,
         "passed": report.passed,
         "failed": report.failed,
         "failures": [{"operation": f.operation, "details": f.describe()} for f in report.failures],
@@ -112,7 +113,6 @@ def _show_proofs(verdict: Verdict) -> None:
 
 
 def _show_tree(verdict: Verdict, manifest: Manifest) -> None:
-    say(f"Parts of this tree: {', '.join(manifest.parts)}.")
     if verdict.outdated:
         fate = "are tested, not proved" if verdict.tested else "were neither proved nor tested"
         say(
@@ -130,11 +130,12 @@ def _show_tested(report: comparison.Report) -> None:
         say(report.failures[0].describe())
     say(
         f"Tested, not proved: the C and any other assembly. On the emulator, {report.passed:,} "
-        f"calls agree with the oracle{', and then one does not' if report.failed else ''}."
+        f"calls agree with the oracle{', and then one does not' if report.failed else ''}. "
+        f"Covered: {', '.join(report.covered)}."
     )
 
 
-def _show_secrecy(report: secrets.Report) -> None:
+def _show_secrecy(report: secrets.SecrecyReport) -> None:
     for finding in report.findings:
         say(f"{finding.check}: {finding.function}, called as {finding.entry}: {finding.message}")
     for note in report.notes:

@@ -10,7 +10,7 @@ from opaquegen.codegen.analysis.steering import steer
 from opaquegen.codegen.fields import P25519
 from opaquegen.codegen.formulas.bounds import CHEAPEST
 from opaquegen.codegen.formulas.library import build_program
-from opaquegen.codegen.formulas.program import Kind, Program, Value
+from opaquegen.codegen.formulas.program import Node, NodeKind, Program
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.codegen.parts.ristretto255 import comb, encoding
 from opaquegen.codegen.parts.ristretto255.formulas import DECODE
@@ -25,9 +25,9 @@ _STEERING_ROUNDS = 40
 _TINY = 1 << 16
 
 
-def _sample(program: Program, pick: Callable[[Value], int]) -> Inputs:
-    def draw(value: Value) -> int | list[int]:
-        if value.member and value.kind is Kind.TABLE:
+def _sample(program: Program, pick: Callable[[Node], int]) -> Inputs:
+    def draw(value: Node) -> int | list[int]:
+        if value.member and value.kind is NodeKind.TABLE:
             return [pick(value) for _ in range(value.member.entries)]
         return pick(value)
 
@@ -35,7 +35,7 @@ def _sample(program: Program, pick: Callable[[Value], int]) -> Inputs:
 
 
 def _steered(
-    program: Program, targets: Sequence[Value], limit: int, rng: Random
+    program: Program, targets: Sequence[Node], limit: int, rng: Random
 ) -> Iterator[Inputs]:
     """Each round guesses the bits afresh, and aims at a tiny residue and at some below `limit`."""
     for round_number in range(_STEERING_ROUNDS):
@@ -44,11 +44,11 @@ def _steered(
         yield from steer(program, targets, residues, sample)
 
 
-def _wrapped(number: int, value: Value) -> int:
+def _wrapped(number: int, value: Node) -> int:
     return number % value.bound.limit
 
 
-def _any_inputs(program: Program, target: Value, rng: Random) -> Iterator[Inputs]:
+def _any_inputs(program: Program, target: Node, rng: Random) -> Iterator[Inputs]:
     p = program.field.p
     for _ in range(_RANDOM_SAMPLES):
         yield _sample(program, lambda value: rng.randrange(value.bound.limit))
@@ -100,7 +100,7 @@ def _valid_points(program: Program, rng: Random) -> Iterator[Inputs]:
         yield {value.name: int(elements[value.name]) or P for value in program.inputs}
 
 
-def candidates(formula: Formula, program: Program, target: Value) -> Iterator[Inputs]:
+def candidates(formula: Formula, program: Program, target: Node) -> Iterator[Inputs]:
     """Inputs that may leave `target` unreduced, the quickest to make first. Always the same."""
     rng = Random(0)
     if formula.function in (encoding.encode, encoding.join_batch, encoding.leave_batch):

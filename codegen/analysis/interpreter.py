@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import Any
 
 from opaquegen.codegen.fields.field import Field
-from opaquegen.codegen.formulas.chaining import Move, plan
 from opaquegen.codegen.formulas.library import root_exponent
-from opaquegen.codegen.formulas.program import Program, Value
+from opaquegen.codegen.formulas.program import Node, Program
+from opaquegen.codegen.targets.armv7em.chaining import Move, plan
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.codegen.words.interpreter import run
 
@@ -47,12 +47,12 @@ def _apply(field: Field, move: Move, operands: list[Any]) -> int:
     return result
 
 
-def execute(program: Program, inputs: Inputs, *, quick: bool = False) -> dict[Value, Any]:
+def execute(program: Program, inputs: Inputs, *, quick: bool = False) -> dict[Node, Any]:
     """The number that each value holds.
 
     `quick` takes the shared power to be canonical, as it nearly always is, and skips its 260 steps.
     """
-    known: dict[Value, Any] = {value: inputs[value.name] for value in program.inputs}
+    known: dict[Node, Any] = {value: inputs[value.name] for value in program.inputs}
     for move in plan(program).moves:
         operands = [known.get(value, value.number) for value in move.operands]
         if quick and move.step.callee:

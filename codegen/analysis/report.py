@@ -18,14 +18,14 @@ from opaquegen.codegen.analysis.witness import find_witness
 from opaquegen.codegen.fields import P25519, Field, field_of
 from opaquegen.codegen.formulas import c_printer
 from opaquegen.codegen.formulas.bounds import CHEAPEST, MODULO_2P, bound_name
-from opaquegen.codegen.formulas.chaining import plan
 from opaquegen.codegen.formulas.expression import expression, label, operand
 from opaquegen.codegen.formulas.library import build_program
 from opaquegen.codegen.formulas.order import authors_order
-from opaquegen.codegen.formulas.program import Kind, Program, Value
+from opaquegen.codegen.formulas.program import Node, NodeKind, Program
 from opaquegen.codegen.formulas.storage import allocate
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.codegen.options import PROFILES, Options
+from opaquegen.codegen.targets.armv7em.chaining import plan
 from opaquegen.codegen.targets.armv7em.emitter import formula_printer as thumb_printer
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.errors import UsageError
@@ -73,9 +73,9 @@ class Analysis:
         slots = allocate(program, steps).slots
         position = {value: index for index, value in enumerate([*program.inputs, *steps])}
 
-        def row(value: Value) -> Row:
+        def row(value: Node) -> Row:
             users = [position[step] for step in steps if value in step.inputs]
-            is_word = value.kind is Kind.WORD
+            is_word = value.kind is NodeKind.WORD
             return Row(
                 name=label(program, value),
                 expression=expression(value) if value.inputs else "input",
@@ -107,7 +107,7 @@ class Analysis:
         )
 
     @property
-    def _reduction_steps(self) -> list[Value]:
+    def _reduction_steps(self) -> list[Node]:
         return [step for step in self._program.steps if step.operation == "reduce"]
 
     @cached_property

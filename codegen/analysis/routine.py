@@ -1,10 +1,11 @@
 """One field routine, opened up: its code, its register pressure and its proof."""
 
 from opaquegen.codegen.fields import P25519
-from opaquegen.codegen.targets.armv7em.convention import PC, SP, InRegisters
+from opaquegen.codegen.targets.arm.registers import PC, SP
+from opaquegen.codegen.targets.armv7em.convention import InRegisters
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
-from opaquegen.codegen.targets.armv7em.prover.listing import Listing
+from opaquegen.codegen.targets.armv7em.prover.listing import AssemblyText
 from opaquegen.codegen.targets.armv7em.prover.obligations import routine_obligation
 from opaquegen.errors import CheckFailed, UsageError
 
@@ -42,7 +43,7 @@ class FieldRoutine:
 
         Raises `CheckFailed` if it cannot be proved.
         """
-        code = Listing([self.assembly() if assembly is None else assembly])
+        code = AssemblyText([self.assembly() if assembly is None else assembly])
         compiled = self._compiled
         obligation = routine_obligation(
             code, compiled.routine.contract, compiled.convention, fpu=False

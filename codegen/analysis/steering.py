@@ -15,7 +15,7 @@ from itertools import product
 
 from opaquegen.codegen.analysis.interpreter import Inputs, execute
 from opaquegen.codegen.analysis.rational import Rational, TooComplex
-from opaquegen.codegen.formulas.program import Kind, Program, Value
+from opaquegen.codegen.formulas.program import Node, NodeKind, Program
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,8 @@ class _Algebraic:
 class _Functions:
     """A program's values as functions of one input, worked out on demand."""
 
-    def __init__(self, program: Program, sample: Inputs, unknown: Value) -> None:
-        self.p, self.sampled = program.modulus.p, execute(program, sample, quick=True)
+    def __init__(self, program: Program, sample: Inputs, unknown: Node) -> None:
+        self.p, self.sampled = program.field.p, execute(program, sample, quick=True)
         self.zero = Rational.constant(0, self.p)
         self.w_squared = self.zero
         self.known = {unknown: _Algebraic(Rational.unknown(self.p), self.zero)}
@@ -52,12 +52,12 @@ class _Functions:
             return a.plain
         return self._multiply(a, _Algebraic(a.plain, -a.factor)).plain
 
-    def __getitem__(self, value: Value) -> _Algebraic:
+    def __getitem__(self, value: Node) -> _Algebraic:
         if value not in self.known:
             self.known[value] = self._evaluate(value)
         return self.known[value]
 
-    def _evaluate(self, value: Value) -> _Algebraic:
+    def _evaluate(self, value: Node) -> _Algebraic:
         if not value.inputs or value.operation == "lookup":
             return self.constant(self.sampled.get(value, value.number))
         first, last = value.inputs[0], value.inputs[-1]
@@ -83,7 +83,7 @@ class _Functions:
                 return self._shared_power(value, first)
         return self[first]  # a copy or a reduction
 
-    def _shared_power(self, power: Value, base: Value) -> _Algebraic:
+    def _shared_power(self, power: Node, base: Node) -> _Algebraic:
         function = self[base]
         if self.w_squared.top or function.factor.top:
             raise TooComplex
@@ -93,10 +93,10 @@ class _Functions:
 
 
 def steer(
-    program: Program, targets: Sequence[Value], residues: Sequence[int], sample: Inputs
+    program: Program, targets: Sequence[Node], residues: Sequence[int], sample: Inputs
 ) -> Iterator[Inputs]:
     """Inputs that may give a target one of the residues. Each is `sample` with one change."""
-    for unknown in (value for value in program.inputs if value.kind is Kind.ELEMENT):
+    for unknown in (value for value in program.inputs if value.kind is NodeKind.ELEMENT):
         functions = _Functions(program, sample, unknown)
         try:
             for target, residue in product(targets, residues):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from opaquegen.codegen.analysis.candidates import candidates
 from opaquegen.codegen.analysis.interpreter import RETURNED, Inputs, results
-from opaquegen.codegen.formulas.program import Program, Value
+from opaquegen.codegen.formulas.program import Node, Program
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.codegen.parts.ristretto255 import encoding
 
@@ -35,7 +35,7 @@ def _difference(
 
 
 def find_witness(
-    formula: Formula, program: Program, reduction: Value, weakened: Program
+    formula: Formula, program: Program, reduction: Node, weakened: Program
 ) -> Witness | None:
     """`weakened` is `program` without `reduction`. Both are run on each candidate."""
 

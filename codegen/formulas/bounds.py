@@ -6,7 +6,7 @@ from dataclasses import replace
 from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.formulas.expression import expression, operand
 from opaquegen.codegen.formulas.naming import c_identifier
-from opaquegen.codegen.formulas.program import Kind, Member, Program, Value
+from opaquegen.codegen.formulas.program import Member, Node, NodeKind, Program
 from opaquegen.codegen.words.contract import BIT, Bound, Contract
 from opaquegen.errors import UsageError
 
@@ -63,17 +63,17 @@ class _Placement:
         self.field, self.variants, self.eager = traced.field, variants, eager
         self.contracts = {name: r.contract for name, r in self.field.routines().items()}
         self.omit = omit
-        self.reduced: list[Value] = []  # traced values, in the order of their reductions
-        self.steps: list[Value] = []
+        self.reduced: list[Node] = []  # traced values, in the order of their reductions
+        self.steps: list[Node] = []
         self.current = {value: value for value in traced.inputs}  # by traced value
 
-    def _current(self, traced: Value) -> Value:
+    def _current(self, traced: Node) -> Node:
         if traced not in self.current:
             exact = Bound(f"equal to {traced.number}", traced.number + 1, traced.number)
             self.current[traced] = replace(traced, bound=exact)
         return self.current[traced]
 
-    def canonical(self, traced: Value, reason: str) -> None:
+    def canonical(self, traced: Node, reason: str) -> None:
         """Reduce fully, if bounds do not show it needless. Later steps use the reduced value."""
         value = self._current(traced)
         if value.bound.implies(self.field.canonical) or traced in self.reduced:
@@ -81,11 +81,11 @@ class _Placement:
         self.reduced.append(traced)
         if len(self.reduced) - 1 != self.omit:
             name = value.name and c_identifier(f"{value.name.replace('.', '_')}_reduced")
-            step = Value("reduce", Kind.ELEMENT, (value,), name=name, source=traced.source)
+            step = Node("reduce", NodeKind.ELEMENT, (value,), name=name, source=traced.source)
             self.current[traced] = self._append(step)
             step.reason = reason
 
-    def place(self, traced: Value) -> None:
+    def place(self, traced: Node) -> None:
         if reason := _NEEDS_CANONICAL.get(traced.operation):
             self.canonical(traced.inputs[0], reason)
         inputs = tuple(map(self._current, traced.inputs))
@@ -93,14 +93,14 @@ class _Placement:
         if self.eager and traced.operation in _ARITHMETIC:
             self.canonical(traced, "every result is reduced")
 
-    def own_step(self, traced: Value, taken: Collection[Value]) -> Value:
+    def own_step(self, traced: Node, taken: Collection[Node]) -> Node:
         """The step that gives an output. An input, or another output's step, is copied first."""
         value = self._current(traced)
         if value.inputs and value not in taken:
             return value
-        return self._append(Value("copy", Kind.ELEMENT, (value,)))
+        return self._append(Node("copy", NodeKind.ELEMENT, (value,)))
 
-    def _append(self, step: Value) -> Value:
+    def _append(self, step: Node) -> Node:
         if step.operation == "is_zero" and self.omit is not None:
             step.variant = "is_zero"  # its precondition may be the one being broken on purpose
         elif candidates := self._candidates(step):
@@ -109,7 +109,7 @@ class _Placement:
         self.steps.append(step)
         return step
 
-    def _candidates(self, step: Value) -> Sequence[str]:
+    def _candidates(self, step: Node) -> Sequence[str]:
         if step.variant:
             self._check_forced(step)
             # A forced routine may be safe only thanks to the reduction that is being left out.
@@ -119,7 +119,7 @@ class _Placement:
         operation = "sqr" if step.operation == "square_times" else step.operation
         return [name for name in self.variants.get(operation, ()) if name in self.contracts]
 
-    def _choose(self, step: Value, candidates: Sequence[str]) -> None:
+    def _choose(self, step: Node, candidates: Sequence[str]) -> None:
         orders = [step.inputs, step.inputs[::-1]] if step.operation == "add" else [step.inputs]
         for variant in candidates:
             contract = self.contracts[variant]
@@ -130,25 +130,25 @@ class _Placement:
                     return
         raise self._unsafe(step, self.contracts[candidates[-1]])
 
-    def _why_safe(self, contract: Contract, inputs: Sequence[Value]) -> str:
+    def _why_safe(self, contract: Contract, inputs: Sequence[Node]) -> str:
         needs = [
             f"{operand(value)} is {wanted.bound.name}"
             for wanted, value in zip(contract.operands, inputs, strict=True)
-            if value.kind is Kind.ELEMENT and not self.field.loose.implies(wanted.bound)
+            if value.kind is NodeKind.ELEMENT and not self.field.loose.implies(wanted.bound)
         ]
         return " and ".join(needs)
 
-    def _result_bound(self, step: Value) -> Bound:
-        if step.kind is Kind.WORD:
+    def _result_bound(self, step: Node) -> Bound:
+        if step.kind is NodeKind.WORD:
             return BIT
         if step.callee:
             return step.callee.results[0].bound
         if step.operation in ("copy", "select", "lookup"):  # these pass an operand on unchanged
-            limit = max(v.bound.limit for v in step.inputs if v.kind is not Kind.WORD)
+            limit = max(v.bound.limit for v in step.inputs if v.kind is not NodeKind.WORD)
             return Bound(bound_name(Bound("", limit), self.field), limit)
         return self.contracts[step.variant].result.bound
 
-    def _check_forced(self, step: Value) -> None:
+    def _check_forced(self, step: Node) -> None:
         known = {*CHEAPEST.get(step.operation, ()), *MODULO_2P.get(step.operation, ())}
         if step.variant not in (known := known & self.contracts.keys()):
             raise UsageError(
@@ -156,7 +156,7 @@ class _Placement:
                 f"  Choose among: {', '.join(sorted(known)) or 'nothing; remove force()'}."
             )
 
-    def _unsafe(self, step: Value, contract: Contract) -> UsageError:
+    def _unsafe(self, step: Node, contract: Contract) -> UsageError:
         value, wanted = _violations(contract, step.inputs)[0]
         origin = f"comes from line {value.source.line}" if value.inputs else "is an input"
         return UsageError(
@@ -168,7 +168,7 @@ class _Placement:
         )
 
 
-def _violations(contract: Contract, inputs: Sequence[Value]) -> list[tuple[Value, Bound]]:
+def _violations(contract: Contract, inputs: Sequence[Node]) -> list[tuple[Node, Bound]]:
     pairs = zip(inputs, (wanted.bound for wanted in contract.operands), strict=True)
     return [(value, wanted) for value, wanted in pairs if not value.bound.implies(wanted)]
 
@@ -192,7 +192,7 @@ def place_reductions(
     for member, value in traced.outputs.items():
         if member.parameter in encoded:
             placement.canonical(value, "it is encoded")
-    outputs: dict[Member, Value] = {}
+    outputs: dict[Member, Node] = {}
     for member, value in traced.outputs.items():
         outputs[member] = placement.own_step(value, outputs.values())
     returned = traced.returned and placement.current[traced.returned]

@@ -7,7 +7,7 @@ from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.formulas.bounds import bound_name
 from opaquegen.codegen.formulas.expression import equation
 from opaquegen.codegen.formulas.order import authors_order
-from opaquegen.codegen.formulas.program import Kind, Member, Parameter, Program, Value
+from opaquegen.codegen.formulas.program import Member, Node, NodeKind, Parameter, Program
 from opaquegen.codegen.formulas.storage import allocate
 from opaquegen.codegen.render import c_words
 
@@ -21,21 +21,21 @@ def comment_text(text: str) -> str:
     return printable.replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?")
 
 
-def constant_symbol(constant: Value) -> str:
+def constant_symbol(constant: Node) -> str:
     if constant.name.startswith("0x"):
         return f"fe_{constant.name}"
     words = constant.name.replace("-", "minus_").replace("2*", "twice_")
     return f"fe_{words.lower()}"
 
 
-def constant_definition(constant: Value, field: Field) -> str:
+def constant_definition(constant: Node, field: Field) -> str:
     body = c_words(constant.number, field.words)
     return f"static const {field.c_type} {constant_symbol(constant)} = {{{{\n    {body}\n}}}};"
 
 
 def structure_definition(parameter: Parameter, field: Field) -> str:
     members = (
-        m.name + (f"[{m.entries}]" if m.kind is Kind.TABLE else "") for m in parameter.members
+        m.name + (f"[{m.entries}]" if m.kind is NodeKind.TABLE else "") for m in parameter.members
     )
     return f"typedef struct {{\n    {field.c_type} {', '.join(members)};\n}} {parameter.type_name};"
 
@@ -55,9 +55,9 @@ def prototype(program: Program) -> str:
     return "\n".join(lines).replace("~", " ")
 
 
-def _bounds(program: Program, values: Iterable[tuple[Member | None, Value]]) -> str:
+def _bounds(program: Program, values: Iterable[tuple[Member | None, Node]]) -> str:
     """For instance "p loose, s canonical": for each parameter, the bound of its loosest member."""
-    loosest: dict[str, Value] = {}
+    loosest: dict[str, Node] = {}
     for member, value in sorted(values, key=lambda pair: pair[1].bound.limit):
         if member is not None:
             loosest[member.parameter] = value
@@ -89,9 +89,9 @@ def declaration(program: Program) -> str:
     return f"{_comment(contract_lines(program))}\n{prototype(program)};"
 
 
-def remark(program: Program, step: Value) -> str:
+def remark(program: Program, step: Node) -> str:
     """A step's bound, and the reason for a cheaper variant or a reduction."""
-    if step.kind is Kind.WORD:
+    if step.kind is NodeKind.WORD:
         return ""
     return bound_name(step.bound, program.field) + (step.reason and f", as {step.reason}")
 
@@ -99,7 +99,7 @@ def remark(program: Program, step: Value) -> str:
 def _address(member: Member) -> str:
     if not member.name:
         return member.parameter
-    return f"{'&' if member.kind is Kind.ELEMENT else ''}{member.parameter}->{member.name}"
+    return f"{'&' if member.kind is NodeKind.ELEMENT else ''}{member.parameter}->{member.name}"
 
 
 class _Function:
@@ -108,21 +108,25 @@ class _Function:
         self.field = program.field
         self.storage = allocate(program, self.order)
 
-    def _text(self, value: Value) -> str:
+    def _text(self, value: Node) -> str:
         """An element's address, or a word's value."""
         if member := value.member or self.storage.in_place.get(value):
             return _address(member)
         if value.operation == "constant":
-            return f"&{constant_symbol(value)}" if value.kind is Kind.ELEMENT else str(value.number)
-        if value.kind is Kind.WORD:
+            return (
+                f"&{constant_symbol(value)}"
+                if value.kind is NodeKind.ELEMENT
+                else str(value.number)
+            )
+        if value.kind is NodeKind.WORD:
             return value.name or f"({self._bit(value)})"
         return value.name or self._borrowed_name(value)
 
-    def _bit(self, step: Value) -> str:
+    def _bit(self, step: Node) -> str:
         pattern = _BIT_OPERATIONS.get(step.operation, self.field.symbol(step.operation) + "({0})")
         return pattern.format(*map(self._text, step.inputs))
 
-    def _borrowed_name(self, value: Value) -> str:
+    def _borrowed_name(self, value: Node) -> str:
         """A value without a name borrows that of the step which overwrites it in the same slot."""
         user = self.order[min(self.storage.last_use[value], len(self.order) - 1)]
         slot = self.storage.slots[value]
@@ -144,8 +148,8 @@ class _Function:
                 lines += [line.replace("~", " ") for line in wrapped]
         return [*lines, ""]
 
-    def _statement(self, step: Value) -> str:
-        if step.kind is Kind.WORD:
+    def _statement(self, step: Node) -> str:
+        if step.kind is NodeKind.WORD:
             return f"const uint32_t {step.name} = {self._bit(step)};"
         operands = [self._text(value) for value in step.inputs]
         if step.operation == "square_times":
@@ -156,13 +160,13 @@ class _Function:
         return f"{function}({', '.join([self._text(step), *operands])});"
 
     def _statements(self) -> list[str]:
-        steps = [step for step in self.order if step.name or step.kind is not Kind.WORD]
+        steps = [step for step in self.order if step.name or step.kind is not NodeKind.WORD]
         statements = [self._statement(step) for step in steps]
         column = min(max(map(len, statements), default=0), 40)
         lines = []
         for step, statement in zip(steps, statements, strict=True):
             noteworthy = step.name or step.reason or step in self.program.outputs.values()
-            if step.kind is Kind.WORD or not noteworthy:
+            if step.kind is NodeKind.WORD or not noteworthy:
                 lines.append(statement)
                 continue
             note = f"{equation(self.program, step)}: {remark(self.program, step)}"

@@ -1,6 +1,6 @@
 """Writes a step as an equation in the author's names, for comments and reports."""
 
-from opaquegen.codegen.formulas.program import Program, Value
+from opaquegen.codegen.formulas.program import Node, Program
 
 _ATOM, _POWER, _PRODUCT, _SUM, _LOOSEST = range(5)
 
@@ -28,7 +28,7 @@ _FORMS = {
 }
 
 
-def _form(value: Value) -> tuple[str, int, int]:
+def _form(value: Node) -> tuple[str, int, int]:
     zeros = [i for i, v in enumerate(value.inputs) if v.operation == "constant" and not v.number]
     if value.operation == "sub" and 0 in zeros:
         return _FORMS["negate"]
@@ -37,7 +37,7 @@ def _form(value: Value) -> tuple[str, int, int]:
     return _FORMS[value.operation]
 
 
-def operand(value: Value, binding: int = _LOOSEST) -> str:
+def operand(value: Node, binding: int = _LOOSEST) -> str:
     """The value's name, or else the expression that gives it."""
     if value.name or not value.inputs:
         return value.name or str(value.number)
@@ -46,20 +46,20 @@ def operand(value: Value, binding: int = _LOOSEST) -> str:
     return expression(value) if _form(value)[1] <= binding else f"({expression(value)})"
 
 
-def expression(value: Value) -> str:
+def expression(value: Node) -> str:
     pattern, _, binding = _form(value)
     callee = value.callee.short_name if value.callee else ""
     operands = (operand(v, binding) for v in value.inputs)
     return pattern.format(*operands, number=value.number, callee=callee)
 
 
-def label(program: Program, step: Value) -> str:
+def label(program: Program, step: Node) -> str:
     """The author's name for a step, or else that of the output it gives, if any."""
     outputs = (str(member) for member, value in program.outputs.items() if value is step)
     return step.name or next(outputs, "")
 
 
-def equation(program: Program, step: Value) -> str:
+def equation(program: Program, step: Node) -> str:
     """`name = expression`, or the expression alone for a value without a name."""
     name = label(program, step)
     return f"{name} = {expression(step)}" if name else expression(step)

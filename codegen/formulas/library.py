@@ -6,7 +6,7 @@ from functools import cache
 
 from opaquegen.codegen.fields import Field
 from opaquegen.codegen.formulas.bounds import Variants, place_reductions
-from opaquegen.codegen.formulas.program import Kind, Program, Value
+from opaquegen.codegen.formulas.program import Node, NodeKind, Program
 from opaquegen.codegen.formulas.trace import Formula, trace
 from opaquegen.errors import CheckFailed
 from opaquegen.reference.field import F
@@ -25,7 +25,7 @@ class Module:
         return self.programs[0].field
 
     @property
-    def constants(self) -> list[Value]:
+    def constants(self) -> list[Node]:
         """The constant elements that the programs read, each once."""
         return list({c.number: c for program in self.programs for c in program.constants}.values())
 
@@ -54,7 +54,9 @@ def _check_input_bounds(program: Program, supplier: Program | None) -> None:
     """
     given = [v.bound for v in supplier.outputs.values()] if supplier else [program.field.loose]
     for value in program.inputs:
-        if value.kind is not Kind.WORD and not all(bound.implies(value.bound) for bound in given):
+        if value.kind is not NodeKind.WORD and not all(
+            bound.implies(value.bound) for bound in given
+        ):
             raise CheckFailed(
                 f"cannot prove {program.name}: {value.name} must be {value.bound.name}, and what C "
                 "passes is not known to be.\n  Let the formula take loose values, where its part "

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import FrameType
 
 from opaquegen.codegen.formulas.expression import expression
-from opaquegen.codegen.formulas.program import NOWHERE, Kind, Source, Value
+from opaquegen.codegen.formulas.program import NOWHERE, Node, NodeKind, Source
 from opaquegen.reference import field
 
 _HERE = Path(__file__)
@@ -50,8 +50,8 @@ def c_identifier(name: str) -> str:
     return plain if usable else f"v_{plain}"
 
 
-def _values_in(name: str, content: object) -> Iterator[tuple[str, Value]]:
-    if isinstance(value := getattr(content, "traced_value", None), Value):
+def _values_in(name: str, content: object) -> Iterator[tuple[str, Node]]:
+    if isinstance(value := getattr(content, "traced_value", None), Node):
         yield name, value
     elif is_dataclass(content) and not isinstance(content, type):
         for member in fields(content):
@@ -101,11 +101,11 @@ class Namer:
             return NOWHERE
         return Source(running[0].f_code.co_filename, running[0].f_lineno)
 
-    def name_the_rest(self, steps: Sequence[Value], outputs: Collection[Value]) -> None:
+    def name_the_rest(self, steps: Sequence[Node], outputs: Collection[Node]) -> None:
         """Name each comparison, and each value that is used twice or has a long expression."""
         uses = Counter(operand for step in steps for operand in set(step.inputs))
         for step in steps:
-            if step.name or (step.kind is Kind.ELEMENT and not uses[step]):
+            if step.name or (step.kind is NodeKind.ELEMENT and not uses[step]):
                 continue
             noun, subject = _NOUNS.get(step.operation, "value"), step.inputs[0].name
             if step.operation in ("is_zero", "parity"):

@@ -11,7 +11,7 @@ from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.words.contract import Bound
 
 
-class Kind(Enum):
+class NodeKind(Enum):
     ELEMENT = "element"
     TABLE = "table"  # consecutive elements
     WORD = "word"  # a bit, a table index or a small factor
@@ -38,7 +38,7 @@ class Member:
 
     parameter: str
     name: str  # empty unless the parameter is a structure
-    kind: Kind
+    kind: NodeKind
     entries: int = 1
     offset: int = 0  # in elements
 
@@ -55,11 +55,11 @@ class Parameter:
 
     @property
     def by_value(self) -> bool:
-        return self.members[0].kind is Kind.WORD
+        return self.members[0].kind is NodeKind.WORD
 
 
 @dataclass(eq=False)
-class Value:
+class Node:
     """The result of one operation, an `input` or a `constant`.
 
     Operations that a field routine serves list their inputs as its contract does: `mul`, `sqr`,
@@ -68,8 +68,8 @@ class Value:
     """
 
     operation: str
-    kind: Kind
-    inputs: tuple[Value, ...] = ()
+    kind: NodeKind
+    inputs: tuple[Node, ...] = ()
     number: int = 0  # a constant's value, or how many times to square
     member: Member | None = None  # where an input is
     callee: Program | None = None  # the function of one element that a `call` runs
@@ -92,15 +92,11 @@ class Program:
     origin: str  # for readers: "double() in edwards.py"
     field: Field
     parameters: tuple[Parameter, ...]  # in C's order, outputs first
-    inputs: tuple[Value, ...]
-    steps: tuple[Value, ...]
-    outputs: dict[Member, Value]
-    returned: Value | None = None  # a bit
+    inputs: tuple[Node, ...]
+    steps: tuple[Node, ...]
+    outputs: dict[Member, Node]
+    returned: Node | None = None  # a bit
     traced: Program | None = None  # as it was before bounds analysis; proofs compare with that
-
-    @property
-    def modulus(self) -> Field:
-        return self.field
 
     @property
     def short_name(self) -> str:
@@ -108,19 +104,19 @@ class Program:
         return self.name.removeprefix(self.field.symbol(""))
 
     @property
-    def results(self) -> list[Value]:
+    def results(self) -> list[Node]:
         return [*self.outputs.values(), *filter(None, [self.returned])]
 
     @property
-    def constants(self) -> list[Value]:
+    def constants(self) -> list[Node]:
         """The constant elements that the steps read."""
         operands = dict.fromkeys(operand for step in self.steps for operand in step.inputs)
-        return [v for v in operands if v.operation == "constant" and v.kind is Kind.ELEMENT]
+        return [v for v in operands if v.operation == "constant" and v.kind is NodeKind.ELEMENT]
 
     def parameter(self, member: Member) -> Parameter:
         return next(p for p in self.parameters if p.name == member.parameter)
 
-    def overwritten_by(self, output: Member) -> list[Value]:
+    def overwritten_by(self, output: Member) -> list[Node]:
         """The inputs that writing `output` may destroy."""
         type_name = self.parameter(output).type_name
         return [
@@ -132,7 +128,7 @@ class Program:
         ]
 
 
-def needed_for(results: Iterable[Value], values: Iterable[Value]) -> Iterator[Value]:
+def needed_for(results: Iterable[Node], values: Iterable[Node]) -> Iterator[Node]:
     """Those of `values`, which come after their inputs, that `results` depend on."""
     ordered, needed = list(values), set(results)
     for value in reversed(ordered):

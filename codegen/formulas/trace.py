@@ -12,12 +12,12 @@ from typing import Any, get_origin, get_type_hints
 from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.formulas.naming import PLUMBING, c_characters, c_identifier
 from opaquegen.codegen.formulas.program import (
-    Kind,
     Member,
+    Node,
+    NodeKind,
     Parameter,
     Program,
     Source,
-    Value,
     needed_for,
 )
 from opaquegen.codegen.formulas.tracer import (
@@ -71,7 +71,7 @@ def _is_structure(declared: Any) -> bool:
 
 
 def _element(name: str, field: Field, is_output: bool = False) -> Parameter:
-    return Parameter(name, field.c_type, (Member(name, "", Kind.ELEMENT),), is_output)
+    return Parameter(name, field.c_type, (Member(name, "", NodeKind.ELEMENT),), is_output)
 
 
 def _structure(name: str, structure: Any, entries: int, is_output: bool = False) -> Parameter:
@@ -83,7 +83,7 @@ def _structure(name: str, structure: Any, entries: int, is_output: bool = False)
         raise FormulaError(f"the dataclass {structure.__name__} must hold just field elements.")
     for member in fields(structure):
         is_table = get_origin(hints[member.name]) is Sequence
-        kind, count = (Kind.TABLE, entries) if is_table else (Kind.ELEMENT, 1)
+        kind, count = (NodeKind.TABLE, entries) if is_table else (NodeKind.ELEMENT, 1)
         members.append(Member(name, c_identifier(member.name), kind, count, offset))
         offset += count
     return Parameter(name, _type_name(structure), tuple(members), is_output)
@@ -93,15 +93,17 @@ class _Tracing:
     def __init__(self, formula: Formula, recording: Recording) -> None:
         self.formula, self.recording = formula, recording
         self.parameters: list[Parameter] = []
-        self.inputs: list[Value] = []
-        self.outputs: dict[Member, Value] = {}
-        self.returned: Value | None = None
+        self.inputs: list[Node] = []
+        self.outputs: dict[Member, Node] = {}
+        self.returned: Node | None = None
 
     def _input(self, member: Member, bound: Bound) -> object:
-        self.inputs.append(
-            Value("input", member.kind, member=member, name=str(member), bound=bound)
-        )
-        proxy = {Kind.ELEMENT: TracedElement, Kind.TABLE: TracedTable, Kind.WORD: TracedWord}
+        self.inputs.append(Node("input", member.kind, member=member, name=str(member), bound=bound))
+        proxy = {
+            NodeKind.ELEMENT: TracedElement,
+            NodeKind.TABLE: TracedTable,
+            NodeKind.WORD: TracedWord,
+        }
         return proxy[member.kind](self.recording, self.inputs[-1])
 
     def argument(self, python_name: str, annotation: Any) -> object:
@@ -109,7 +111,7 @@ class _Tracing:
         bound = self.formula.takes.get(python_name, self.recording.field.loose)
         declared = get_origin(annotation) or annotation
         if declared in (Bit, Index):
-            member = Member(name, "", Kind.WORD)
+            member = Member(name, "", NodeKind.WORD)
             self.parameters.append(Parameter(name, "uint32_t", (member,)))
             return self._input(
                 member, Bound(f"below {entries}", entries) if declared is Index else BIT

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.formulas.naming import Namer
-from opaquegen.codegen.formulas.program import Kind, Program, Value
+from opaquegen.codegen.formulas.program import Node, NodeKind, Program
 from opaquegen.reference.field import Bit, F, FieldElement
 
 _SMALL_FACTORS = range(2, 1 << 20)  # what scale_add takes
@@ -25,22 +25,22 @@ class Recording:
         self.scaling = scaling
         self.shared_powers = shared_powers
         self.namer = Namer(field.p)
-        self.values: dict[object, Value] = {}
-        self.powers: dict[tuple[Value, int], TracedElement] = {}
+        self.values: dict[object, Node] = {}
+        self.powers: dict[tuple[Node, int], TracedElement] = {}
 
     def record(
         self,
         operation: str,
-        *inputs: Value,
-        kind: Kind = Kind.ELEMENT,
+        *inputs: Node,
+        kind: NodeKind = NodeKind.ELEMENT,
         number: int = 0,
         callee: Program | None = None,
-    ) -> Value:
+    ) -> Node:
         source = self.namer.observe()
-        value = Value(operation, kind, inputs, number, callee=callee, source=source)
+        value = Node(operation, kind, inputs, number, callee=callee, source=source)
         return self.values.setdefault((operation, kind, inputs, number, callee), value)
 
-    def constant(self, number: int) -> Value:
+    def constant(self, number: int) -> Node:
         value = self.record("constant", number=number % self.field.p)
         value.name = value.name or self.namer.constant_name(value.number)
         return value
@@ -49,7 +49,7 @@ class Recording:
 @dataclass(frozen=True, eq=False)
 class Traced:
     recording: Recording
-    traced_value: Value
+    traced_value: Node
 
     def _refuse(self, *_: object) -> NoReturn:
         raise FormulaError(
@@ -67,7 +67,9 @@ class TracedWord(Traced, Bit):
 
     def _apply(self, operation: str, *others: TracedWord) -> TracedWord:
         inputs = map(_bit, (self, *others))
-        return TracedWord(self.recording, self.recording.record(operation, *inputs, kind=Kind.WORD))
+        return TracedWord(
+            self.recording, self.recording.record(operation, *inputs, kind=NodeKind.WORD)
+        )
 
     def __and__(self, other: TracedWord) -> TracedWord:
         return self._apply("and", other)
@@ -87,28 +89,28 @@ class TracedTable(Traced):
         return TracedElement(self.recording, entry)
 
 
-def _is_constant(value: Value, number: int) -> bool:
+def _is_constant(value: Node, number: int) -> bool:
     return value.operation == "constant" and value.number == number
 
 
-def _bit(condition: Bit) -> Value:
+def _bit(condition: Bit) -> Node:
     if not isinstance(condition, TracedWord):
         raise FormulaError("a condition must come from is_zero(), equals() or is_negative().")
     return condition.traced_value
 
 
 class TracedElement(Traced, FieldElement):
-    def _wrap(self, value: Value) -> TracedElement:
+    def _wrap(self, value: Node) -> TracedElement:
         return TracedElement(self.recording, value)
 
-    def _apply(self, operation: str, *inputs: Value, number: int = 0) -> TracedElement:
+    def _apply(self, operation: str, *inputs: Node, number: int = 0) -> TracedElement:
         return self._wrap(self.recording.record(operation, *inputs, number=number))
 
     def _test(self, operation: str) -> TracedWord:
-        bit = self.recording.record(operation, self.traced_value, kind=Kind.WORD)
+        bit = self.recording.record(operation, self.traced_value, kind=NodeKind.WORD)
         return TracedWord(self.recording, bit)
 
-    def _lift(self, other: TracedElement | int) -> Value:
+    def _lift(self, other: TracedElement | int) -> Node:
         if isinstance(other, int):
             return self.recording.constant(other)
         if not isinstance(other, TracedElement):
@@ -135,7 +137,7 @@ class TracedElement(Traced, FieldElement):
                 return self._wrap(element)
             is_small = factor.operation == "constant" and factor.number in _SMALL_FACTORS
             if is_small and self.recording.scaling:
-                k = self.recording.record("constant", kind=Kind.WORD, number=factor.number)
+                k = self.recording.record("constant", kind=NodeKind.WORD, number=factor.number)
                 return self._apply("scale_add", element, self._lift(0), k)
             if _is_constant(factor, 2):
                 return self._apply("add", element, element)

@@ -3,13 +3,13 @@
 import re
 
 from opaquegen.codegen.proof.case import Case
-from opaquegen.codegen.proof.value import Value, join
+from opaquegen.codegen.proof.symbolic import Symbolic, join
 from opaquegen.codegen.words.contract import WORD_BITS, WORD_MASK
 
 _SIGN = 1 << WORD_BITS - 1
 
 
-def wrap(case: Case, total: Value) -> Value:
+def wrap(case: Case, total: Symbolic) -> Symbolic:
     """The total modulo 2^32."""
     total = case.tighten(total)
     word = case.split(total)[0]
@@ -19,13 +19,15 @@ def wrap(case: Case, total: Value) -> Value:
     return word
 
 
-def wrap_pair(case: Case, total: Value) -> tuple[Value, Value]:
+def wrap_pair(case: Case, total: Symbolic) -> tuple[Symbolic, Symbolic]:
     """The low and high words of the total modulo 2^64."""
     low, carry = case.split(total)
     return low, wrap(case, carry)
 
 
-def add_with_carry(case: Case, x: Value, y: Value, carry: Value) -> tuple[Value, Value]:
+def add_with_carry(
+    case: Case, x: Symbolic, y: Symbolic, carry: Symbolic
+) -> tuple[Symbolic, Symbolic]:
     """The sum and the carry of two words and a bit."""
     if x.exact.key() == y.exact.key():
         # Doubling carries out the top bit, which is then the same unknown that a shift gives.
@@ -35,14 +37,14 @@ def add_with_carry(case: Case, x: Value, y: Value, carry: Value) -> tuple[Value,
 
 
 def accumulate_signed(
-    case: Case, x: Value, y: Value, low: Value, high: Value
-) -> tuple[Value, Value]:
+    case: Case, x: Symbolic, y: Symbolic, low: Symbolic, high: Symbolic
+) -> tuple[Symbolic, Symbolic]:
     """Add the product of two signed words to a pair of words, modulo 2^64."""
     product = case.multiply(signed(case, x), signed(case, y))
     return wrap_pair(case, product + join([low, signed(case, high)]))
 
 
-def signed(case: Case, word: Value) -> Value:
+def signed(case: Case, word: Symbolic) -> Symbolic:
     """The word read as two's complement."""
     if (known := case.known.get(("signed", word.exact.key()))) is not None:
         return known
@@ -50,32 +52,32 @@ def signed(case: Case, word: Value) -> Value:
     return rest - sign * _SIGN
 
 
-def shift_left(case: Case, word: Value, amount: int) -> Value:
+def shift_left(case: Case, word: Symbolic, amount: int) -> Symbolic:
     return wrap(case, word * (1 << amount))
 
 
-def shift_right(case: Case, word: Value, amount: int) -> Value:
+def shift_right(case: Case, word: Symbolic, amount: int) -> Symbolic:
     return case.split(word, amount)[1]
 
 
-def shift_right_signed(case: Case, word: Value, amount: int) -> Value:
+def shift_right_signed(case: Case, word: Symbolic, amount: int) -> Symbolic:
     return wrap(case, case.split(signed(case, word), amount)[1])
 
 
-def rotate_right(case: Case, word: Value, amount: int) -> Value:
+def rotate_right(case: Case, word: Symbolic, amount: int) -> Symbolic:
     low, high = case.split(word, amount)
     return low * (1 << WORD_BITS - amount) + high
 
 
-def bit_field(case: Case, word: Value, start: int, width: int) -> Value:
+def bit_field(case: Case, word: Symbolic, start: int, width: int) -> Symbolic:
     return case.split(shift_right(case, word, start), width)[0]
 
 
-def bit_not(word: Value) -> Value:
+def bit_not(word: Symbolic) -> Symbolic:
     return WORD_MASK - word
 
 
-def bit_and(case: Case, x: Value, y: Value) -> Value:
+def bit_and(case: Case, x: Symbolic, y: Symbolic) -> Symbolic:
     x, y = case.tighten(x), case.tighten(y)
     for mask, word in ((x, y), (y, x)):
         if mask.is_two_valued and mask.high - mask.low == WORD_MASK and not word.is_constant:
@@ -86,20 +88,20 @@ def bit_and(case: Case, x: Value, y: Value) -> Value:
     if x.exact.key() == y.exact.key():
         return x
     if _lies_below(x, y) or _lies_below(y, x):
-        return Value.of(0)
+        return Symbolic.of(0)
     key = ("and", frozenset((x.exact.key(), y.exact.key())))
     if key not in case.known:
         case.known[key] = case.unknown(f"the bits combined at {case.place}", 0, min(x.high, y.high))
     return case.known[key]
 
 
-def bit_or(case: Case, x: Value, y: Value) -> Value:
+def bit_or(case: Case, x: Symbolic, y: Symbolic) -> Symbolic:
     x, y = _decide_mask(case, x), _decide_mask(case, y)
     mean = -(-case.bounds(x + y)[0] // 2)
     return (x + y - bit_and(case, x, y)).within(max(x.low, y.low, mean), _all_ones_over(x, y))
 
 
-def bit_xor(case: Case, x: Value, y: Value) -> Value:
+def bit_xor(case: Case, x: Symbolic, y: Symbolic) -> Symbolic:
     x, y = _decide_mask(case, x), _decide_mask(case, y)
     if (known := case.known.get(_xor_key(x, y))) is not None:
         return known
@@ -109,25 +111,25 @@ def bit_xor(case: Case, x: Value, y: Value) -> Value:
     return result
 
 
-def _xor_key(x: Value, y: Value) -> tuple[str, frozenset[object]]:
+def _xor_key(x: Symbolic, y: Symbolic) -> tuple[str, frozenset[object]]:
     return "xor", frozenset((x.exact.key(), y.exact.key()))
 
 
-def _decide_mask(case: Case, word: Value) -> Value:
+def _decide_mask(case: Case, word: Symbolic) -> Symbolic:
     word = case.tighten(word)
-    return Value.of(case.decide(word)) if word.is_two_valued and word.high > 1 else word
+    return Symbolic.of(case.decide(word)) if word.is_two_valued and word.high > 1 else word
 
 
-def _masked(case: Case, word: Value, mask: int) -> Value:
+def _masked(case: Case, word: Symbolic, mask: int) -> Symbolic:
     runs = re.finditer("1+", f"{mask:b}"[::-1])
     fields = (bit_field(case, word, run.start(), len(run[0])) * (1 << run.start()) for run in runs)
-    return sum(fields, Value.of(0))
+    return sum(fields, Symbolic.of(0))
 
 
-def _lies_below(x: Value, y: Value) -> bool:
+def _lies_below(x: Symbolic, y: Symbolic) -> bool:
     """Whether every bit that x can have is lower than every bit that y can have."""
     return all(c % (1 << x.high.bit_length()) == 0 for c in y.exact.terms.values())
 
 
-def _all_ones_over(x: Value, y: Value) -> int:
+def _all_ones_over(x: Symbolic, y: Symbolic) -> int:
     return (1 << max(x.high, y.high).bit_length()) - 1

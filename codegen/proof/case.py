@@ -16,7 +16,7 @@ from opaquegen.codegen.proof.linear import (
     narrowed_ranges,
     upper_bounds,
 )
-from opaquegen.codegen.proof.value import Value
+from opaquegen.codegen.proof.symbolic import Symbolic
 from opaquegen.codegen.words.contract import WORD_BITS, WORD_MASK
 
 MOST_CHOICES = 16
@@ -32,8 +32,8 @@ class Unknown:
     """An unknown integer, treated as one variable in linear expressions."""
 
     description: str
-    value: Value
-    factors: tuple[Value, Value] | None = None
+    value: Symbolic
+    factors: tuple[Symbolic, Symbolic] | None = None
 
 
 class Case:
@@ -42,10 +42,10 @@ class Case:
     def __init__(self, choices: Sequence[int] = (), *, split_on_factors: bool = False) -> None:
         self.place = "the start"
         """The step or instruction that is being run, for error messages."""
-        self.unknowns = {ONE: Unknown("one", Value.of(1))}
+        self.unknowns = {ONE: Unknown("one", Symbolic.of(1))}
         self.equations: list[tuple[int, Linear]] = []
         """The unknowns that were solved for. Each has coefficient 1 in a form that equals zero."""
-        self.known: dict[Hashable, Value] = {}
+        self.known: dict[Hashable, Symbolic] = {}
         """Earlier results by their operands, so that repeating an operation gives the same form."""
         self.choices = list(choices)
         self.other_choices: list[list[int]] = []
@@ -59,12 +59,12 @@ class Case:
         description: str,
         low: int = 0,
         high: int = WORD_MASK,
-        factors: tuple[Value, Value] | None = None,
-    ) -> Value:
+        factors: tuple[Symbolic, Symbolic] | None = None,
+    ) -> Symbolic:
         """Any integer from low to high."""
         number = self._new_range(low, high)
         form = Linear({number: 1})
-        self.unknowns[number] = Unknown(description, Value(form, form, low, high), factors)
+        self.unknowns[number] = Unknown(description, Symbolic(form, form, low, high), factors)
         return self.unknowns[number].value
 
     def choose(self, options: Sequence[int]) -> int:
@@ -75,7 +75,7 @@ class Case:
         self._choices_made += 1
         return self.choices[self._choices_made - 1]
 
-    def decide(self, value: Value) -> int:
+    def decide(self, value: Symbolic) -> int:
         """Split into one case for each number that a bit, mask or index can be."""
         value = self.tighten(value)
         if value.is_constant:
@@ -87,7 +87,7 @@ class Case:
         self.assume((value - number).divided(stride), 0, 0)
         return number
 
-    def assume(self, value: Value, low: int, high: int) -> None:
+    def assume(self, value: Symbolic, low: int, high: int) -> None:
         """Restrict this case to the inputs for which the value lies in the range."""
         least, greatest = self.bounds(value)
         if high < least or greatest < low:
@@ -99,7 +99,7 @@ class Case:
         if low == high:
             self._add_equation(value - low)
 
-    def bounds(self, value: Value) -> Range:
+    def bounds(self, value: Symbolic) -> Range:
         """The least and the greatest that the value can be, as far as can be shown."""
         least, greatest = extremes(value.relaxed, self._ranges)
         low, high = max(value.low, least), min(value.high, greatest)
@@ -117,15 +117,15 @@ class Case:
             raise _Impossible
         return low, high
 
-    def tighten(self, value: Value) -> Value:
+    def tighten(self, value: Symbolic) -> Symbolic:
         """The same integer, with the narrowest bounds that this case can show."""
         if value.is_constant:
-            return Value.of(value.low)
+            return Symbolic.of(value.low)
         low, high = self.bounds(value)
         if low == high:
             self._add_equation(value - low)
-            return Value.of(low)
-        return Value(self.substituted(value.exact), value.relaxed, low, high)
+            return Symbolic.of(low)
+        return Symbolic(self.substituted(value.exact), value.relaxed, low, high)
 
     def substituted(self, exact: Linear) -> Linear:
         """An equal exact form, free of the unknowns that this case has solved for."""
@@ -134,7 +134,7 @@ class Case:
                 exact = exact.plus(zero, -exact.terms[unknown])
         return exact
 
-    def multiply(self, x: Value, y: Value) -> Value:
+    def multiply(self, x: Symbolic, y: Symbolic) -> Symbolic:
         x, y = self._factor(x), self._factor(y)
         if x.is_constant or y.is_constant:
             return y * x.low if x.is_constant else x * y.low
@@ -148,20 +148,20 @@ class Case:
             self.known[key] = self.unknown(description, min(corners), max(corners), (x, y))
         return self.known[key]
 
-    def split(self, total: Value, bits: int = WORD_BITS) -> tuple[Value, Value]:
+    def split(self, total: Symbolic, bits: int = WORD_BITS) -> tuple[Symbolic, Symbolic]:
         """Return low and carry, with total = low + 2^bits * carry and 0 <= low < 2^bits."""
         total = self.tighten(total)
         radix = 1 << bits
         least, greatest = total.low >> bits, total.high >> bits
         if least == greatest:
-            return total - least * radix, Value.of(least)
+            return total - least * radix, Symbolic.of(least)
         stride = total.exact.stride
         if total.is_two_valued:
             bit = (total - total.low).divided(stride)
             rise = total.high % radix - total.low % radix
             return bit * rise + total.low % radix, bit * (greatest - least) + least
         if bits == 0:
-            return Value.of(0), total
+            return Symbolic.of(0), total
         if zeros := min(bits, (stride & -stride).bit_length() - 1):
             # The lowest bits are the same for all inputs. An example is the word that
             # Montgomery's reduction makes zero.
@@ -174,22 +174,24 @@ class Case:
         low = self.known[key]
         difference = total - low
         exact = self.substituted(difference.exact)
-        return low, Value(exact, difference.relaxed, least * radix, greatest * radix).divided(radix)
+        return low, Symbolic(exact, difference.relaxed, least * radix, greatest * radix).divided(
+            radix
+        )
 
-    def _fresh_low(self, total: Value, bits: int) -> Value:
+    def _fresh_low(self, total: Symbolic, bits: int) -> Symbolic:
         radix = 1 << bits
         least, greatest = total.low >> bits, total.high >> bits
         relaxed_low = Linear({self._new_range(0, radix - 1): 1})
         number = self._new_range(least, greatest)
         relaxed_carry = total.relaxed.plus(relaxed_low, -1).over(radix)
-        carry = Value(Linear({number: 1}), relaxed_carry, least, greatest)
+        carry = Symbolic(Linear({number: 1}), relaxed_carry, least, greatest)
         self.unknowns[number] = Unknown(f"the carry out of {self.place}", carry)
-        return Value(total.exact.plus(carry.exact, -radix), relaxed_low, 0, radix - 1)
+        return Symbolic(total.exact.plus(carry.exact, -radix), relaxed_low, 0, radix - 1)
 
-    def _factor(self, value: Value) -> Value:
+    def _factor(self, value: Symbolic) -> Symbolic:
         value = self.tighten(value)
         if self._split_on_factors and value.is_two_valued:
-            return Value.of(self.decide(value))
+            return Symbolic.of(self.decide(value))
         return value
 
     def _new_range(self, low: int, high: int) -> int:
@@ -204,7 +206,7 @@ class Case:
         if extremes(Linear(fact.terms), self._ranges)[0] < 0:
             self._facts.append(fact)
 
-    def _add_equation(self, zero: Value) -> None:
+    def _add_equation(self, zero: Symbolic) -> None:
         form = self.substituted(zero.exact)
         if not form.stride or form.constant % form.stride:
             return

@@ -7,7 +7,7 @@ from opaquegen.codegen.proof import bitwise
 from opaquegen.codegen.proof.case import Case, prove
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.identity import Polynomial, require_identity
-from opaquegen.codegen.proof.value import Value, join
+from opaquegen.codegen.proof.symbolic import Symbolic, join
 from opaquegen.codegen.words.contract import (
     WORD_BITS,
     WORD_MASK,
@@ -18,7 +18,7 @@ from opaquegen.codegen.words.contract import (
     to_words,
 )
 
-Words = Sequence[Value]
+Words = Sequence[Symbolic]
 Implementation = Callable[[Case, Mapping[str, Words]], Words]
 """Runs a routine within a case: from the words of each operand to those of the result."""
 
@@ -32,32 +32,32 @@ def prove_contract(contract: Contract, implementation: Implementation) -> None:
     prove(partial(claim, contract, implementation))
 
 
-def any_operand(case: Case, operand: Operand) -> list[Value]:
+def any_operand(case: Case, operand: Operand) -> list[Symbolic]:
     """The words of any value within the operand's bound. A selector takes one case for each."""
     if operand.selector:
         choice = case.choose(range(operand.bound.minimum, operand.bound.limit))
-        return [Value.of(word) for word in to_words(choice, operand.words)]
+        return [Symbolic.of(word) for word in to_words(choice, operand.words)]
     if operand.entries == 1:
         return _any_number(case, operand.name, operand.words, operand.bound)
     names = [f"{operand.name}[{entry}]" for entry in range(operand.entries)]
     return [w for name in names for w in _any_number(case, name, operand.words, operand.bound)]
 
 
-def number(case: Case, words: Words, bound: Bound) -> Value:
+def number(case: Case, words: Words, bound: Bound) -> Symbolic:
     """The integer that the words stand for: two's complement if the bound allows negatives."""
     if bound.minimum < 0:
         return join([*words[:-1], bitwise.signed(case, words[-1])])
     return join(words)
 
 
-def require_bound(case: Case, value: Value, bound: Bound) -> None:
+def require_bound(case: Case, value: Symbolic, bound: Bound) -> None:
     low, high = case.bounds(value)
     if low not in bound or high not in bound:
         reach = high if high not in bound else low
         raise Unproved(f"the result is not shown to be {bound.name}: it may reach {reach:#x}")
 
 
-def _any_number(case: Case, name: str, count: int, bound: Bound) -> list[Value]:
+def _any_number(case: Case, name: str, count: int, bound: Bound) -> list[Symbolic]:
     words = []
     for index in range(count):
         low, high = 0, min(WORD_MASK, (bound.limit - 1) >> WORD_BITS * index)

@@ -9,14 +9,14 @@ from sympy import ZZ, ring
 from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.linear import ONE, Linear
-from opaquegen.codegen.proof.value import Value
+from opaquegen.codegen.proof.symbolic import Symbolic
 
 Polynomial = Any
 """An element of a sympy ring, which has no type annotations."""
 
 
 def require_identity(
-    case: Case, values: Sequence[Value], difference: Callable[..., Polynomial], modulus: int = 0
+    case: Case, values: Sequence[Symbolic], difference: Callable[..., Polynomial], modulus: int = 0
 ) -> None:
     """Show that `difference(*values)` is a multiple of the modulus; or zero, without one.
 
@@ -38,7 +38,7 @@ def require_identity(
 
 
 def _remainder(
-    case: Case, values: Sequence[Value], difference: Callable[..., Polynomial], modulus: int
+    case: Case, values: Sequence[Symbolic], difference: Callable[..., Polynomial], modulus: int
 ) -> set[int]:
     """The unknowns in the terms of the difference that do not vanish."""
     forms = [case.substituted(value.exact) for value in values]

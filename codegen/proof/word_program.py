@@ -6,7 +6,7 @@ from opaquegen.codegen.proof import bitwise
 from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.contracts import Words
 from opaquegen.codegen.proof.errors import Unproved
-from opaquegen.codegen.proof.value import Value, join
+from opaquegen.codegen.proof.symbolic import Symbolic, join
 from opaquegen.codegen.words.contract import WORD_MASK
 from opaquegen.codegen.words.program import Op, Routine, Word
 
@@ -20,12 +20,12 @@ _SHIFTS = {
 
 def run_word_program(routine: Routine, case: Case, operands: Mapping[str, Words]) -> Words:
     """`partial(run_word_program, routine)` is the `Implementation` that a prover takes."""
-    known: dict[Word, Value] = {}
+    known: dict[Word, Symbolic] = {}
     for name, words in routine.operands.items():
         known.update(zip(words, operands[name], strict=True))
 
-    def read(word: Word) -> Value:
-        return Value.of(word) if isinstance(word, int) else known[word]
+    def read(word: Word) -> Symbolic:
+        return Symbolic.of(word) if isinstance(word, int) else known[word]
 
     for index, step in enumerate(routine.steps):
         case.place = f"step {index}, which sets {step.outputs[0].name}"
@@ -60,7 +60,7 @@ def _compute(case: Case, op: Op, inputs: Words) -> Words:
     raise Unproved(f"{case.place} is {op.name}, which the checker does not know")
 
 
-def _bit(case: Case, word: Value) -> Value:
+def _bit(case: Case, word: Symbolic) -> Symbolic:
     word = word if word.high <= 1 else case.tighten(word)
     if word.high > 1:
         raise Unproved(f"{case.place} takes a bit, and is given a word of up to {word.high:#x}")

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from opaquegen.codegen.words.contract import WORD_BITS, WORD_MASK, Contract, Operand
-from opaquegen.codegen.words.program import Op, Routine, Step, Value, Word
+from opaquegen.codegen.words.program import Op, Routine, Step, Word, WordValue
 
-Pair = tuple[Value, Value]
+Pair = tuple[WordValue, WordValue]
 
 
 def _word_names(operand: Operand) -> list[str]:
@@ -23,13 +23,13 @@ class Builder:
     def __init__(self, contract: Contract) -> None:
         self._contract = contract
         self._operands = {
-            operand.name: tuple(Value(name) for name in _word_names(operand))
+            operand.name: tuple(WordValue(name) for name in _word_names(operand))
             for operand in contract.operands
         }
         self._steps: list[Step] = []
         self._block = ""
 
-    def operand(self, name: str) -> tuple[Value, ...]:
+    def operand(self, name: str) -> tuple[WordValue, ...]:
         return self._operands[name]
 
     def block(self, comment: str) -> None:
@@ -51,7 +51,7 @@ class Builder:
         """The low and high words of x * y + z + w."""
         return self._pair(Op.MULTIPLY, names, x, y, z, w)
 
-    def multiply_low(self, name: str, x: Word, y: Word, z: Word = 0) -> Value:
+    def multiply_low(self, name: str, x: Word, y: Word, z: Word = 0) -> WordValue:
         """x * y + z modulo 2^32."""
         return self._single(Op.MULTIPLY_LOW, name, x, y, z)
 
@@ -95,20 +95,20 @@ class Builder:
     def shift_right(self, name: str, x: Word, amount: int, *, signed: bool = False) -> Word:
         return self._shift(Op.SHIFT_RIGHT_SIGNED if signed else Op.SHIFT_RIGHT, name, x, amount)
 
-    def and_(self, name: str, x: Word, y: Word) -> Value:
+    def and_(self, name: str, x: Word, y: Word) -> WordValue:
         return self._single(Op.AND, name, x, y)
 
-    def or_(self, name: str, x: Word, y: Word) -> Value:
+    def or_(self, name: str, x: Word, y: Word) -> WordValue:
         return self._single(Op.OR, name, x, y)
 
-    def xor(self, name: str, x: Word, y: Word) -> Value:
+    def xor(self, name: str, x: Word, y: Word) -> WordValue:
         return self._single(Op.XOR, name, x, y)
 
-    def mask(self, name: str, bit: Word) -> Value:
+    def mask(self, name: str, bit: Word) -> WordValue:
         """All ones if `bit` is 1, zero if it is 0."""
         return self._single(Op.MASK, name, bit)
 
-    def select(self, name: str, bit: Word, if_one: Word, if_zero: Word) -> Value:
+    def select(self, name: str, bit: Word, if_one: Word, if_zero: Word) -> WordValue:
         return self._single(Op.SELECT, name, bit, if_one, if_zero)
 
     def _shift(self, op: Op, name: str, x: Word, amount: int) -> Word:
@@ -116,17 +116,17 @@ class Builder:
             raise ValueError(f"cannot shift a word by {amount}")
         return self._single(op, name, x, amount) if amount else x
 
-    def _single(self, op: Op, name: str, *inputs: Word) -> Value:
-        result = Value(name)
+    def _single(self, op: Op, name: str, *inputs: Word) -> WordValue:
+        result = WordValue(name)
         self._append(op, (result,), inputs)
         return result
 
     def _pair(self, op: Op, names: str, *inputs: Word) -> Pair:
-        first, second = map(Value, names.split(", "))
+        first, second = map(WordValue, names.split(", "))
         self._append(op, (first, second), inputs)
         return first, second
 
-    def _append(self, op: Op, outputs: tuple[Value, ...], inputs: tuple[Word, ...]) -> None:
+    def _append(self, op: Op, outputs: tuple[WordValue, ...], inputs: tuple[Word, ...]) -> None:
         for word in inputs:
             if isinstance(word, int) and not 0 <= word <= WORD_MASK:
                 raise ValueError(f"the constant {word:#x} for {outputs[0].name} is not a word")

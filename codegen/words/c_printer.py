@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Mapping
 
 from opaquegen.codegen.words.contract import Contract, Operand
-from opaquegen.codegen.words.program import Op, Routine, Step, Value, Word
+from opaquegen.codegen.words.program import Op, Routine, Step, Word, WordValue
 
 # The struct, with a member `word[]`, that holds an operand: one for all, or one for each by
 # name. An operand without one is a plain array.
@@ -136,7 +136,9 @@ class _Body:
             return [f"return {self._read(words[0])};"]
         # An operand's word that is returned as it is must be read before anything is written.
         operand_words = {word for words in self._routine.operands.values() for word in words}
-        passed_on = [w for w in dict.fromkeys(words) if isinstance(w, Value) and w in operand_words]
+        passed_on = [
+            w for w in dict.fromkeys(words) if isinstance(w, WordValue) and w in operand_words
+        ]
         self._position = len(self._routine.steps) - 1
         lines = [self._assign(word, self._read(word)) for word in passed_on]
         return lines + [
@@ -156,14 +158,14 @@ class _Body:
         self._busy_until[variable] = until
         return variable
 
-    def _define(self, value: Value) -> str:
+    def _define(self, value: WordValue) -> str:
         if value in self._last_use:
             self._spelling[value] = self._variable(value.name, self._last_use[value])
         else:
             self._spelling[value] = self._variable("unused", self._position)
         return self._spelling[value]
 
-    def _assign(self, value: Value, expression: str) -> str:
+    def _assign(self, value: WordValue, expression: str) -> str:
         return f"{self._define(value)} = {expression};"
 
     def _step(self, step: Step) -> list[str]:

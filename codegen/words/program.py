@@ -8,13 +8,13 @@ from opaquegen.codegen.words.contract import Contract
 
 
 @dataclass(eq=False, slots=True)
-class Value:
+class WordValue:
     """A word that is computed once. Several may share a name, like the values of a variable."""
 
     name: str
 
 
-Word = Value | int  # an int is a constant from 0 to 2^32 - 1
+Word = WordValue | int  # an int is a constant from 0 to 2^32 - 1
 
 
 class Op(Enum):
@@ -41,7 +41,7 @@ class Step:
     """One operation. It always has all its inputs and outputs: an absent addend is 0."""
 
     op: Op
-    outputs: tuple[Value, ...]
+    outputs: tuple[WordValue, ...]
     inputs: tuple[Word, ...]
     block: str  # the comment over the run of steps that it belongs to
 
@@ -51,7 +51,7 @@ class Routine:
     """A contract, and the straight-line program that keeps it."""
 
     contract: Contract
-    operands: Mapping[str, tuple[Value, ...]]  # low word first; a table's entries in turn
+    operands: Mapping[str, tuple[WordValue, ...]]  # low word first; a table's entries in turn
     steps: tuple[Step, ...]
     result: tuple[Word, ...]
 

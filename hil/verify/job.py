@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from opaquegen import codegen
 from opaquegen.codegen.manifest import Manifest, read_manifest
 from opaquegen.errors import UsageError
-from opaquegen.hil.cases import builtin_cases
+from opaquegen.hil.cores import DEFAULT_CORE, Core
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.runner import report as comparison
 from opaquegen.hil.runner.judge import run_cases
@@ -28,7 +28,7 @@ class Verdict:
     manifest: Manifest | None = None
     proved: list[proofs.Proof] = field(default_factory=list)
     tested: comparison.Report | None = None
-    secrecy: secrets.Report | None = None
+    secrecy: secrets.SecrecyReport | None = None
 
     @property
     def unproved(self) -> list[proofs.Proof]:
@@ -91,10 +91,14 @@ class Job:
         setup = Setup(compiler=toolchain.compiler, level=toolchain.level)
         with setup.open(tree, folder / "firmware") as device:
             verdict.tested = report = comparison.Report(_SEED)
-            cases = builtin_cases(_SEED, _RANDOM_CASES)
+            cases = device.suites.cases(_SEED, _RANDOM_CASES)
             run_cases(device, takewhile(lambda _: not report.failed, cases), report)
-        verdict.secrecy = verdict.secrecy or _follow_secrets(elf, progress)
+        verdict.secrecy = verdict.secrecy or _follow_secrets(elf, progress, core=toolchain.core)
 
 
-def _follow_secrets(elf: Path, progress: Callable[[str], None]) -> secrets.Report:
-    return secrets.check_image(elf, lambda name: progress(f"Following secrets through {name}"))
+def _follow_secrets(
+    elf: Path, progress: Callable[[str], None], core: Core = DEFAULT_CORE
+) -> secrets.SecrecyReport:
+    return secrets.check_image(
+        elf, lambda name: progress(f"Following secrets through {name}"), core
+    )

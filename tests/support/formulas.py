@@ -8,7 +8,7 @@ from typing import get_origin, get_type_hints
 from hypothesis import strategies as st
 
 from opaquegen.codegen.analysis.interpreter import RETURNED
-from opaquegen.codegen.formulas.program import Kind
+from opaquegen.codegen.formulas.program import NodeKind
 from opaquegen.reference.field import Bit, Residue, Truth
 from support.strategies import below
 
@@ -79,7 +79,7 @@ def call(target, program, inputs, in_place=False):
         numbers = []
         for member in parameter.members:
             given = inputs[str(member)]
-            numbers += given if member.kind is Kind.TABLE else [given]
+            numbers += given if member.kind is NodeKind.TABLE else [given]
         content = b"".join(number.to_bytes(size, "little") for number in numbers)
         arguments[parameter] = numbers[0] if parameter.by_value else target.alloc(content)
     shareable = list(arguments) if in_place else []

@@ -19,9 +19,6 @@ SCALE = Bound("below 2^20", 1 << 20)
 _BIT_OPERAND = Operand("bit", 1, BIT, selector=True)
 
 
-__all__ = ["SCALE", "Orders", "all_routines", "field_routines", "product_routine"]
-
-
 @cache
 def all_routines(field: Field, orders: Orders) -> Mapping[str, Routine]:
     """Every routine that suits this modulus, by its name without the field's prefix."""
@@ -36,10 +33,6 @@ def all_routines(field: Field, orders: Orders) -> Mapping[str, Routine]:
     return MappingProxyType(
         {routine.name.removeprefix(f"{field.prefix}_"): routine for routine in routines}
     )
-
-
-def field_routines(field: Field, orders: Orders | None = None) -> Mapping[str, Routine]:
-    return field.routines(orders)
 
 
 def product_routine(field: Field, name: str, order: Sequence[Term]) -> Routine:

@@ -18,13 +18,13 @@ from opaquegen.codegen.proof.case import Case, prove
 from opaquegen.codegen.proof.contracts import Implementation
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.identity import Polynomial, require_identity
-from opaquegen.codegen.proof.value import Value
+from opaquegen.codegen.proof.symbolic import Symbolic
 from opaquegen.codegen.words.contract import WORD_BITS, Bound, Contract
 from opaquegen.reference.scalar import ORDER
 
 _WORD = 1 << WORD_BITS
 _SCALE = 1 << STEPS_PER_CALL
-Column = tuple[Value, Value]
+Column = tuple[Symbolic, Symbolic]
 
 
 def prove_divsteps(contract: Contract, implementation: Implementation) -> None:
@@ -59,7 +59,7 @@ def _divsteps_claim(contract: Contract, implementation: Implementation, case: Ca
             raise Unproved(f"in {name}, {error}") from error
 
 
-def _any_zeta(case: Case) -> Value:
+def _any_zeta(case: Case) -> Symbolic:
     """Each value of zeta near zero is a case of its own.
 
     All values further out share one case on each side, since only a swap can change their sign.
@@ -68,12 +68,12 @@ def _any_zeta(case: Case) -> Value:
     zeta = case.choose(range(least, greatest + 1))
     if zeta == least:
         return case.unknown("zeta", ZETA.minimum, least)
-    return case.unknown("zeta", greatest, ZETA.limit - 1) if zeta == greatest else Value.of(zeta)
+    return case.unknown("zeta", greatest, ZETA.limit - 1) if zeta == greatest else Symbolic.of(zeta)
 
 
 def _run_definition(
-    case: Case, zeta: Value, columns: Sequence[Column]
-) -> tuple[Value, Sequence[Column]]:
+    case: Case, zeta: Symbolic, columns: Sequence[Column]
+) -> tuple[Symbolic, Sequence[Column]]:
     """Take the steps without halving. The first column is (f, g), which decides them."""
     for step in range(STEPS_PER_CALL):
         g = columns[0][1].divided(1 << step)

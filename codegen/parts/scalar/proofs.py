@@ -17,7 +17,7 @@ from opaquegen.codegen.proof.contracts import (
     require_bound,
 )
 from opaquegen.codegen.proof.obligations import Obligation
-from opaquegen.codegen.proof.value import join
+from opaquegen.codegen.proof.symbolic import join
 from opaquegen.codegen.words.contract import Contract
 from opaquegen.reference.scalar import ORDER
 

@@ -9,7 +9,7 @@ from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.contracts import Words
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.formulas.terms import Term, Terms
-from opaquegen.codegen.proof.value import Value
+from opaquegen.codegen.proof.symbolic import Symbolic
 from opaquegen.codegen.words.contract import (
     Bound,
     Contract,
@@ -24,7 +24,7 @@ from opaquegen.codegen.words.contract import (
 class _Element:
     term: Term
     limit: int
-    words: tuple[Value, ...]
+    words: tuple[Symbolic, ...]
 
 
 class Elements:
@@ -34,9 +34,9 @@ class Elements:
         self.case = case
         self.field = field
         self.terms = Terms(field.p)
-        self._by_first_word: dict[Value, _Element] = {}
+        self._by_first_word: dict[Symbolic, _Element] = {}
         self._canonical: dict[Term, Words] = {}
-        self._is_zero: dict[Term, Value] = {}
+        self._is_zero: dict[Term, Symbolic] = {}
 
     def words(self, term: Term, limit: int) -> Words:
         """The words of any number below the limit that has this residue.
@@ -55,14 +55,14 @@ class Elements:
         return words
 
     def constant(self, number: int) -> Words:
-        return [Value.of(word) for word in to_words(number, self.field.words)]
+        return [Symbolic.of(word) for word in to_words(number, self.field.words)]
 
-    def is_zero(self, term: Term) -> Value:
+    def is_zero(self, term: Term) -> Symbolic:
         if term not in self._is_zero:
             self._is_zero[term] = self.case.unknown("a test for zero", 0, 1)
         return self._is_zero[term]
 
-    def is_negative(self, term: Term) -> Value:
+    def is_negative(self, term: Term) -> Symbolic:
         return bitwise.bit_field(self.case, self.words(term, self.field.p)[0], 0, 1)
 
     def residue(self, words: Words, bound: Bound, role: str) -> Term:
@@ -76,7 +76,7 @@ class Elements:
         }
         selectors = [operand for operand in contract.operands if operand.selector]
         if not selectors:
-            outcomes, selector = [arguments], Value.of(0)
+            outcomes, selector = [arguments], Symbolic.of(0)
         else:
             [operand] = selectors
             outcomes = [arguments | {operand.name: n} for n in range(operand.bound.limit)]

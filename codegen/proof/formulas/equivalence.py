@@ -3,16 +3,15 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from opaquegen.codegen.formulas import program as formula
-from opaquegen.codegen.formulas.program import Kind, Member, Program
+from opaquegen.codegen.formulas.program import Member, Node, NodeKind, Program
 from opaquegen.codegen.proof.case import Case, prove
 from opaquegen.codegen.proof.contracts import Words
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.formulas.elements import Elements
 from opaquegen.codegen.proof.formulas.meaning import Meaning, meanings
-from opaquegen.codegen.proof.value import Value
+from opaquegen.codegen.proof.symbolic import Symbolic
 
-Outcome = tuple[Mapping[Member, Words], Value | None]
+Outcome = tuple[Mapping[Member, Words], Symbolic | None]
 """The words of each output, and the bit that is returned."""
 
 Implementation = Callable[[Elements, Mapping[Member, Words]], Outcome]
@@ -34,15 +33,15 @@ def _claim(traced: Program, placed: Program, implementation: Implementation, cas
             raise Unproved(f"{role} is not what {traced.origin} computes")
     if traced.returned:
         bit = expected[traced.returned]
-        if not (returned and isinstance(bit, Value) and case.bounds(returned - bit) == (0, 0)):
+        if not (returned and isinstance(bit, Symbolic) and case.bounds(returned - bit) == (0, 0)):
             raise Unproved(f"the returned bit is not what {traced.origin} computes")
 
 
-def _any_input(elements: Elements, value: formula.Value) -> tuple[Meaning, Words]:
-    if value.kind is Kind.WORD:
+def _any_input(elements: Elements, value: Node) -> tuple[Meaning, Words]:
+    if value.kind is NodeKind.WORD:
         word = elements.case.unknown(value.name, value.bound.minimum, value.bound.limit - 1)
         return word, [word]
     entries = value.member.entries if value.member else 1
     terms = [elements.terms.atom("input", value.member, entry) for entry in range(entries)]
     words = [word for term in terms for word in elements.words(term, value.bound.limit)]
-    return terms if value.kind is Kind.TABLE else terms[0], words
+    return terms if value.kind is NodeKind.TABLE else terms[0], words

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from opaquegen.codegen.formulas import program as formula
-from opaquegen.codegen.formulas.program import Kind, Member, Program
+from opaquegen.codegen.formulas.program import Member, Node, NodeKind, Program
 from opaquegen.codegen.proof import bitwise
 from opaquegen.codegen.proof.contracts import Words
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.formulas.elements import Elements
 from opaquegen.codegen.proof.formulas.equivalence import Outcome
 from opaquegen.codegen.proof.formulas.meaning import logic
-from opaquegen.codegen.proof.value import Value
+from opaquegen.codegen.proof.symbolic import Symbolic
 
 
 def run_field_program(
@@ -22,21 +21,19 @@ def run_field_program(
     return outputs, known[program.returned][0] if program.returned else None
 
 
-def _run(
-    program: Program, elements: Elements, inputs: Sequence[Words]
-) -> dict[formula.Value, Words]:
+def _run(program: Program, elements: Elements, inputs: Sequence[Words]) -> dict[Node, Words]:
     known = dict(zip(program.inputs, inputs, strict=True))
     for step in program.steps:
         elements.case.place = str(step.source)
         for constant in (v for v in step.inputs if v.operation == "constant"):
-            is_word = constant.kind is Kind.WORD
+            is_word = constant.kind is NodeKind.WORD
             number = constant.number
-            known[constant] = [Value.of(number)] if is_word else elements.constant(number)
+            known[constant] = [Symbolic.of(number)] if is_word else elements.constant(number)
         known[step] = _step(elements, step, [known[value] for value in step.inputs])
     return known
 
 
-def _step(elements: Elements, step: formula.Value, inputs: Sequence[Words]) -> Words:
+def _step(elements: Elements, step: Node, inputs: Sequence[Words]) -> Words:
     if step.callee:
         return _run(step.callee, elements, inputs)[step.callee.results[0]]
     if step.operation == "square_times":

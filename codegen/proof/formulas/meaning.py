@@ -2,32 +2,32 @@
 
 from collections.abc import Mapping, Sequence
 
-from opaquegen.codegen.formulas import program as formula
+from opaquegen.codegen.formulas.program import Node, NodeKind, Program
 from opaquegen.codegen.proof import bitwise
 from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.formulas.elements import Elements
 from opaquegen.codegen.proof.formulas.terms import Term
-from opaquegen.codegen.proof.value import Value
+from opaquegen.codegen.proof.symbolic import Symbolic
 
-Meaning = Term | Value | Sequence[Term]
+Meaning = Term | Symbolic | Sequence[Term]
 """An element, a word or a table."""
 
 
 def meanings(
-    elements: Elements, program: formula.Program, inputs: Sequence[Meaning]
-) -> Mapping[formula.Value, Meaning]:
-    known: dict[formula.Value, Meaning] = dict(zip(program.inputs, inputs, strict=True))
+    elements: Elements, program: Program, inputs: Sequence[Meaning]
+) -> Mapping[Node, Meaning]:
+    known: dict[Node, Meaning] = dict(zip(program.inputs, inputs, strict=True))
     used = [*program.results, *(value for step in program.steps for value in step.inputs)]
     for constant in (value for value in used if value.operation == "constant"):
-        is_word = constant.kind is formula.Kind.WORD
-        known[constant] = (Value.of if is_word else elements.terms.of)(constant.number)
+        is_word = constant.kind is NodeKind.WORD
+        known[constant] = (Symbolic.of if is_word else elements.terms.of)(constant.number)
     for step in program.steps:
         known[step] = _meaning(elements, step, [known[value] for value in step.inputs])
     return known
 
 
-def logic(case: Case, operation: str, bits: Sequence[Value]) -> Value:
+def logic(case: Case, operation: str, bits: Sequence[Symbolic]) -> Symbolic:
     match operation, bits:
         case "not", [bit]:
             return 1 - bit
@@ -38,7 +38,7 @@ def logic(case: Case, operation: str, bits: Sequence[Value]) -> Value:
     raise Unproved(f"the checker does not know the operation {operation}")
 
 
-def _meaning(elements: Elements, step: formula.Value, inputs: Sequence[Meaning]) -> Meaning:
+def _meaning(elements: Elements, step: Node, inputs: Sequence[Meaning]) -> Meaning:
     choice = elements.terms.choice
     match step.operation, inputs:
         case "add", [Term() as a, Term() as b]:
@@ -51,13 +51,13 @@ def _meaning(elements: Elements, step: formula.Value, inputs: Sequence[Meaning])
             for _ in range(1 if step.operation == "sqr" else step.number):
                 a *= a
             return a
-        case "scale_add", [Term() as a, Term() as b, Value() as k]:
+        case "scale_add", [Term() as a, Term() as b, Symbolic() as k]:
             return a * elements.terms.word(k) + b
-        case "negate_if", [Term() as a, Value() as bit]:
+        case "negate_if", [Term() as a, Symbolic() as bit]:
             return choice(bit, [a, -a])
-        case "select", [Term() as a, Term() as b, Value() as bit]:
+        case "select", [Term() as a, Term() as b, Symbolic() as bit]:
             return choice(bit, [a, b])
-        case "lookup", [[*table], Value() as index]:
+        case "lookup", [[*table], Symbolic() as index]:
             return choice(index, table)
         case "copy" | "reduce", [a]:
             return a
@@ -68,4 +68,6 @@ def _meaning(elements: Elements, step: formula.Value, inputs: Sequence[Meaning])
         case "call", _ if step.callee:
             callee = step.callee.traced or step.callee
             return meanings(elements, callee, inputs)[callee.results[0]]
-    return logic(elements.case, step.operation, [bit for bit in inputs if isinstance(bit, Value)])
+    return logic(
+        elements.case, step.operation, [bit for bit in inputs if isinstance(bit, Symbolic)]
+    )

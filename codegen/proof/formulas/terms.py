@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 from opaquegen.codegen.proof.linear import ONE
-from opaquegen.codegen.proof.value import Value
+from opaquegen.codegen.proof.symbolic import Symbolic
 
 
 class Terms:
@@ -26,10 +26,10 @@ class Terms:
     def atom(self, *description: Hashable) -> "Term":
         return self.linear({self._numbers.setdefault(description, len(self._numbers)): 1})
 
-    def word(self, word: Value) -> "Term":
+    def word(self, word: Symbolic) -> "Term":
         return self.of(word.low) if word.is_constant else self.atom("word", word.exact.key())
 
-    def choice(self, selector: Value, options: Sequence["Term"]) -> "Term":
+    def choice(self, selector: Symbolic, options: Sequence["Term"]) -> "Term":
         """options[selector]."""
         if selector.is_constant:
             return options[selector.low]

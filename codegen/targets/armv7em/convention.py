@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from opaquegen.codegen.words.contract import Contract
 
-SP, LR, PC = 13, 14, 15
 SECOND_OPERAND, WORD_OPERAND = 8, 9  # in the accumulator convention
 
 

@@ -3,9 +3,9 @@
 from functools import lru_cache
 
 from opaquegen.codegen.fields import Field
-from opaquegen.codegen.formulas.chaining import plan
 from opaquegen.codegen.formulas.linkage import Linkage
-from opaquegen.codegen.formulas.program import Kind, Member, Parameter, Program, Value
+from opaquegen.codegen.formulas.program import Member, Node, NodeKind, Parameter, Program
+from opaquegen.codegen.targets.armv7em.chaining import plan
 from opaquegen.codegen.words.contract import Contract
 
 
@@ -28,22 +28,28 @@ def _wrapper(field: Field, variant: str, contract: Contract) -> Program:
     inputs, parameters = [], []
     for operand in contract.operands:
         by_value = operand.total_words == 1
-        kind = Kind.WORD if by_value else Kind.TABLE if operand.entries > 1 else Kind.ELEMENT
+        kind = (
+            NodeKind.WORD
+            if by_value
+            else NodeKind.TABLE
+            if operand.entries > 1
+            else NodeKind.ELEMENT
+        )
         member = Member(operand.name, "", kind, operand.entries)
         parameters.append(
             Parameter(operand.name, "uint32_t" if by_value else field.c_type, (member,))
         )
-        inputs.append(Value("input", kind, member=member, name=operand.name, bound=operand.bound))
+        inputs.append(Node("input", kind, member=member, name=operand.name, bound=operand.bound))
     gives_bit = contract.result.words == 1
     operation = variant.removesuffix("_tight").removesuffix("_unfolded").removesuffix("_2p")
-    step = Value(
+    step = Node(
         "lookup" if variant.startswith("lookup") else operation,
-        Kind.WORD if gives_bit else Kind.ELEMENT,
+        NodeKind.WORD if gives_bit else NodeKind.ELEMENT,
         tuple(inputs),
         variant=variant,
         bound=contract.result.bound,
     )
-    outputs = {} if gives_bit else {Member("r", "", Kind.ELEMENT): step}
+    outputs = {} if gives_bit else {Member("r", "", NodeKind.ELEMENT): step}
     return Program(
         name=f"og_{contract.name}",
         summary=f"Lets C call og_{contract.name}_regs.",

@@ -15,7 +15,7 @@ from opaquegen.codegen.targets.armv7em.emitter.compiler import compile_routine
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
 from opaquegen.codegen.targets.armv7em.linkage import chained_routines, wrappers
-from opaquegen.codegen.targets.armv7em.prover.listing import Listing
+from opaquegen.codegen.targets.armv7em.prover.listing import AssemblyText
 from opaquegen.codegen.targets.armv7em.prover.obligations import (
     field_obligations,
     routine_obligation,
@@ -82,7 +82,7 @@ class Armv7em(Target):
         return markers | self.render("src/entries.S", "src/wipe.c", **context)
 
     def read_assembly(self, files: Mapping[str, str]) -> Code:
-        return Listing(text for path, text in files.items() if path.endswith(".S"))
+        return AssemblyText(text for path, text in files.items() if path.endswith(".S"))
 
     def field_code_obligations(self, linkage: Linkage, code: Code) -> Iterable[Obligation]:
         return field_obligations(linkage, code, self.fpu)

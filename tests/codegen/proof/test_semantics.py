@@ -6,9 +6,9 @@ import pytest
 
 from opaquegen.codegen.proof.case import prove
 from opaquegen.codegen.proof.errors import Unproved
-from opaquegen.codegen.proof.value import Value
+from opaquegen.codegen.proof.symbolic import Symbolic
 from opaquegen.codegen.targets.armv7em.prover.execution import run
-from opaquegen.codegen.targets.armv7em.prover.listing import Listing
+from opaquegen.codegen.targets.armv7em.prover.listing import AssemblyText
 from opaquegen.codegen.targets.armv7em.prover.state import State
 from opaquegen.hil.machine import Machine
 from opaquegen.hil.verify.machine_code import MachineCode
@@ -103,7 +103,7 @@ def emulator(tmp_path_factory):
 
 def around(case, number, reach):
     if not reach:
-        return Value.of(number)
+        return Symbolic.of(number)
     return case.unknown("input", max(0, number - reach), min(WORD - 1, number + reach))
 
 
@@ -115,7 +115,7 @@ def require_admitted(code, name, inputs, carry, after, reach):
         words = [around(case, number, reach) for number in inputs]
         for register, word in enumerate(words):
             state.set(register, word)
-        state.carry = flag = case.unknown("carry", 0, 1) if reach else Value.of(carry)
+        state.carry = flag = case.unknown("carry", 0, 1) if reach else Symbolic.of(carry)
         run(state, code.address_of(name))
         outcome = [(state.word(r), after[f"r{r}"]) for r in REGISTERS]
         if state.carry is not None:
@@ -133,7 +133,7 @@ def require_admitted(code, name, inputs, carry, after, reach):
 @pytest.mark.parametrize("reach", [0, 1, 3, 2**20, WORD])
 def test_each_instruction_does_what_the_emulator_does(emulator, reach):
     """A reach of 0 computes on constants; the others go through unknowns and carries."""
-    readers = Listing([SOURCE]), MachineCode(emulator.image)
+    readers = AssemblyText([SOURCE]), MachineCode(emulator.image)
     draw = random.Random(reach)
     for index, snippet in enumerate(SNIPPETS):
         if reach > 3 and "sel" in snippet:

@@ -17,10 +17,10 @@ from opaquegen.codegen.formulas.c_printer import (
     prototype,
     remark,
 )
-from opaquegen.codegen.formulas.chaining import Move, plan
 from opaquegen.codegen.formulas.expression import equation, operand
-from opaquegen.codegen.formulas.program import Kind, Member, Program, Value
+from opaquegen.codegen.formulas.program import Member, Node, NodeKind, Program
 from opaquegen.codegen.targets.arm.registers import LR, PC, SP, are_low
+from opaquegen.codegen.targets.armv7em.chaining import Move, plan
 from opaquegen.codegen.targets.armv7em.convention import WORD_OPERAND, Behind, field_convention
 from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
 from opaquegen.codegen.targets.armv7em.emitter.alignment import aligned, every_instruction
@@ -46,7 +46,7 @@ class _FormulaWriter:
         self.accumulator = range(program.field.words)
         self.code = Thumb2Listing()
 
-        bits = [step for step in program.steps if step.kind is Kind.WORD]
+        bits = [step for step in program.steps if step.kind is NodeKind.WORD]
         self.bit_offsets = {bit: 4 * index for index, bit in enumerate(bits)}
         self.counter_offset = 4 * len(bits)
         has_loop = any(step.operation == "square_times" for step in program.steps)
@@ -83,11 +83,11 @@ class _FormulaWriter:
             mnemonic = "adds" if are_low(register) and offset < 256 else "add"
             self._emit(isa.compute(mnemonic, [register], [register], offset), f"  .{member.name}")
 
-    def _slot_offset(self, value: Value) -> int | None:
+    def _slot_offset(self, value: Node) -> int | None:
         slot = self.storage.slots.get(value)
         return None if slot is None else self.slots_offset + slot * self.element_bytes
 
-    def _point_at(self, register: int, value: Value) -> None:
+    def _point_at(self, register: int, value: Node) -> None:
         """Put an element's address in a register. It may be an argument, a slot or a constant."""
         if member := value.member or self.storage.in_place.get(value):
             self._point_at_member(register, member)
@@ -97,14 +97,14 @@ class _FormulaWriter:
         else:
             self.code.emit(*isa.address_of(register, constant_symbol(value)))
 
-    def _load_accumulator(self, value: Value) -> None:
+    def _load_accumulator(self, value: Node) -> None:
         if self._slot_offset(value) == 0:
             self._emit(isa.load_multiple(self.accumulator, SP), operand(value))
         else:
             self._point_at(0, value)
             self._emit(isa.load_multiple(self.accumulator, 0))
 
-    def _store_accumulator(self, value: Value) -> None:
+    def _store_accumulator(self, value: Node) -> None:
         """Store the accumulator, unless the value needs no place in memory."""
         if self._slot_offset(value) == 0:
             self._emit(isa.store_multiple(self.accumulator, SP), operand(value))
@@ -112,7 +112,7 @@ class _FormulaWriter:
             self._point_at(_POINTER, value)
             self._emit(isa.store_multiple(self.accumulator, _POINTER))
 
-    def _fetch_word(self, register: int, value: Value) -> None:
+    def _fetch_word(self, register: int, value: Node) -> None:
         if value.member:
             self._load_argument(register, value.member.parameter)
         elif value.operation != "constant":
@@ -125,7 +125,7 @@ class _FormulaWriter:
         if number >> 16:
             self._emit(isa.compute("movt", [register], [], number >> 16), str(number))
 
-    def _store_bit(self, register: int, bit: Value) -> None:
+    def _store_bit(self, register: int, bit: Node) -> None:
         self._emit(isa.store([register], SP, self._reachable(self.bit_offsets[bit])))
 
     def _pass_operands(self, move: Move) -> str:
@@ -136,7 +136,7 @@ class _FormulaWriter:
             place = convention.operands[wanted.name]
             if isinstance(place, Behind):
                 self._point_at(place.pointer, value)
-            elif value.kind is Kind.WORD:
+            elif value.kind is NodeKind.WORD:
                 self._fetch_word(place.registers[0], value)
             elif not move.chained:
                 self._load_accumulator(value)
@@ -196,7 +196,7 @@ class _FormulaWriter:
         for move in self.plan.moves:
             note = remark(self.program, move.step)
             self.code.heading(equation(self.program, move.step) + (note and f": {note}"))
-            (self._bit_step if move.step.kind is Kind.WORD else self._element_step)(move)
+            (self._bit_step if move.step.kind is NodeKind.WORD else self._element_step)(move)
         for member, value in self.storage.deferred.items():
             self.code.heading("Write this output last, since it may share memory with an input.")
             self._load_accumulator(value)
@@ -224,7 +224,7 @@ def definition(program: Program) -> str:
     return "\n".join([*lines, f"END {program.name}"])
 
 
-def constant_definition(constant: Value, words: int) -> str:
+def constant_definition(constant: Node, words: int) -> str:
     """A constant element, in a section of its own so that the linker can drop it if unused."""
     symbol = constant_symbol(constant)
     numbers = [f"0x{word:08x}" for word in to_words(constant.number, words)]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from opaquegen.codegen.proof import bitwise
 from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.errors import Unproved
-from opaquegen.codegen.proof.value import Value, join
+from opaquegen.codegen.proof.symbolic import Symbolic, join
 from opaquegen.codegen.targets.armv7em.prover.memory import Pointer
 from opaquegen.codegen.targets.armv7em.prover.state import State
 from opaquegen.codegen.targets.armv7em.prover.syntax import (
@@ -25,19 +25,19 @@ _SHIFTS = {
     "asr": bitwise.shift_right_signed,
     "ror": bitwise.rotate_right,
 }
-_LOGIC: dict[str, Callable[[Case, Value, Value], Value]] = {
+_LOGIC: dict[str, Callable[[Case, Symbolic, Symbolic], Symbolic]] = {
     "and": bitwise.bit_and,
     "orr": bitwise.bit_or,
     "eor": bitwise.bit_xor,
     "bic": lambda case, x, y: bitwise.bit_and(case, x, bitwise.bit_not(y)),
     "orn": lambda case, x, y: bitwise.bit_or(case, x, bitwise.bit_not(y)),
 }
-_SUMS: dict[str, Callable[[State, Value, Value], tuple[Value, Value, Value]]] = {
-    "add": lambda state, x, y: (x, y, Value.of(0)),
+_SUMS: dict[str, Callable[[State, Symbolic, Symbolic], tuple[Symbolic, Symbolic, Symbolic]]] = {
+    "add": lambda state, x, y: (x, y, Symbolic.of(0)),
     "adc": lambda state, x, y: (x, y, state.carry_in()),
-    "sub": lambda state, x, y: (x, bitwise.bit_not(y), Value.of(1)),
+    "sub": lambda state, x, y: (x, bitwise.bit_not(y), Symbolic.of(1)),
     "sbc": lambda state, x, y: (x, bitwise.bit_not(y), state.carry_in()),
-    "rsb": lambda state, x, y: (y, bitwise.bit_not(x), Value.of(1)),
+    "rsb": lambda state, x, y: (y, bitwise.bit_not(x), Symbolic.of(1)),
 }
 _COMPARISONS = {"cmp": "sub", "cmn": "add", "tst": "and", "teq": "eor"}
 _SYNONYMS = {"addw": "add", "subw": "sub", "movw": "mov", "vmov.f32": "vmov"}
@@ -78,13 +78,13 @@ def compute(state: State, mnemonic: str, arguments: Arguments) -> bool:
     return True
 
 
-def _flexible(state: State, arguments: Arguments, *, sets_carry: bool) -> Value | None:
+def _flexible(state: State, arguments: Arguments, *, sets_carry: bool) -> Symbolic | None:
     """Thumb's last operand: a constant, or a register that may be shifted."""
     match arguments:
         case [Immediate(value)]:
             if sets_carry and not 0 <= value <= 0xFF:
                 state.carry = None  # it depends on how the constant was encoded
-            return Value.of(value & WORD_MASK)
+            return Symbolic.of(value & WORD_MASK)
         case [Register(source)] | [Register(source), Shift(_, 0)]:
             return state.word(source)
         case [Register(source), Shift(kind, amount)] if amount < WORD_BITS:
@@ -149,7 +149,7 @@ def _multiply_long(state: State, name: str, arguments: Arguments) -> bool:
             x, y = state.word(first), state.word(second)
         case _:
             return False
-    addends = [Value.of(0) if name.endswith("mull") else state.word(r) for r in (low, high)]
+    addends = [Symbolic.of(0) if name.endswith("mull") else state.word(r) for r in (low, high)]
     if name.startswith("s"):
         words = bitwise.accumulate_signed(state.case, x, y, *addends)
     else:
@@ -160,7 +160,7 @@ def _multiply_long(state: State, name: str, arguments: Arguments) -> bool:
     return True
 
 
-def _other(state: State, name: str, target: int, sources: Arguments) -> Value | None:
+def _other(state: State, name: str, target: int, sources: Arguments) -> Symbolic | None:
     case = state.case
     match name, sources:
         case "mul", [Register(x), Register(y)]:
@@ -180,19 +180,19 @@ def _other(state: State, name: str, target: int, sources: Arguments) -> Value | 
     return None
 
 
-def _bytewise(state: State, sign: int, x: Value, y: Value) -> Value:
+def _bytewise(state: State, sign: int, x: Symbolic, y: Symbolic) -> Symbolic:
     first, second = state.case.decide(x), state.case.decide(y)
     totals = {at: (first >> at & 0xFF) + sign * (second >> at & 0xFF) for at in _BYTE_SHIFTS}
     threshold = 0x100 if sign > 0 else 0
     state.byte_mask = sum(0xFF << at for at, total in totals.items() if total >= threshold)
-    return Value.of(sum((total & 0xFF) << at for at, total in totals.items()))
+    return Symbolic.of(sum((total & 0xFF) << at for at, total in totals.items()))
 
 
-def _select(state: State, x: Value, y: Value) -> Value:
+def _select(state: State, x: Symbolic, y: Symbolic) -> Symbolic:
     if state.byte_mask is None:
         raise Unproved(f"{state.case.place} reads the GE flags, which were never set")
     if state.byte_mask in (0, WORD_MASK):
         return x if state.byte_mask else y
-    mask = Value.of(state.byte_mask)
+    mask = Symbolic.of(state.byte_mask)
     parts = bitwise.bit_and(state.case, x, mask), _LOGIC["bic"](state.case, y, mask)
     return parts[0] + parts[1]

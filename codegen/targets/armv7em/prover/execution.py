@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 
+from opaquegen.codegen.proof.code import ParsedInstruction
 from opaquegen.codegen.proof.errors import Unproved
-from opaquegen.codegen.proof.value import Value
+from opaquegen.codegen.proof.symbolic import Symbolic
 from opaquegen.codegen.targets.armv7em.prover.arithmetic import compute
 from opaquegen.codegen.targets.armv7em.prover.memory import Pointer
 from opaquegen.codegen.targets.armv7em.prover.state import State
-from opaquegen.codegen.targets.armv7em.prover.syntax import LR, Immediate, Instruction, Register
+from opaquegen.codegen.targets.armv7em.prover.syntax import LR, Immediate, Register
 from opaquegen.codegen.targets.armv7em.prover.transfers import transfer
 
 _MOST_STEPS = 20_000
@@ -19,7 +20,7 @@ Summaries = Mapping[int, Callable[[State], None]]
 
 def run(state: State, address: int, summaries: Summaries | None = None) -> None:
     """Execute from `address` until control is back with the caller."""
-    state.next = Value.of(address | _THUMB_BIT)
+    state.next = Symbolic.of(address | _THUMB_BIT)
     for _ in range(_MOST_STEPS):
         if state.next == state.return_address:
             state.require_preserved()
@@ -39,7 +40,7 @@ def run(state: State, address: int, summaries: Summaries | None = None) -> None:
 def step(state: State, address: int) -> None:
     """Execute the one instruction at `address`."""
     instruction, following = state.code.fetch(address)
-    state.address, state.next = address, Value.of(following | _THUMB_BIT)
+    state.address, state.next = address, Symbolic.of(following | _THUMB_BIT)
     state.case.place = f"`{instruction.text}` ({state.code.describe(address)})"
     mnemonic, arguments = instruction.mnemonic, instruction.arguments
     if not (
@@ -50,7 +51,7 @@ def step(state: State, address: int) -> None:
         raise Unproved(f"the checker does not know {state.case.place}")
 
 
-def _branch(state: State, instruction: Instruction) -> bool:
+def _branch(state: State, instruction: ParsedInstruction) -> bool:
     match instruction.mnemonic, instruction.arguments:
         case "nop", []:
             pass
@@ -60,7 +61,7 @@ def _branch(state: State, instruction: Instruction) -> bool:
             if mnemonic == "bl":
                 state.set(LR, state.next)
             if mnemonic in ("b", "bl") or _zero_flag(state) == (mnemonic == "beq"):
-                state.next = Value.of(target | _THUMB_BIT)
+                state.next = Symbolic.of(target | _THUMB_BIT)
         case _:
             return False
     return True

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from opaquegen.codegen.proof.code import ParsedInstruction
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.targets.armv7em.prover.memory import WORD_BYTES
-from opaquegen.codegen.targets.armv7em.prover.syntax import Instruction, parse
+from opaquegen.codegen.targets.armv7em.prover.syntax import parse
 from opaquegen.codegen.words.contract import WORD_MASK
 
 _COMMENT = re.compile(r'/\*.*?\*/|@[^\n]*|^#include "assembly.h"', re.DOTALL | re.MULTILINE)
@@ -26,7 +27,7 @@ class _Line:
     is_data: bool = False
 
 
-class Listing:
+class AssemblyText:
     """Lays out sources with one word for each instruction or constant, and resolves labels."""
 
     def __init__(self, sources: Iterable[str]) -> None:
@@ -44,7 +45,7 @@ class Listing:
             raise Unproved(f"there is no function {symbol}")
         return self._functions[symbol]
 
-    def fetch(self, address: int) -> tuple[Instruction, int]:
+    def fetch(self, address: int) -> tuple[ParsedInstruction, int]:
         line = self._lines.get(address)
         if line is None or line.is_data:
             raise Unproved("it runs past its last instruction")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.errors import Unproved
-from opaquegen.codegen.proof.value import Value
+from opaquegen.codegen.proof.symbolic import Symbolic
 
 WORD_BYTES = 4
 
@@ -24,7 +24,7 @@ class Region:
     """The results that may be at the same address. A store to one overwrites that word here too."""
 
     @staticmethod
-    def holding(name: str, words: Sequence[Value], overlaid_by: Sequence["Region"]) -> "Region":
+    def holding(name: str, words: Sequence[Symbolic], overlaid_by: Sequence["Region"]) -> "Region":
         """A read-only operand."""
         content: dict[int, Item] = {WORD_BYTES * i: word for i, word in enumerate(words)}
         return Region(name, 0, WORD_BYTES * len(words), False, content, overlaid_by)
@@ -39,15 +39,15 @@ class Pointer:
         return Pointer(self.region, self.offset + distance)
 
 
-Item = Value | Pointer
+Item = Symbolic | Pointer
 """What a register or a word of memory holds. The address of a constant is just a number."""
 
 
 def load(case: Case, code: Code, address: Item) -> Item:
-    if isinstance(address, Value):
+    if isinstance(address, Symbolic):
         if not address.is_constant or address.low % WORD_BYTES:
             raise Unproved(f"{case.place} loads through something that is no aligned address")
-        return Value.of(code.word_at(address.low))
+        return Symbolic.of(code.word_at(address.low))
     region, offset = _checked(case, address)
     for result in region.overlaid_by:
         if offset in result.content:
@@ -61,7 +61,7 @@ def load(case: Case, code: Code, address: Item) -> Item:
 
 
 def store(case: Case, address: Item, item: Item) -> None:
-    if isinstance(address, Value) or not address.region.writable:
+    if isinstance(address, Symbolic) or not address.region.writable:
         raise Unproved(f"{case.place} stores outside the results and the frame")
     region, offset = _checked(case, address)
     region.content[offset] = item

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.errors import Unproved
-from opaquegen.codegen.proof.value import Value
+from opaquegen.codegen.proof.symbolic import Symbolic
 from opaquegen.codegen.targets.armv7em.prover import memory
 from opaquegen.codegen.targets.armv7em.prover.memory import WORD_BYTES, Item, Pointer, Region
 from opaquegen.codegen.targets.armv7em.prover.syntax import (
@@ -31,8 +31,8 @@ class State:
         self.address = 0
         self.next: Item = self.return_address
         """The address of the next instruction, with its Thumb bit."""
-        self.carry: Value | None = None
-        self.tested: Value | None = None
+        self.carry: Symbolic | None = None
+        self.tested: Symbolic | None = None
         """The word that the N and Z flags describe."""
         self.byte_mask: int | None = None
         """The GE flags, as all ones in each byte whose flag is set."""
@@ -46,7 +46,7 @@ class State:
             self._registers[register] = self.case.unknown(description)
         return self._registers[register]
 
-    def word(self, register: int) -> Value:
+    def word(self, register: int) -> Symbolic:
         return self._number(self.get(register))
 
     def set(self, register: int, item: Item) -> None:
@@ -55,7 +55,7 @@ class State:
             self._move_stack(item)
         self._registers[register] = item
 
-    def carry_in(self) -> Value:
+    def carry_in(self) -> Symbolic:
         if self.carry is None:
             self.carry = self.case.unknown("the carry flag, which was never set", 0, 1)
         return self.carry
@@ -63,7 +63,7 @@ class State:
     def load(self, address: Item) -> Item:
         return memory.load(self.case, self.code, address)
 
-    def load_words(self, address: Item, count: int) -> list[Value]:
+    def load_words(self, address: Item, count: int) -> list[Symbolic]:
         return [self._number(self.load(address + WORD_BYTES * i)) for i in range(count)]
 
     def store(self, address: Item, item: Item) -> None:
@@ -84,8 +84,8 @@ class State:
         self._registers = {r: item for r, item in self._registers.items() if r in kept}
         self.carry = self.tested = self.byte_mask = None
 
-    def _number(self, item: Item) -> Value:
-        if isinstance(item, Value):
+    def _number(self, item: Item) -> Symbolic:
+        if isinstance(item, Symbolic):
             return item
         if item not in self.case.known:
             self.case.known[item] = self.case.unknown(f"an address in {item.region.name}")

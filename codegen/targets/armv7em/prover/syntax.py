@@ -52,18 +52,15 @@ class RegisterList:
 Argument = Register | Immediate | Shift | Address | RegisterList
 
 
-Instruction = ParsedInstruction
-
-
 @cache
-def parse(text: str) -> Instruction:
+def parse(text: str) -> ParsedInstruction:
     """Read an instruction whose labels have been replaced by numbers."""
     mnemonic, _, rest = text.partition(" ")
     try:
         arguments = tuple(_argument(item.strip()) for item in _ITEM.findall(rest))
     except (KeyError, ValueError) as error:
         raise Unproved(f"the checker does not know the operands of `{text}`") from error
-    return Instruction(text, mnemonic.removesuffix(".w").removesuffix(".n"), arguments)
+    return ParsedInstruction(text, mnemonic.removesuffix(".w").removesuffix(".n"), arguments)
 
 
 def _argument(item: str) -> Argument:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from opaquegen.codegen.proof.value import Value
+from opaquegen.codegen.proof.symbolic import Symbolic
 from opaquegen.codegen.targets.armv7em.prover.memory import WORD_BYTES, Item
 from opaquegen.codegen.targets.armv7em.prover.state import State
 from opaquegen.codegen.targets.armv7em.prover.syntax import (
@@ -57,7 +57,7 @@ def _move_words(
     state: State, registers: Sequence[int], base: int, offset: int, step: int | None, *, loads: bool
 ) -> None:
     # As a base, pc is the aligned address four bytes past the instruction.
-    start: Item = Value.of(state.address + 4 & ~3) if base == PC else state.get(base)
+    start: Item = Symbolic.of(state.address + 4 & ~3) if base == PC else state.get(base)
     places = {start + (offset + WORD_BYTES * i): r for i, r in enumerate(registers)}
     # No interrupt comes between an access and its writeback, so a push may store below sp.
     if loads:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from opaquegen.codegen.targets.armv7em.emitter.passes.operations import RoutineBody, ValueOperation
-from opaquegen.codegen.words.program import Value
+from opaquegen.codegen.words.program import WordValue
 
 _SEARCH_STEPS = 80
 _Exchange = tuple[int, int, int]  # the position of an operation, and two registers
@@ -56,7 +56,7 @@ def _first_fit(
     code: RoutineBody, free: Sequence[int], costly: Sequence[int]
 ) -> tuple[list[AllocatedOperation], dict[int, int]]:
     """Take the first vacant register for each value. Also returns where the result ends up."""
-    last_user: dict[Value, ValueOperation | None] = {
+    last_user: dict[WordValue, ValueOperation | None] = {
         value: operation for operation in code.operations for value in operation.inputs
     }
     last_user |= dict.fromkeys(code.exit)

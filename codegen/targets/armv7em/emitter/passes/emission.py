@@ -16,7 +16,7 @@ from opaquegen.codegen.targets.armv7em.emitter.instructions import (
 from opaquegen.codegen.targets.armv7em.emitter.passes.allocation import AllocatedOperation
 from opaquegen.codegen.targets.armv7em.emitter.passes.comments import explain
 from opaquegen.codegen.targets.armv7em.emitter.passes.shortening import shortened
-from opaquegen.codegen.words.program import Value
+from opaquegen.codegen.words.program import WordValue
 
 _LARGEST_INDEXED_FRAME = 252  # the furthest that one load or store can move sp
 
@@ -56,11 +56,11 @@ def emit(
     return aligned(routine, is_wide_load).instructions, stack, slot_count if fpu else 0
 
 
-def _spill_slots(placed: Sequence[AllocatedOperation]) -> dict[Value, int]:
+def _spill_slots(placed: Sequence[AllocatedOperation]) -> dict[WordValue, int]:
     """Number a slot for each spilled value. A slot is reused after its value's last reload."""
     spills = [item.operation.spilled for item in placed if item.operation.spilled]
     last_access = {value: position for position, value in enumerate(spills)}
-    slots: dict[Value, int] = {}
+    slots: dict[WordValue, int] = {}
     for position, value in enumerate(spills):
         if value not in slots:
             busy = {slot for other, slot in slots.items() if last_access[other] > position}
@@ -69,7 +69,7 @@ def _spill_slots(placed: Sequence[AllocatedOperation]) -> dict[Value, int]:
 
 
 def _instructions(
-    placed: Sequence[AllocatedOperation], slots: dict[Value, int], first_slot: int
+    placed: Sequence[AllocatedOperation], slots: dict[WordValue, int], first_slot: int
 ) -> Iterator[Instruction]:
     """One instruction for each operation, except for moves from a register to itself."""
     for item in placed:

@@ -11,7 +11,7 @@ from opaquegen.codegen.targets.armv7em.emitter.passes.operations import (
     set_constant,
 )
 from opaquegen.codegen.targets.armv7em.emitter.passes.selection import select_instructions
-from opaquegen.codegen.words.program import Routine, Value, Word
+from opaquegen.codegen.words.program import Routine, Word, WordValue
 
 
 def lower(routine: Routine, convention: Convention) -> RoutineBody:
@@ -20,14 +20,14 @@ def lower(routine: Routine, convention: Convention) -> RoutineBody:
     for name, words in routine.operands.items():
         place = convention.operands[name]
         if isinstance(place, Behind):
-            pointer = Value(f"&{name}")
+            pointer = WordValue(f"&{name}")
             code.entry[pointer] = place.pointer
             code.homes |= {word: (pointer, WORD_BYTES * i) for i, word in enumerate(words)}
         else:
             code.entry.update(zip(words, place.registers, strict=True))
     result = _distinct_values(code, routine.result)
     if isinstance(convention.result, Behind):
-        pointer = Value(f"&{routine.contract.result.name}")
+        pointer = WordValue(f"&{routine.contract.result.name}")
         code.entry[pointer] = convention.result.pointer
         _store_result(code, result, pointer, _entry_bytes(routine))
     else:
@@ -43,7 +43,7 @@ def _protect_overwritten_inputs(code: RoutineBody) -> None:
         inputs, copies = list(operation.inputs), []
         for index, value in enumerate(inputs[: operation.tied]):
             if value in needed:
-                inputs[index] = Value(value.name)
+                inputs[index] = WordValue(value.name)
                 copies.append(ValueOperation("mov", (inputs[index],), (value,)))
             needed.add(value)
         needed.update(operation.inputs)
@@ -51,14 +51,14 @@ def _protect_overwritten_inputs(code: RoutineBody) -> None:
     code.operations = backwards[::-1]
 
 
-def _distinct_values(code: RoutineBody, words: Sequence[Word]) -> list[Value]:
+def _distinct_values(code: RoutineBody, words: Sequence[Word]) -> list[WordValue]:
     """A separate value for each word of the result, so that each can have its own register.
 
     A constant, a repeated word and an operand's word that is still in memory each need a move.
     """
-    values: list[Value] = []
+    values: list[WordValue] = []
     for word in words:
-        value = Value(word.name if isinstance(word, Value) else "constant")
+        value = WordValue(word.name if isinstance(word, WordValue) else "constant")
         if isinstance(word, int):
             code.operations += set_constant(value, word)
         elif word in values or word in code.homes:
@@ -69,7 +69,7 @@ def _distinct_values(code: RoutineBody, words: Sequence[Word]) -> list[Value]:
     return values
 
 
-def _entry_bytes(routine: Routine) -> dict[Value, int]:
+def _entry_bytes(routine: Routine) -> dict[WordValue, int]:
     """For each operand word, the size in bytes of the number or table entry that it belongs to."""
     return {
         word: WORD_BYTES * operand.words
@@ -79,14 +79,17 @@ def _entry_bytes(routine: Routine) -> dict[Value, int]:
 
 
 def _store_result(
-    code: RoutineBody, result: Sequence[Value], pointer: Value, entry_bytes: dict[Value, int]
+    code: RoutineBody,
+    result: Sequence[WordValue],
+    pointer: WordValue,
+    entry_bytes: dict[WordValue, int],
 ) -> None:
     """Store each word of the result as early as is safe.
 
     The result may be at the same address as an operand. So a store waits until its word has been
     computed, and until every operand word at the same offset has been read for the last time.
     """
-    computed: dict[Value, int] = {}
+    computed: dict[WordValue, int] = {}
     last_read: dict[int, int] = {}
     for position, operation in enumerate(code.operations, 1):
         computed.update(dict.fromkeys(operation.outputs, position))

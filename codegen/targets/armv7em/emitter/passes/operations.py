@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from opaquegen.codegen.targets.armv7em.emitter.instructions import Access, Suffix, is_immediate
 from opaquegen.codegen.words.contract import WORD_MASK
-from opaquegen.codegen.words.program import Step, Value
+from opaquegen.codegen.words.program import Step, WordValue
 
 
 @dataclass(eq=False, slots=True)
@@ -20,21 +20,21 @@ class ValueOperation:
     """
 
     mnemonic: str
-    outputs: tuple[Value, ...]
-    inputs: tuple[Value, ...] = ()
+    outputs: tuple[WordValue, ...]
+    inputs: tuple[WordValue, ...] = ()
     suffix: Suffix = None
     tied: int = 0  # how many of the first inputs share their registers with the outputs
     step: Step | None = None  # the step of the word program whose result it produces
     access: Access = Access.NONE
     offset: int = 0  # from the address, in bytes
-    spilled: Value | None = None  # the value that it saves to, or reloads from, a spill slot
+    spilled: WordValue | None = None  # the value that it saves to, or reloads from, a spill slot
 
     @property
-    def base(self) -> Value | None:
+    def base(self) -> WordValue | None:
         """The pointer that it loads or stores through."""
         return None if self.access is Access.NONE or self.spilled else self.inputs[-1]
 
-    def with_inputs(self, inputs: tuple[Value, ...]) -> "ValueOperation":
+    def with_inputs(self, inputs: tuple[WordValue, ...]) -> "ValueOperation":
         # `dataclasses.replace` would be slower, and the search for product orders calls this often.
         details = self.suffix, self.tied, self.step, self.access, self.offset, self.spilled
         return ValueOperation(self.mnemonic, self.outputs, inputs, *details)
@@ -44,15 +44,15 @@ class ValueOperation:
 class RoutineBody:
     """A routine's operations, with where their inputs come from and where the result must go."""
 
-    entry: dict[Value, int] = field(default_factory=dict)  # the register that each arrives in
+    entry: dict[WordValue, int] = field(default_factory=dict)  # the register that each arrives in
     # For each word of an operand that is passed in memory: the operand's pointer, and the offset.
-    homes: dict[Value, tuple[Value, int]] = field(default_factory=dict)
-    constants: dict[Value, int] = field(default_factory=dict)  # the number that each stands for
+    homes: dict[WordValue, tuple[WordValue, int]] = field(default_factory=dict)
+    constants: dict[WordValue, int] = field(default_factory=dict)  # the number that each stands for
     operations: list[ValueOperation] = field(default_factory=list)
-    exit: dict[Value, int] = field(default_factory=dict)  # the register that each must end in
+    exit: dict[WordValue, int] = field(default_factory=dict)  # the register that each must end in
 
 
-def set_constant(value: Value, number: int) -> list[ValueOperation]:
+def set_constant(value: WordValue, number: int) -> list[ValueOperation]:
     """The operations that set `value` to `number`, without changing the flags."""
     if is_immediate(number):
         return [ValueOperation("mov", (value,), suffix=number)]
@@ -61,7 +61,7 @@ def set_constant(value: Value, number: int) -> list[ValueOperation]:
     high, low = divmod(number, 1 << 16)
     if not high:
         return [ValueOperation("movw", (value,), suffix=low)]
-    low_half = Value(value.name)
+    low_half = WordValue(value.name)
     return [
         ValueOperation("movw", (low_half,), suffix=low),
         ValueOperation("movt", (value,), (low_half,), suffix=high, tied=1),

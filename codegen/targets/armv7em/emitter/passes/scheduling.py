@@ -11,7 +11,7 @@ from itertools import pairwise
 from opaquegen.codegen.targets.armv7em.emitter.cost import stall
 from opaquegen.codegen.targets.armv7em.emitter.instructions import Access
 from opaquegen.codegen.targets.armv7em.emitter.passes.operations import RoutineBody, ValueOperation
-from opaquegen.codegen.words.program import Value
+from opaquegen.codegen.words.program import WordValue
 
 
 def schedule(code: RoutineBody, registers: int) -> RoutineBody:
@@ -38,7 +38,7 @@ class _Timeline:
         self.operations = list(code.operations)
         self._registers = registers
         self._pressure: list[int] = []
-        self._last_user: dict[Value, ValueOperation | None] = dict.fromkeys(code.exit)
+        self._last_user: dict[WordValue, ValueOperation | None] = dict.fromkeys(code.exit)
         live = set(code.exit)
         for operation in reversed(self.operations):
             live.update(operation.outputs)

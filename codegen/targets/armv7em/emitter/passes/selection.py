@@ -18,7 +18,7 @@ from opaquegen.codegen.targets.armv7em.emitter.instructions import (
 )
 from opaquegen.codegen.targets.armv7em.emitter.passes.operations import ValueOperation, set_constant
 from opaquegen.codegen.words.contract import WORD_MASK
-from opaquegen.codegen.words.program import Op, Routine, Step, Value, Word
+from opaquegen.codegen.words.program import Op, Routine, Step, Word, WordValue
 
 _SHIFTS = {Op.SHIFT_LEFT: "lsl", Op.SHIFT_RIGHT: "lsr", Op.SHIFT_RIGHT_SIGNED: "asr"}
 _LOGIC = {Op.AND: "and", Op.OR: "orr", Op.XOR: "eor"}
@@ -33,7 +33,7 @@ _BYTE_BITS = 8
 _EACH_BYTE = 0x0101_0101
 
 
-def select_instructions(routine: Routine) -> tuple[list[ValueOperation], dict[Value, int]]:
+def select_instructions(routine: Routine) -> tuple[list[ValueOperation], dict[WordValue, int]]:
     """The operations, and the number for each constant value that they need in a register."""
     selector = _Selector(routine)
     return selector.operations, {value: number for number, value in selector.constants.items()}
@@ -42,7 +42,7 @@ def select_instructions(routine: Routine) -> tuple[list[ValueOperation], dict[Va
 class _Selector:
     def __init__(self, routine: Routine) -> None:
         self.operations: list[ValueOperation] = []
-        self.constants: dict[int, Value] = {}
+        self.constants: dict[int, WordValue] = {}
         self._steps = routine.steps
         self._uses: Mapping[Word, list[int]] = _uses(routine)
         self._small_selectors = {
@@ -50,13 +50,13 @@ class _Selector:
             for operand in routine.contract.operands
             if operand.selector and operand.bound.minimum == 0 and operand.bound.limit <= _BYTE_BITS
         }
-        self._fused: dict[Word, tuple[Value, Shift]] = {}  # each fused shift, by its result
-        self._flag: tuple[Value, Op] | None = None  # the carry flag's bit, and what set it
+        self._fused: dict[Word, tuple[WordValue, Shift]] = {}  # each fused shift, by its result
+        self._flag: tuple[WordValue, Op] | None = None  # the carry flag's bit, and what set it
         self._chosen_by: Word | None = None  # the bit that the GE flags hold
         # The selector, the next threshold and the thermometer's value: see _compare_selector.
-        self._thermometer: tuple[Word, int, Value] | None = None
+        self._thermometer: tuple[Word, int, WordValue] | None = None
         # The latest sum. `sbc mask, x, x` works with any x, and this one is in a register already.
-        self._recent = Value("unset")
+        self._recent = WordValue("unset")
         for position, step in enumerate(routine.steps):
             self._position = position
             self._select(step)
@@ -83,22 +83,22 @@ class _Selector:
     def _emit(
         self,
         mnemonic: str,
-        output: Value,
-        *inputs: Value,
+        output: WordValue,
+        *inputs: WordValue,
         suffix: Suffix = None,
         step: Step | None = None,
-    ) -> Value:
+    ) -> WordValue:
         self.operations.append(ValueOperation(mnemonic, (output,), inputs, suffix, step=step))
         return output
 
-    def _register(self, word: Word) -> Value:
-        if isinstance(word, Value):
+    def _register(self, word: Word) -> WordValue:
+        if isinstance(word, WordValue):
             return word
         if word not in self.constants:
-            self.constants[word] = Value(f"#{spell_number(word)}")
+            self.constants[word] = WordValue(f"#{spell_number(word)}")
         return self.constants[word]
 
-    def _last_operand(self, word: Word) -> tuple[tuple[Value, ...], Suffix]:
+    def _last_operand(self, word: Word) -> tuple[tuple[WordValue, ...], Suffix]:
         """The inputs and suffix for a last operand, which alone may be constant or shifted."""
         if word in self._fused:
             source, shift = self._fused[word]
@@ -111,11 +111,11 @@ class _Selector:
         """Whether to exchange x and y, because x is a constant or a fused shift."""
         return x in self._fused or (isinstance(x, int) and y not in self._fused)
 
-    def _addend(self, word: Word) -> Value:
+    def _addend(self, word: Word) -> WordValue:
         """A word that a long product adds to and overwrites. A constant needs a fresh copy."""
-        if isinstance(word, Value):
+        if isinstance(word, WordValue):
             return word
-        value = Value(f"#{spell_number(word)}")
+        value = WordValue(f"#{spell_number(word)}")
         self.operations += set_constant(value, word)
         return value
 
@@ -140,7 +140,7 @@ class _Selector:
         else:
             self._emit(mnemonic, result, source, suffix=amount, step=step)
 
-    def _can_fuse(self, shifted: Value) -> bool:
+    def _can_fuse(self, shifted: WordValue) -> bool:
         position, *others = self._uses[shifted]
         if others or position == len(self._steps):
             return False
@@ -149,7 +149,7 @@ class _Selector:
         if user.op is Op.SUBTRACT:
             return y is shifted
         other = y if x is shifted else x
-        is_free = isinstance(other, Value) and other not in self._fused
+        is_free = isinstance(other, WordValue) and other not in self._fused
         return (user.op is Op.ADD or user.op in _LOGIC) and shifted in (x, y) and is_free
 
     def _logic(self, step: Step) -> None:
@@ -184,7 +184,7 @@ class _Selector:
         if carry_out in self._uses and not self._lives_in_flag(carry_out, step.op):
             self._save_flag(carry_out, step.op)
 
-    def _lives_in_flag(self, carry: Value, producer: Op) -> bool:
+    def _lives_in_flag(self, carry: WordValue, producer: Op) -> bool:
         """Whether every use of this carry can read the flag before anything changes it."""
         uses = self._uses[carry]
         if uses[-1] == len(self._steps):
@@ -202,9 +202,9 @@ class _Selector:
     def _changes_flag(self, step: Step) -> bool:
         return step.op in _SUMS and (step.outputs[1] in self._uses or step.inputs[2] != 0)
 
-    def _save_flag(self, carry: Value, producer: Op) -> None:
+    def _save_flag(self, carry: WordValue, producer: Op) -> None:
         """Copy the carry or borrow to a register as 0 or 1. Arm's flag is clear after a borrow."""
-        mask = self._emit("sbc", Value("mask"), self._recent, self._recent)
+        mask = self._emit("sbc", WordValue("mask"), self._recent, self._recent)
         if producer is Op.ADD:
             self._emit("add", carry, mask, suffix=1)
         else:
@@ -214,23 +214,23 @@ class _Selector:
         """Put a carry or borrow in the flag, unless it is still there."""
         if self._flag != (carry, consumer):
             mnemonic, suffix = ("subs", 1) if consumer is Op.ADD else ("rsbs", 0)
-            self._emit(mnemonic, Value("unused"), self._register(carry), suffix=suffix)
+            self._emit(mnemonic, WordValue("unused"), self._register(carry), suffix=suffix)
             self._flag = None
 
-    def _mask(self, mask: Value, bit: Word, step: Step | None = None) -> Value:
+    def _mask(self, mask: WordValue, bit: Word, step: Step | None = None) -> WordValue:
         """Set `mask` to all ones if the bit is 1, and to zero otherwise."""
         if self._flag == (bit, Op.SUBTRACT):
             return self._emit("sbc", mask, self._recent, self._recent, step=step)
         if self._flag == (bit, Op.ADD):
-            inverse = self._emit("sbc", Value("mask"), self._recent, self._recent)
+            inverse = self._emit("sbc", WordValue("mask"), self._recent, self._recent)
             return self._emit("mvn", mask, inverse, step=step)
         return self._emit("rsb", mask, self._register(bit), suffix=0, step=step)
 
     def _choose(self, step: Step) -> None:
         bit, if_one, if_zero = step.inputs
         if self._chosen_by != bit:
-            mask = self._mask(Value("mask"), bit)
-            self._emit("uadd8", Value("unused"), mask, mask)
+            mask = self._mask(WordValue("mask"), bit)
+            self._emit("uadd8", WordValue("unused"), mask, mask)
             self._chosen_by = bit
         self._emit("sel", step.outputs[0], *map(self._register, (if_one, if_zero)), step=step)
 
@@ -255,17 +255,17 @@ class _Selector:
         if self._thermometer is None or self._thermometer[:2] != (selector, threshold):
             return False
         _, count, level = self._thermometer
-        level = self._emit("uadd8", Value("thermometer"), level, level, step=step)
+        level = self._emit("uadd8", WordValue("thermometer"), level, level, step=step)
         self._thermometer, self._chosen_by = (selector, count + 1, level), bit
         return True
 
-    def _new_thermometer(self, selector: Word) -> Value:
+    def _new_thermometer(self, selector: Word) -> WordValue:
         top_bits = self._register(0x80 * _EACH_BYTE)
-        one_hot = self._emit("ror", Value("one_hot"), top_bits, self._register(selector))
-        below = self._emit("sub", Value("below"), one_hot, suffix=_EACH_BYTE)
-        return self._emit("orr", Value("thermometer"), below, one_hot)
+        one_hot = self._emit("ror", WordValue("one_hot"), top_bits, self._register(selector))
+        below = self._emit("sub", WordValue("below"), one_hot, suffix=_EACH_BYTE)
+        return self._emit("orr", WordValue("thermometer"), below, one_hot)
 
-    def _only_chooses(self, bit: Value) -> bool:
+    def _only_chooses(self, bit: WordValue) -> bool:
         """Whether the bit is used only by choices that come directly after this step."""
         count = len(self._uses[bit])
         following = self._steps[self._position + 1 :][:count]

@@ -15,7 +15,7 @@ from opaquegen.codegen.targets.armv7em.emitter.passes.operations import (
     ValueOperation,
     set_constant,
 )
-from opaquegen.codegen.words.program import Value
+from opaquegen.codegen.words.program import WordValue
 
 _NEVER = 1 << 30
 
@@ -30,11 +30,11 @@ class _Spiller:
         self._code, self._registers, self._fpu = code, registers, fpu
         self._homes = dict(code.homes)
         # The operand words that can be loaded through each pointer.
-        self._behind: dict[Value, list[Value]] = defaultdict(list)
+        self._behind: dict[WordValue, list[WordValue]] = defaultdict(list)
         for word, (pointer, _) in code.homes.items():
             self._behind[pointer].append(word)
         # The positions at which each value is still to be read, with the nearest at the end.
-        self._uses: dict[Value, list[int]] = defaultdict(lambda: [_NEVER])
+        self._uses: dict[WordValue, list[int]] = defaultdict(lambda: [_NEVER])
         for value in code.exit:
             self._uses[value].append(len(code.operations))
         for position, operation in reversed(list(enumerate(code.operations))):
@@ -42,7 +42,7 @@ class _Spiller:
                 self._uses[value].append(position)
         # For each value that is in a register now, the copy of it that is there.
         self._resident = {value: value for value in code.entry}
-        self._spilled: dict[Value, Value] = {}  # for each spilled value, the copy to store
+        self._spilled: dict[WordValue, WordValue] = {}  # for each spilled value, the copy to store
         self._output: list[ValueOperation] = []
 
     def run(self) -> RoutineBody:
@@ -68,7 +68,7 @@ class _Spiller:
             resident[value] = value
         self._make_room(operation.outputs)
 
-    def _fetch(self, values: Collection[Value]) -> None:
+    def _fetch(self, values: Collection[WordValue]) -> None:
         missing = [value for value in values if value not in self._resident]
         if not missing:
             return
@@ -81,10 +81,10 @@ class _Spiller:
         for value in sorted(missing, key=self._code.constants.__contains__):
             self._reload(value, values)
 
-    def _reload(self, value: Value, needed: Collection[Value]) -> None:
+    def _reload(self, value: WordValue, needed: Collection[WordValue]) -> None:
         if value in self._resident:
             return
-        copy = Value(value.name)
+        copy = WordValue(value.name)
         if value in self._code.constants:
             self._output += set_constant(copy, self._code.constants[value])
         elif value in self._homes:
@@ -99,14 +99,14 @@ class _Spiller:
         self._resident[value] = copy
         self._make_room(needed)
 
-    def _next_use(self, value: Value) -> int:
+    def _next_use(self, value: WordValue) -> int:
         """When the value is next read. A pointer is also needed to reload its operand's words."""
         if value not in self._behind:
             return self._uses[value][-1]
         absent = (word for word in self._behind[value] if word not in self._resident)
         return min([self._uses[word][-1] for word in (value, *absent)])
 
-    def _make_room(self, needed: Collection[Value]) -> None:
+    def _make_room(self, needed: Collection[WordValue]) -> None:
         """Evict values, except the `needed` ones, until the rest fit in the registers.
 
         This runs after a new value has been added, because an instruction may put its result in
@@ -120,7 +120,7 @@ class _Spiller:
                 self._spilled.setdefault(victim, self._resident[victim])
             del self._resident[victim]
 
-    def _forget(self, value: Value) -> None:
+    def _forget(self, value: WordValue) -> None:
         """Drop a value for good. If it is a pointer, its words must be spilled from now on."""
         if value not in self._spilled:
             for word in self._behind.pop(value, ()):

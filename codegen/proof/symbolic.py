@@ -8,7 +8,7 @@ from opaquegen.codegen.words.contract import WORD_BITS
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Value:
+class Symbolic:
     """One integer of any size or sign, as two linear forms and a range.
 
     Splitting a total into `low + 2^32 * carry` introduces one new unknown. The two forms choose it
@@ -26,11 +26,11 @@ class Value:
     high: int
 
     @staticmethod
-    def of(number: "Value | int") -> "Value":
-        if isinstance(number, Value):
+    def of(number: "Symbolic | int") -> "Symbolic":
+        if isinstance(number, Symbolic):
             return number
         form = Linear.of(number)
-        return Value(form, form, number, number)
+        return Symbolic(form, form, number, number)
 
     @property
     def is_constant(self) -> bool:
@@ -41,34 +41,34 @@ class Value:
         """Whether this is a bit or a mask: either `low` or `high`, and nothing between."""
         return 0 < self.high - self.low == self.exact.stride
 
-    def __add__(self, other: "Value | int") -> "Value":
-        other = Value.of(other)
+    def __add__(self, other: "Symbolic | int") -> "Symbolic":
+        other = Symbolic.of(other)
         exact, relaxed = self.exact.plus(other.exact), self.relaxed.plus(other.relaxed)
-        return Value(exact, relaxed, self.low + other.low, self.high + other.high)
+        return Symbolic(exact, relaxed, self.low + other.low, self.high + other.high)
 
-    def __sub__(self, other: "Value | int") -> "Value":
+    def __sub__(self, other: "Symbolic | int") -> "Symbolic":
         return self + other * -1
 
-    def __rsub__(self, other: int) -> "Value":
+    def __rsub__(self, other: int) -> "Symbolic":
         return self * -1 + other
 
-    def __mul__(self, factor: int) -> "Value":
+    def __mul__(self, factor: int) -> "Symbolic":
         low, high = sorted((self.low * factor, self.high * factor))
-        return Value(self.exact.times(factor), self.relaxed.times(factor), low, high)
+        return Symbolic(self.exact.times(factor), self.relaxed.times(factor), low, high)
 
-    def divided(self, divisor: int) -> "Value":
+    def divided(self, divisor: int) -> "Symbolic":
         """Divide by a positive number that divides every coefficient of the exact form."""
         exact = self.exact.over(divisor)
         if exact.denominator != 1:
             raise ArithmeticError(f"the value is not known to be a multiple of {divisor}")
         low, high = -(-self.low // divisor), self.high // divisor
-        return Value(exact, self.relaxed.over(divisor), low, high)
+        return Symbolic(exact, self.relaxed.over(divisor), low, high)
 
-    def within(self, low: int, high: int) -> "Value":
+    def within(self, low: int, high: int) -> "Symbolic":
         """The same integer, which the caller has shown to lie in this range."""
-        return Value(self.exact, self.relaxed, max(self.low, low), min(self.high, high))
+        return Symbolic(self.exact, self.relaxed, max(self.low, low), min(self.high, high))
 
 
-def join(words: Sequence[Value]) -> Value:
+def join(words: Sequence[Symbolic]) -> Symbolic:
     """The number with these words, low word first."""
-    return sum((word * (1 << WORD_BITS * i) for i, word in enumerate(words)), Value.of(0))
+    return sum((word * (1 << WORD_BITS * i) for i, word in enumerate(words)), Symbolic.of(0))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from opaquegen.codegen.formulas.order import chained_order
-from opaquegen.codegen.formulas.program import Kind, Program, Value
+from opaquegen.codegen.formulas.program import Node, NodeKind, Program
 from opaquegen.codegen.formulas.storage import Storage, allocate
 
 
@@ -12,9 +12,9 @@ from opaquegen.codegen.formulas.storage import Storage, allocate
 class Move:
     """One step, in the form that makes most use of what the accumulator holds."""
 
-    step: Value
+    step: Node
     routine: str  # empty if the step calls none
-    operands: tuple[Value, ...]  # in that routine's order
+    operands: tuple[Node, ...]  # in that routine's order
     chained: bool  # whether the first operand is in the accumulator already
 
 
@@ -24,7 +24,7 @@ class Plan:
     storage: Storage
 
 
-def _move(step: Value, held: Value | None, available: set[str]) -> Move:
+def _move(step: Node, held: Node | None, available: set[str]) -> Move:
     variant, operands = step.variant, step.inputs
     if step.callee or held not in operands:
         return Move(step, variant, operands, chained=False)
@@ -41,7 +41,7 @@ def _move(step: Value, held: Value | None, available: set[str]) -> Move:
 def plan(program: Program) -> Plan:
     available = set(program.field.routines())
     order, moves = chained_order(program), []
-    held: Value | None = None
+    held: Node | None = None
     in_memory = set(program.outputs.values())
     for step in order:
         moves.append(_move(step, held, available))
@@ -50,6 +50,6 @@ def plan(program: Program) -> Plan:
             in_memory.add(step)
         if step.callee or step.operation == "is_zero":
             held = None
-        elif step.kind is Kind.ELEMENT:
+        elif step.kind is NodeKind.ELEMENT:
             held = step
     return Plan(moves, allocate(program, order, unstored=set(order) - in_memory))
