@@ -27,6 +27,8 @@ def linkages(recipe: Recipe) -> tuple[Linkage, ...]:
     for part in recipe.parts:
         for group in part.formulas(recipe):
             modules[group.field].append(group.build(variants))
+    if len(modules) > 1:
+        raise NotImplementedError("two fields in one tree would both be written to field.h")
     in_c = not recipe.target.prints_formulas(small=recipe.small)
     return tuple(Linkage(field, tuple(modules[field]), in_c) for field in modules)
 

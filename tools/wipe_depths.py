@@ -72,9 +72,9 @@ def measure(targets: Sequence[Target], profile: str, folder: Path) -> dict[str, 
                 row[column] = max(row[column], depth)
     by_part: dict[str, wipe_depths.Table] = {}
     for header in trees[choices[0]].glob("include/opaquegen/*.h"):
-        for function in read_prototypes([header.read_text(encoding="utf-8")]):
-            if function.name in table:
-                by_part.setdefault(header.stem, {})[function.name] = table[function.name]
+        for declared in read_prototypes([header.read_text(encoding="utf-8")]):
+            if declared.name in table:
+                by_part.setdefault(header.stem, {})[declared.name] = table[declared.name]
     return by_part
 
 
