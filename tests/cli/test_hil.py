@@ -42,6 +42,7 @@ def junit_counts(path):
     return {name: int(suite.get(name)) for name in ("tests", "failures", "errors", "skipped")}
 
 
+@pytest.mark.slow
 def test_with_only_zig_and_no_tree_it_generates_one_and_checks_every_operation(hil, tmp_path):
     run = hil("--compiler", "zig", "--count", 1, "--soak", 1, "--seed", 5)
     assert run.status == 0

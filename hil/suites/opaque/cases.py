@@ -77,9 +77,9 @@ def check_exchange(known: Exchange, check: Check) -> None:
         },
     )
     account = (known.server_keys, known.credential_id, known.password)
-    _check_keys(known, check)
     draws = BytesIO(known.register_start_draws + known.register_finish_draws)
     record = register(party, party, draws.read, *account, **_strings(known))
+    _check_keys(known, check)
     draws = BytesIO(known.client_login_draws + known.server_login_draws)
     log_in(party, party, draws.read, record, *account, **_strings(known))
 

@@ -55,7 +55,13 @@ def assert_passes(connection, cases):
     return report
 
 
-@pytest.mark.parametrize(("target", "profile"), list(product(TARGETS, PROFILES)))
+FIRST_BUILD, *OTHER_BUILDS = product(TARGETS, PROFILES)
+
+
+@pytest.mark.parametrize(
+    ("target", "profile"),
+    [FIRST_BUILD, *(pytest.param(*build, marks=pytest.mark.slow) for build in OTHER_BUILDS)],
+)
 def test_every_target_and_profile_passes(device, pytestconfig, target, profile):
     assert_passes(device(target, profile), sample(pytestconfig))
 
@@ -137,6 +143,7 @@ def test_a_long_run_keeps_nothing_for_each_case(host_device):
     assert peak(2000) < 2 * peak(500)
 
 
+@pytest.mark.quick
 def test_the_seed_alone_decides_the_random_cases():
     def calls(seed):
         made = []
@@ -181,6 +188,7 @@ def test_the_dispatcher_refuses_any_cut_or_foreign_request(host_device):
         assert exchange(FrameKind.CALL, bad, 10).kind == FrameKind.REFUSED
 
 
+@pytest.mark.quick
 def test_a_program_that_dies_is_reported():
     with run_program([sys.executable, "-c", ""]) as link:
         for _ in range(2):

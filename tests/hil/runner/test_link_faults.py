@@ -213,6 +213,7 @@ special_bytes = st.lists(st.sampled_from(b"\0\xc0\xdb\xdc\xdd")).map(bytes)
 
 
 @given(payload=special_bytes, noise=special_bytes, cut=st.integers(0, 40))
+@pytest.mark.quick
 def test_a_frame_survives_any_content_and_any_split(payload, noise, cut):
     frame, reader = Frame(FrameKind.RESULT, 0xDBDCC0DD, payload), FrameReader()
     stream = noise + bytes(frame)

@@ -87,6 +87,7 @@ def test_each_part_with_a_public_header_has_a_suite_of_its_name():
     assert len(SUITES.scenarios) == sum(len(suite.scenarios) for suite in SUITES)
 
 
+@pytest.mark.quick
 def test_the_scenarios_succeed_and_reach_every_public_function():
     assert {call.status for call in all_calls()} == {0}
     followed = {
