@@ -7,7 +7,10 @@ _hex = bytes.fromhex
 
 @dataclass(frozen=True)
 class Exchange:
-    """A's and B's exchange; `ordered` is with A as the initiator. ya and yb are the draws."""
+    """An exchange between parties A and B, whose random bytes are ya and yb.
+
+    The `ordered` results are for A as the initiator and B as the responder.
+    """
 
     password: bytes
     channel_id: bytes

@@ -7,7 +7,7 @@ _hex = bytes.fromhex
 
 @dataclass(frozen=True)
 class ServerReply:
-    """What a server answers KE1 with. The draws are a step's random bytes, in order."""
+    """A server's answer to KE1, and its inputs. The draws are a step's random bytes, in order."""
 
     context: bytes
     client_identity: bytes

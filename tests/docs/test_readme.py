@@ -8,6 +8,9 @@ from support.pages import README, snippets
 
 NUMBERS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 
+# In the verdict's line: the compiler, the number of calls, the time and the seed.
+VARYING = re.compile(r"(?<=emulator )\(.*\)|[\d,]+(?= calls right)|\d+(?= s\.)|(?<=Seed )\d+")
+
 
 @pytest.mark.slow
 def test_the_first_command_prints_what_is_shown(opaquegen):
@@ -15,8 +18,8 @@ def test_the_first_command_prints_what_is_shown(opaquegen):
     command, shown = [snippet for snippet in snippets(README) if snippet.language != "c"][:2]
     run = opaquegen(*command.text.rpartition("/opaquegen ")[2].split())
     assert run.status == 0
-    pattern = ".+".join(map(re.escape, shown.text.split("…")))
-    assert re.fullmatch(pattern, run.out, re.DOTALL), run.out
+    pattern = ".+".join(map(re.escape, VARYING.sub("?", shown.text).split("…")))
+    assert re.fullmatch(pattern, VARYING.sub("?", run.out), re.DOTALL), run.out
 
 
 @pytest.mark.quick
