@@ -38,5 +38,7 @@ def test_the_c_reference_names_every_public_function_and_nothing_else(tree):
 @pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_the_source_files_that_it_names_exist(page):
     source = re.compile(r"(cli|codegen|docs|hil|reference|templates|tests|tools)/[a-z0-9_./-]*")
-    named = [code.content for code in inline_tokens(page, "code_inline")]
+    # The architecture page tells its reader to create the files of an example, `toyhash`.
+    codes = inline_tokens(page, "code_inline")
+    named = [code.content for code in codes if "toyhash" not in code.content]
     assert [path for path in named if source.fullmatch(path) and not (ROOT / path).exists()] == []
