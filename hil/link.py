@@ -23,5 +23,5 @@ class Link(Protocol):
     def write(self, data: bytes) -> None: ...
 
     def read(self, timeout: float) -> bytes:
-        """Return as soon as any bytes have arrived; b"" means that `timeout` seconds bring none."""
+        """Return as soon as any bytes have arrived; b"" means that none came within `timeout`."""
         ...

@@ -23,7 +23,7 @@ from opaquegen.hil.kit.catalog import Catalog
 from opaquegen.hil.kit.meter import MEMORY_LIMIT, WORK_AREA_SIZE, Basis, Reading
 from opaquegen.hil.kit.suite import Suite
 
-_REGISTERS, _STACKED = 10, 8  # as trampoline.S loads them
+_REGISTERS, _STACKED = 10, 8  # how many words trampoline.S passes in each way
 _WORDS, _OUTCOME = struct.Struct(f"<{_REGISTERS + _STACKED}I"), struct.Struct("<II")
 _NOTHING, _CYCLES_OF_NOTHING = "timed_call_nothing", 3  # a lone `bx lr`
 

@@ -1,4 +1,4 @@
-"""Reads JSON that a user gave, so that every complaint names the entry and the field."""
+"""Reads JSON that a user gave, so that every error names the entry and the field."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Writes what a run leaves behind: whole, or not at all."""
+"""Writes a run's files. Each appears complete or not at all."""
 
 import hashlib
 import os
@@ -12,7 +12,7 @@ from opaquegen.hil.vectors import replay
 
 
 def check_writable(path: Path) -> None:
-    """Refuse now a file that could not be written after a long run."""
+    """Fail before a long run, not after it, if its report could not be written to `path`."""
     try:
         writable = path.is_file() or not path.exists()
         folder = next(parent for parent in path.absolute().parents if parent.exists())

@@ -130,7 +130,7 @@ class HilJob:
             options = codegen.Options(target="portable")
         else:
             options = codegen.Options()
-            find_toolchain(self.setup.compiler, self.setup.level or "2")  # fail before the wait
+            find_toolchain(self.setup.compiler, self.setup.level or "2")  # fail early if missing
         progress("Generating and proving", 0, None)
         codegen.generate(folder / "generated", options)
         return folder / "generated"
@@ -164,7 +164,7 @@ class HilJob:
         if outcome.report.failures:
             try:
                 outcome.failure_file = files.save_failures(outcome.report, self.failure_folder)
-            except UsageError as problem:  # which must not hide the verdict
+            except UsageError as problem:  # only a warning, so that the verdict is still shown
                 outcome.warning = f"{problem} Choose another folder with --save-failures."
         if self.junit:
             xml = junit_xml(outcome.report, self.setup.name, outcome.seconds, error)

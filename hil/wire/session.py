@@ -14,7 +14,7 @@ from opaquegen.hil.link import DeviceFailure, DeviceHung, Link, LinkError
 from opaquegen.hil.wire.frames import Frame, FrameKind, FrameReader
 
 ATTEMPTS = 10
-_FIRST_WAIT = 1 / 16  # of the patience; it doubles after each silence
+_FIRST_WAIT = 1 / 16  # as a share of the patience; it doubles each time that nothing arrives
 _FIRST_PAUSE = 0.05  # seconds for the line to settle after trouble; it doubles with each attempt
 _BEFORE_ANY_REQUEST = 0
 _FAULT = struct.Struct("<4I")
@@ -41,7 +41,7 @@ class Session:
         self.retries = 0
 
     def exchange(self, kind: FrameKind, payload: bytes, patience: float) -> Frame:
-        """The reply, within `patience` seconds beyond the time that the bytes need."""
+        """Send a request and return its reply. Wait `patience` seconds plus the sending time."""
         self._sequence = self._sequence % (2**32 - 1) + 1
         request = bytes(Frame(kind, self._sequence, payload))
         sending = len(request) / self._bytes_per_second

@@ -20,7 +20,7 @@ from opaquegen.reference.known_answers.opaque import (
 from opaquegen.reference.scalar import ORDER
 
 _SMALL_ARGON2ID, _TOO_SMALL_ARGON2ID = (8, 1, 1), (7, 1, 1)
-# Where KE2's masking nonce, masked key, envelope tag, server nonce and MAC begin.
+# The offsets at which KE2's masking nonce, masked key, envelope tag, server nonce and MAC begin.
 _KE2_FIELDS = (32, 64, 128, 192, 256)
 _KE2_KEYSHARE, _KE1_KEYSHARE = 224, 64
 

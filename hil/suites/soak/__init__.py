@@ -30,7 +30,7 @@ class Chain(NamedTuple):
 
     first: bytes
     point: bytes
-    product: bytes  # k: point is k times first
+    product: bytes  # of all the scalars so far; point is product times first
     digest: bytes
 
     @classmethod

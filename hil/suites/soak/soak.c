@@ -15,7 +15,7 @@ static void fold(uint8_t digest[64], const uint8_t *data, size_t size)
 }
 
 /* Checks that inverse * from = to. */
-static int lead_back(const uint8_t inverse[32], const uint8_t from[32], const uint8_t to[32])
+static int check_product(const uint8_t inverse[32], const uint8_t from[32], const uint8_t to[32])
 {
     uint8_t product[32];
     int status = og_ristretto255_mul(product, inverse, from);
@@ -35,7 +35,7 @@ static int run_round(soak_chain *chain)
     og_scalar_invert(inverse, scalar);
     int status = og_ristretto255_mul(point, scalar, chain->point);
     if (status == OG_OK) {
-        status = lead_back(inverse, point, chain->point);
+        status = check_product(inverse, point, chain->point);
     }
     fold(chain->digest, round, sizeof round);
     og_scalar_mul(chain->product, chain->product, scalar);
@@ -76,7 +76,7 @@ int soak_finish_adapter(uint8_t digest[64], const soak_chain *chain)
     uint8_t inverse[32];
 
     og_scalar_invert(inverse, chain->product);
-    const int status = lead_back(inverse, chain->point, chain->first);
+    const int status = check_product(inverse, chain->point, chain->first);
     if (status == OG_OK) {
         copy_bytes(digest, chain->digest, sizeof chain->digest);
     } else {

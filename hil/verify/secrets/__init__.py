@@ -14,9 +14,7 @@ from opaquegen.hil.verify.secrets.checker import Checker
 from opaquegen.hil.verify.secrets.report import SecrecyReport
 from opaquegen.hil.verify.secrets.scenarios import FUNCTIONS
 
-__all__ = ["Report", "SecrecyReport", "check_image"]
-
-Report = SecrecyReport
+__all__ = ["SecrecyReport", "check_image"]
 
 Progress = Callable[[str], None]
 

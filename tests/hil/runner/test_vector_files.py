@@ -121,6 +121,7 @@ def changed(entry, path, value):
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
+@pytest.mark.quick
 def test_a_broken_entry_is_named_with_its_field(read, entry, path, value, message):
     with pytest.raises(UsageError, match=re.escape(f"vectors.json: entry 1, field {message}")):
         read(changed(entry(), path, value))
@@ -140,6 +141,7 @@ def test_a_broken_entry_is_named_with_its_field(read, entry, path, value, messag
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
+@pytest.mark.quick
 def test_a_broken_file_is_refused(read, content, message):
     with pytest.raises(UsageError, match=message):
         read(content)
