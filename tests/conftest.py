@@ -69,7 +69,9 @@ def tree(built_once):
 
     def provide(target="cortex-m4", profile="fast", **choices):
         options = codegen.Options(target=target, profile=profile, **choices)
-        name = f"{target}-{profile}-{options.scalar_reduction}-{options.wipe}"
+        name = "-".join(
+            [target, profile, options.scalar_reduction, str(options.wipe), *options.only]
+        )
         return built_once(name, lambda folder: codegen.generate(folder, options))
 
     return provide

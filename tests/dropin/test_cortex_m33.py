@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 from opaquegen.hil.boards.qemu import run_qemu
-from opaquegen.hil.cases import builtin_cases
 from opaquegen.hil.device import Connection
 from opaquegen.hil.firmware.harness import Harness
-from opaquegen.hil.runner.case import Origin
+from opaquegen.hil.kit.case import Origin
 from opaquegen.hil.runner.judge import run_cases
 from opaquegen.hil.runner.report import Report
+from opaquegen.hil.suites import SUITES
 from opaquegen.hil.wire.session import Session
 from support.builds import toolchain_or_skip
 from support.tools import needs
@@ -31,7 +31,7 @@ def build_firmware(harness, folder):
 def test_the_known_answers(tree, tmp_path):
     needs("qemu-system-arm")
     harness = Harness.around(tree("cortex-m4"))
-    cases = [case for case in builtin_cases(seed=0, count=0) if case.origin is Origin.KNOWN]
+    cases = [case for case in SUITES.cases(seed=0, count=0) if case.origin is Origin.KNOWN]
     with run_qemu(build_firmware(harness, tmp_path), "mps2-an505", uart_index=0) as link:
         report = run_cases(Connection(Session(link), harness), cases, Report(seed=0))
     assert [failure.describe() for failure in report.failures] == []

@@ -7,7 +7,8 @@ from itertools import product
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from opaquegen.codegen.options import PROFILES, TARGETS
+from opaquegen.codegen.options import PROFILES
+from opaquegen.codegen.targets import TARGETS
 from opaquegen.errors import UsageError
 from opaquegen.hil.image import Image
 from opaquegen.hil.toolchain import run_tool, tree_sources

@@ -10,7 +10,7 @@ import hmac
 
 import pytest
 
-from opaquegen.hil.operations.steps import tape
+from opaquegen.hil.calls.steps import tape
 from opaquegen.reference import aucpace, cpace
 from opaquegen.reference.field import Residue
 from opaquegen.reference.x25519 import elligator2, x25519

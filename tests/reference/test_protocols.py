@@ -7,7 +7,7 @@ import secrets
 
 import pytest
 
-from opaquegen.hil.operations.steps import tape
+from opaquegen.hil.calls.steps import tape
 from opaquegen.reference import aucpace, aucpace25519, cpace, errors, hashing, opaque, oprf, scalar
 from opaquegen.reference.exchange import State
 from opaquegen.reference.known_answers import aucpace as aucpace_answers

@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from opaquegen.hil.operations.steps import tape
+from opaquegen.hil.calls.steps import tape
 from opaquegen.reference import aucpace25519, cpace, envelope, opaque, oprf, scalar, triple_dh
 from opaquegen.reference.errors import MessageError
 from opaquegen.reference.field import Residue, from_255_bits

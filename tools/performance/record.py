@@ -53,7 +53,7 @@ SUBJECTS = {
 
 
 def measure(library: Library, sections: tuple[str, ...]) -> Measurement:
-    meter = ModelMeter(library.elf)
+    meter = ModelMeter(library.elf, library.toolchain.core)
     rows = [row for section in sections for row in run_section(section, meter)]
     # Measuring a row's flash means linking an image, which is slow. So only the rows that total
     # several functions get a flash figure.
