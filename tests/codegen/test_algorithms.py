@@ -13,6 +13,8 @@ from opaquegen.reference.scalar import ORDER
 from support.formulas import Host
 from support.strategies import below
 
+pytestmark = pytest.mark.quick
+
 TREES = [("cortex-m4", "fast"), ("cortex-m4", "small"), ("portable", "fast"), ("portable", "small")]
 
 # Beside the usual edges: the scalars whose comb digits are all equal, in either profile.

@@ -10,6 +10,8 @@ from opaquegen.codegen.manifest import load_manifest, read_manifest
 from opaquegen.codegen.output import write_tree
 from opaquegen.errors import UsageError
 
+pytestmark = pytest.mark.quick
+
 OLD = {"src/a.c": "old a\n", "src/gone.c": "gone\n"}
 NEW = {"src/a.c": "new a\n", "include/b.h": "b\n"}
 

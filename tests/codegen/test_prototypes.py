@@ -4,6 +4,8 @@ import pytest
 
 from opaquegen.codegen.prototypes import read_prototypes
 
+pytestmark = pytest.mark.quick
+
 HEADER = """
 /* int og_in_a_comment(void); */
 #define OG_MACRO(x) \\

@@ -14,6 +14,8 @@ from opaquegen.errors import UsageError
 from opaquegen.reference import edwards
 from opaquegen.reference.field import P, Residue, select
 
+pytestmark = pytest.mark.quick
+
 
 def routines(analysis):
     return [row.routine for row in analysis.values if row.routine]

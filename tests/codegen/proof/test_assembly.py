@@ -6,6 +6,8 @@ from opaquegen.codegen import Options
 from opaquegen.codegen.arithmetic import code_obligations
 from support.mutants import assembly_files, edited, with_harmless_swap
 
+pytestmark = pytest.mark.quick
+
 MUL, SQR, ADD, SUB = (f"og_fe_{name}_regs" for name in ("mul", "sqr", "add", "sub"))
 DECODE, DOUBLE = "og_point_from_field", "og_point_double"
 START, LAST = "^", -1

@@ -10,6 +10,8 @@ from opaquegen.codegen.proof.case import Case, prove
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.identity import require_identity
 
+pytestmark = pytest.mark.quick
+
 
 def test_a_carry_that_is_kept_cancels_and_one_that_is_lost_is_named():
     case = Case()

@@ -13,6 +13,8 @@ from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.formulas.equivalence import prove_formula
 from opaquegen.codegen.proof.formulas.field_program import run_field_program
 
+pytestmark = pytest.mark.quick
+
 
 def check(program):
     prove_formula(program, partial(run_field_program, program))

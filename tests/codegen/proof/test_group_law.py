@@ -14,6 +14,8 @@ from opaquegen.reference import edwards
 from opaquegen.reference.edwards import CompletedPoint, D, Point
 from opaquegen.reference.field import FieldElement, P
 
+pytestmark = pytest.mark.quick
+
 RING, X1, Y1, X2, Y2, S1, T1, S2 = ring("x1 y1 x2 y2 s1 t1 s2", GF(P))
 # Their leading terms are coprime, so these are a Groebner basis and remainders are unique.
 CURVE = [-(x**2) + y**2 - 1 - D * x**2 * y**2 for x, y in ((X1, Y1), (X2, Y2))]

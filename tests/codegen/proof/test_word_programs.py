@@ -13,6 +13,8 @@ from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routi
 from opaquegen.codegen.words.program import Op
 from opaquegen.errors import CheckFailed
 
+pytestmark = pytest.mark.quick
+
 ROUTINES = P25519.routines()
 
 
@@ -77,7 +79,7 @@ def test_a_zero_test_must_read_every_word():
 
 @pytest.fixture
 def fresh_caches():
-    caches = field.field_routines, compiled_field_routines
+    caches = field.all_routines, compiled_field_routines
     for cached in caches:
         cached.cache_clear()
     yield

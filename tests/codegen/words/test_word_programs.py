@@ -18,6 +18,8 @@ from opaquegen.codegen.words.program import Op
 from opaquegen.errors import UsageError
 from support import strategies
 
+pytestmark = pytest.mark.quick
+
 ROUTINES = P25519.routines()
 
 
