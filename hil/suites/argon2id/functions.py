@@ -10,6 +10,7 @@ from opaquegen.hil.calls.parameters import Arguments, Fixed, Number, String, Str
 from opaquegen.hil.calls.structs import CallbackMember, Struct
 from opaquegen.reference.argon2id import argon2id
 from opaquegen.reference.errors import ArgumentError
+from opaquegen.reference.exchange import LONGEST_STRING
 
 MOST_PASSES = 100
 """With more, the runner would take the device for hung."""
@@ -57,6 +58,11 @@ _CONFIG = Struct(
 
 
 def _hash(**arguments: Any) -> dict[str, bytes]:
+    # RFC 9106 allows longer strings than `argon2id.h` does.
+    if any(
+        isinstance(value, bytes) and len(value) > LONGEST_STRING for value in arguments.values()
+    ):
+        raise ArgumentError("a string is too long")
     try:
         return {"out": argon2id(**arguments)}
     except ValueError as error:

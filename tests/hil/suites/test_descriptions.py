@@ -132,3 +132,12 @@ def status_with_draws(scenario, operation, count):
             SUITES.operations | {operation.name: replace(operation, oracle=starved)},
         )
     return statuses[0]
+
+
+@pytest.mark.parametrize("name", ["password", "salt", "secret", "associated_data"])
+def test_argon2id_and_its_oracle_refuse_the_same_lengths(host_device, name):
+    usual = {"size": 4, "password": b"", "salt": bytes(8), "memory_kib": 8, "passes": 1, "lanes": 1}
+    for size, status in ((65535, 0), (65536, -1)):
+        arguments = usual | {name: bytes(size)}
+        assert host_device().call("argon2id", **arguments).status == status
+        assert SUITES.operations["argon2id"].expect(arguments).status == status
