@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from support.parties import Compiled, Oracle
+from support.parties import OnDevice, Oracle
 from support.peers import OpaqueKe, Serenity
 
 
@@ -15,12 +15,12 @@ def oracle():
 
 @pytest.fixture(scope="session")
 def host(host_device):
-    return Compiled(host_device())
+    return OnDevice(host_device())
 
 
 @pytest.fixture(scope="session")
 def cortex_m4(device):
-    return Compiled(device())
+    return OnDevice(device())
 
 
 @pytest.fixture(scope="session")
@@ -35,14 +35,14 @@ def serenity(node_packages):
         yield Serenity(process)
 
 
-@pytest.fixture(params=["oracle", "host", "cortex_m4"])
+@pytest.fixture(params=["oracle", "host", pytest.param("cortex_m4", marks=pytest.mark.slow)])
 def ours(request):
     return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(params=["oracle", "host"])
 def ours_with_memory(request):
-    """Those that can stretch at a peer's default costs."""
+    """Those with enough memory for Argon2id at another library's default costs."""
     return request.getfixturevalue(request.param)
 
 

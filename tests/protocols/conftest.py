@@ -1,4 +1,8 @@
-"""Devices in lockstep with the oracle, shared by all the tests in this folder."""
+"""Devices whose every call is compared with the oracle, shared by the tests in this folder.
+
+test_opaque.py, test_cpace.py and test_aucpace.py hold what is particular to one protocol. Most
+others take their calls from hil/suites, and so cover a new primitive as they are.
+"""
 
 from functools import cache
 
@@ -12,7 +16,7 @@ _REMEMBERED = {edwards: cache(edwards.multiply), x25519: cache(x25519.multiply)}
 
 @pytest.fixture(autouse=True)
 def remember_products(monkeypatch):
-    """A disturbed exchange repeats most of an honest one's multiplications, which are slow."""
+    """An altered exchange repeats most of the honest one's multiplications, so cache them."""
     for module, multiply in _REMEMBERED.items():
         monkeypatch.setattr(module, "multiply", multiply)
 
@@ -36,6 +40,7 @@ def emulated(device):
     return Lockstep(device(), misalign=1)
 
 
-@pytest.fixture(params=["host", "emulated"])
+@pytest.fixture(params=["host", pytest.param("emulated", marks=pytest.mark.slow)])
 def either(request):
+    """The portable tree on this machine, and in the slow tier the Cortex-M4 tree too."""
     return request.getfixturevalue(request.param)

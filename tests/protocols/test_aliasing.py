@@ -1,52 +1,91 @@
-"""ristretto255.h and x25519.h let an output be the same buffer as an input."""
+"""Where a header allows it, an output may be the same buffer as an input."""
 
 import ctypes
 
 import pytest
 
+from opaquegen.hil.calls.outputs import Output
+from opaquegen.hil.calls.parameters import Fixed, Number, String
+from opaquegen.hil.kit.inputs import le
 from opaquegen.reference import scalar
-from opaquegen.reference.ristretto255 import GENERATOR, Element
-from opaquegen.reference.x25519 import x25519
+from support.exchanges import PUBLIC, SCENARIOS, honest
 
-K = b"\xf3" * 32  # neither reduced nor clamped
-WIDE = bytes(range(192, 256))
-P, Q = 3 * GENERATOR, 7 * GENERATOR
-k = scalar.from_bytes(K)
-
-CASES = [
-    ("og_ristretto255_add", [P, Q], P + Q),
-    ("og_ristretto255_add", [P, b"\xff" * 32], bytes(32)),
-    ("og_ristretto255_sub", [P, Q], P - Q),
-    ("og_ristretto255_mul", [K, P], k * P),
-    ("og_ristretto255_mul", [scalar.ORDER.to_bytes(32, "little"), P], bytes(32)),
-    ("og_ristretto255_mul_base", [K], k * GENERATOR),
-    ("og_ristretto255_from_hash", [WIDE], Element.from_hash(WIDE)),
-    ("og_scalar_reduce", [WIDE], scalar.to_bytes(scalar.from_bytes(WIDE))),
-    ("og_scalar_mul", [K, WIDE[:32]], scalar.to_bytes(k * scalar.from_bytes(WIDE[:32]))),
-    ("og_scalar_invert", [K], scalar.to_bytes(scalar.invert(k))),
-    ("og_x25519", [K, WIDE[:32]], x25519(K, WIDE[:32])),
-    ("og_x25519_base", [K], x25519(K)),
-]
+IN_PLACE = [name for name, operation in PUBLIC.items() if operation.in_place]
+PROFILES = ["fast", pytest.param("small", marks=pytest.mark.slow)]
 
 
-def each_input_as_the_output():
-    for function, inputs, expected in CASES:
-        for shared in range(len(inputs)):
-            yield function, [bytes(value) for value in inputs], shared, bytes(expected)
+class Bytes(ctypes.Structure):
+    _fields_ = (("data", ctypes.c_void_p), ("size", ctypes.c_size_t))
 
 
-@pytest.mark.parametrize("profile", ["fast", "small"])
-def test_the_portable_tree(host_library, profile):
-    for function, inputs, shared, expected in each_input_as_the_output():
-        buffers = [ctypes.create_string_buffer(value, len(value)) for value in inputs]
-        getattr(host_library(profile), function)(buffers[shared], *buffers)
-        assert buffers[shared].raw[:32] == expected, (function, shared)
+@pytest.fixture(scope="module")
+def calls(host):
+    """A call of each function, and the same call with each input replaced by extreme values."""
+    steps = [step for scenario in SCENARIOS.values() for step in honest(scenario.script, host)]
+    found = []
+    for call in {s.call.operation: s.call for s in steps if s.call.operation in IN_PLACE}.values():
+        found.append(call)
+        for name, data in call.given(Fixed).items():
+            # As elements these are invalid. As scalars they are neither reduced nor clamped, and
+            # the last makes a product the identity.
+            for extreme in (b"\xff" * len(data), b"\xf3" * len(data), le(scalar.ORDER) * len(data)):
+                found.append(call.changed(**{name: extreme[: len(data)]}))
+    return found
 
 
-@pytest.mark.parametrize("profile", ["fast", "small"])
-def test_the_assembly_tree(machine, profile):
-    device = machine("cortex-m4", profile)
-    for function, inputs, shared, expected in each_input_as_the_output():
-        buffers = [device.alloc(value, misalign=1) for value in inputs]
-        device.call(function, buffers[shared], *buffers)
-        assert device.read(buffers[shared], 32) == expected, (function, shared)
+def check_each_input_as_the_output(call, host, place, string, run, read):
+    """The last four arguments work on the memory and the code of one build."""
+    operation, arguments = call.description, call.description.complete(call.arguments)
+    [output] = [p for p in operation.parameters if isinstance(p, Output)]
+    size, inputs = output.byte_count(arguments), call.given(Fixed | String)
+    for shared in inputs:
+        addresses = {name: place(data.ljust(size, b"\0")) for name, data in inputs.items()}
+        addresses[output.name] = addresses[shared]
+        passed = []
+        for parameter in operation.parameters:
+            if isinstance(parameter, String):
+                passed += string(addresses[parameter.name], len(inputs[parameter.name]))
+            else:
+                passed.append(
+                    (arguments if isinstance(parameter, Number) else addresses)[parameter.name]
+                )
+        run(operation.function, *passed)
+        assert read(addresses[shared], size) == call.on(host)[output.name], (call, shared)
+
+
+@pytest.mark.quick
+def test_the_group_and_scalar_functions_are_among_them():
+    headers = ("opaquegen/ristretto255.h", "opaquegen/x25519.h")
+    promised = {name for name, operation in PUBLIC.items() if operation.header in headers}
+    assert promised - {"ristretto255_validate"} <= set(IN_PLACE)
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_the_portable_tree(host_library, host, calls, profile):
+    library, buffers = host_library(profile), []
+
+    def place(data):
+        buffers.append(ctypes.create_string_buffer(data, len(data)))
+        return ctypes.c_void_p(ctypes.addressof(buffers[-1]))
+
+    def run(function, *arguments):
+        getattr(library, function)(*arguments)
+
+    for call in calls:
+        check_each_input_as_the_output(
+            call, host, place, lambda *string: [Bytes(*string)], run, ctypes.string_at
+        )
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_the_assembly_tree(machine, host, calls, profile):
+    core = machine("cortex-m4", profile)
+
+    def place(data):
+        return core.alloc(data, misalign=1)
+
+    for call in calls:
+        check_each_input_as_the_output(
+            call, host, place, lambda *words: words, core.call, core.read
+        )
+        core.free_all()

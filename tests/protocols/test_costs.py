@@ -1,27 +1,35 @@
-"""What must not show in modelled cycles, what must not grow the stack, and what costs no flash."""
+"""Modelled cycles reveal no secret, long strings need no more stack, unused code costs no flash."""
 
 import re
 from functools import partial
 
 import pytest
 
-from opaquegen.hil.cases.inputs import overwrite
 from opaquegen.hil.image import Image
+from opaquegen.hil.kit.inputs import overwrite
+from opaquegen.hil.suites.aucpace import script as aucpace_script
+from opaquegen.hil.suites.cpace import script as cpace_script
+from opaquegen.hil.suites.opaque import script as opaque_script
 from opaquegen.hil.toolchain import public_functions
 from opaquegen.reference import envelope, opaque, oprf
+from opaquegen.reference.aucpace import Augmentation, SaltKind
 from opaquegen.reference.field import P
 from opaquegen.reference.hashing import hkdf_extract
-from support.exchanges import (
-    AUTH,
-    PASSWORD,
-    SCRIPTS,
-    cpace,
-    flipped,
-    honest,
-    position,
-    run,
-    strings_of,
-)
+from support.exchanges import AUTH, flipped, honest, position, run
+
+PASSWORD = b"correct horse"
+SCRIPTS = {
+    "opaque": partial(opaque_script.exchange, password=PASSWORD),
+    "cpace-x25519": partial(
+        cpace_script.exchange, password=PASSWORD, suite="x25519", roles=cpace_script.SYMMETRIC
+    ),
+    "aucpace-plain-partial": partial(
+        aucpace_script.exchange,
+        password=PASSWORD,
+        salt_kind=SaltKind.PLAIN,
+        augmentation=Augmentation.PARTIAL,
+    ),
+}
 
 MASKED_PART = range(8 * 64, 8 * 192)
 
@@ -32,7 +40,7 @@ def timed(device):
 
 
 def refusal_cycles(calls, timed):
-    """A state is the same words in every tree, so calls prepared on the host run here too."""
+    """States have one layout in all trees, so calls prepared on the host run here too."""
     results = [call.on(timed) for call in calls]
     assert {result.status for result in results} == {AUTH}
     assert all(result.cycles for result in results)
@@ -40,7 +48,7 @@ def refusal_cycles(calls, timed):
 
 
 def ke2_sealing(server_public_key, steps):
-    """The reply of a server that knows the password, and seals this key in a sound envelope."""
+    """The KE2 of a server that knows the password, with this key in a correctly sealed envelope."""
     server = steps[position(steps, "server_login_start")]
     account = server.call.arguments
     key = opaque.derive_oprf_key(account["keys"][:64], account["credential_id"])
@@ -82,27 +90,33 @@ def test_a_server_answers_an_unknown_user_in_the_time_of_a_known_one(host, timed
     assert known.on(timed).cycles == unknown.on(timed).cycles > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "script"),
+    ("script", "names"),
     [
-        ("opaque", SCRIPTS["opaque"]),
-        # In the symmetric setting the order of the shares, and so the path, would differ.
-        ("cpace", partial(cpace, "x25519")),
-        ("aucpace", SCRIPTS["aucpace-strong-full"]),
+        (opaque_script.exchange, opaque_script.STRINGS),
+        # Not the symmetric setting, whose path depends on which share sorts first.
+        (partial(cpace_script.exchange, suite="x25519"), cpace_script.STRINGS),
+        (
+            partial(
+                aucpace_script.exchange, salt_kind=SaltKind.STRONG, augmentation=Augmentation.FULL
+            ),
+            aucpace_script.STRINGS,
+        ),
     ],
     ids=["opaque", "cpace", "aucpace"],
 )
-def test_stack_use_does_not_grow_with_the_strings(device, name, script):
-    unwiped = device("cortex-m4", wipe=False)  # wiping would hide growth within its margin
+def test_stack_use_does_not_grow_with_the_strings(device, script, names):
+    unwiped = device("cortex-m4", wipe=False)  # wiping covers a fixed depth, which hides growth
 
     def stack_use(size):
-        strings = dict.fromkeys(strings_of(name), b"s" * size)
+        strings = dict.fromkeys(names, b"s" * size)
         return [step.result.stack for step in honest(partial(script, **strings), unwiped)]
 
     assert stack_use(4099) == stack_use(259)
 
 
-@pytest.mark.parametrize("profile", ["fast", "small"])
+@pytest.mark.parametrize("profile", ["fast", pytest.param("small", marks=pytest.mark.slow)])
 def test_the_other_protocols_add_no_byte_to_a_program_that_uses_only_opaque(
     arm_build, tmp_path, profile
 ):

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+from opaquegen.hil.suites.aucpace import script as aucpace
 from opaquegen.reference import opaque
-from support.exchanges import OK, Lockstep
-from support.parties import Account, Compiled, Costs, Oracle, Refused, log_in
+from support.exchanges import AUTH, Lockstep
+from support.parties import Account, Costs, OnDevice, Oracle, Refused, Watched, log_in
 from support.released import RELEASE, recorded
 
 STORED = RELEASE / "stored"
@@ -28,12 +29,12 @@ def accounts():
 def ours(request):
     if request.param == "oracle":
         return Oracle()
-    return Compiled(request.getfixturevalue(request.param)())
+    return OnDevice(request.getfixturevalue(request.param)())
 
 
 def test_each_record_logs_in_and_gives_its_export_key(ours):
     for account, record, export_key in accounts():
-        assert ours.server_register_finish(record) == record
+        ours("opaque_server_register_finish", record=record)
         login = log_in(ours, ours, KEYS, record, account)
         assert login.session_key == login.server_session_key
         assert login.export_key == export_key
@@ -48,17 +49,17 @@ def test_no_other_password_does(ours):
 def test_the_fake_record_is_answered_and_opens_for_nobody(ours):
     account, _, _ = next(accounts())
     record = (STORED / "fake-record.bin").read_bytes()
-    state, ke1 = ours.client_login_start(account)
-    _, ke2 = ours.server_login_start(ke1, record, KEYS, account)
-    with pytest.raises(Refused):
-        ours.client_login_finish(state, ke2, account)
+    server = Watched(ours)
+    with pytest.raises(Refused) as refused:
+        log_in(ours, server, KEYS, record, account)
+    assert "ke2" in server.outputs and refused.value.status == AUTH
 
 
 def test_the_keys_have_the_documented_layout(ours):
     keys = opaque.ServerKeys.from_bytes(KEYS)
     fields = KEYS[:64], KEYS[64:96], KEYS[96:]
     assert (keys.oprf_seed, keys.private_key, keys.public_key) == fields
-    assert ours.server_import(KEYS) == KEYS
+    assert ours.import_keys(KEYS) == KEYS
 
 
 @pytest.mark.parametrize(
@@ -67,33 +68,8 @@ def test_the_keys_have_the_documented_layout(ours):
 def test_each_aucpace_record_logs_in(host_device, kind):
     """In the C and in the oracle, which `Lockstep` runs side by side."""
     record = bytes.fromhex(recorded("stored/aucpace-records.json")[kind])
-    device, user = Lockstep(host_device()), {"username": b"ada", "password": b"correct horse"}
-
-    def call(step, **arguments):
-        result = device.call(f"aucpace_{step}", **arguments)
-        assert result.status == OK, step
-        return result
-
-    def draws():
-        return secrets.token_bytes(64)
-
-    # The records were made with SHA-512 of password, username, salt and parameters as their
-    # password hash, which is a device's default.
-    client = call("client_login_start", random=draws(), **user)
-    server = call(
-        "server_login_start",
-        request=client["request"],
-        record=record,
-        username=user["username"],
-        random=draws(),
-    )
-    client = call(
-        "client_login_respond",
-        state=client["state"],
-        challenge=server["challenge"],
-        random=draws(),
-        **user,
-    )
-    server = call("server_login_finish", state=server["state"], response=client["response"])
-    client = call("client_login_finish", state=client["state"], confirmation=server["confirmation"])
-    assert client["session_key"] == server["session_key"]
+    party = OnDevice(Lockstep(host_device()))
+    # The records' password hash is SHA-512 of password, username, salt and parameters.
+    user = {"username": b"ada", "password": b"correct horse", "password_hash": "sha512"}
+    client_key, server_key = aucpace.log_in(party, party, secrets.token_bytes, record, **user)
+    assert client_key == server_key != bytes(64)

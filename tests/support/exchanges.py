@@ -1,25 +1,54 @@
-"""Whole exchanges of each protocol as scripts of calls, and the means to run and disturb them.
+"""Plays the scripts of hil/suites on a device, and alters their calls on the way.
 
-A script is a generator: it yields a `Call` and is sent its result.
+Nothing here knows a protocol. A test that loops over `SCENARIOS` or `EXCHANGES` covers a new
+primitive as soon as its suite exists.
 """
 
 import copy
-import random
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from opaquegen.hil.operations import OPERATIONS
-from opaquegen.reference.aucpace import SaltKind
-from opaquegen.reference.cpace import Role
+import pytest
+
+from opaquegen.hil.calls.parameters import Message, String
+from opaquegen.hil.calls.structs import Struct
+from opaquegen.hil.device import Result
+from opaquegen.hil.suites import SUITES
 from opaquegen.reference.exchange import State
 
 OK, ARGUMENT, STATE, RANDOM, STRETCH, MESSAGE, AUTH = range(0, -7, -1)
 
-PASSWORD = b"correct horse"
-MESSAGES = {
-    *("request", "response", "record", "ke1", "ke2", "ke3"),
-    *("peer_share", "peer_tag", "challenge", "confirmation"),
-}
+SCENARIOS = SUITES.scenarios
+# The scenarios in which two parties agree on a key. The others call single functions.
+EXCHANGES = {name: scenario for name, scenario in SCENARIOS.items() if scenario.strings}
+SCRIPTS = {name: scenario.script for name, scenario in EXCHANGES.items()}
+PUBLIC = {name: operation for name, operation in SUITES.operations.items() if operation.public}
+
+
+def is_variant(name):
+    """Whether a scenario only varies an exchange, as "opaque-long" varies "opaque"."""
+    return any(name.startswith(f"{other}-") for other in EXCHANGES)
+
+
+def for_each(names):
+    """Runs a test with each `name`, but leaves the variants to the slow tier."""
+    rows = [pytest.param(name, marks=[pytest.mark.slow] * is_variant(name)) for name in names]
+    return pytest.mark.parametrize("name", rows)
+
+
+every_exchange, every_scenario = for_each(EXCHANGES), for_each(SCENARIOS)
+
+
+def with_strings(name, value):
+    """The script of a scenario, with each of its strings set to `value`."""
+    return partial(SCENARIOS[name].script, **dict.fromkeys(SCENARIOS[name].strings, value))
+
+
+def inputs_of(operation):
+    """Its parameters, with each struct's members in place of the struct."""
+    nested = (p.members if isinstance(p, Struct) else [p] for p in operation.parameters)
+    return [parameter for group in nested for parameter in group]
 
 
 class Call:
@@ -36,20 +65,49 @@ class Call:
         return device.call(self.operation, **self.arguments, **options)
 
     @property
+    def description(self):
+        return SUITES.operations[self.operation]
+
+    def given(self, kind):
+        """The arguments that were given for parameters of this kind."""
+        names = [p.name for p in inputs_of(self.description) if isinstance(p, kind)]
+        return {name: self.arguments[name] for name in names if name in self.arguments}
+
+    @property
     def messages(self):
-        return {name: value for name, value in self.arguments.items() if name in MESSAGES}
+        return self.given(Message)
+
+    @property
+    def strings(self):
+        """The arguments that may have any length."""
+        return {
+            name: text for name, text in self.given(String).items() if name not in self.messages
+        }
 
 
 @dataclass(frozen=True)
 class Step:
     call: Call
-    result: object
+    result: Result
+    party: int  # 0 or 1
+
+
+class OracleDevice:
+    """The oracle, called as a device is. Its states are objects, where a device's are bytes."""
+
+    def call(self, operation, /, **arguments):
+        if "state" in arguments:
+            arguments["state"] = copy.copy(arguments["state"])
+        expected = SUITES.operations[operation].expect(arguments)
+        if expected.status != OK:
+            assert not arguments.get("state"), f"the oracle's {operation} left its state unwiped"
+        return Result(expected.status, expected.outputs, None, None)
 
 
 class Lockstep:
-    """A device whose every call is held against the oracle: status, outputs and state.
+    """A device whose every call is compared with the oracle: status, outputs and state.
 
-    After a failure all outputs and the state must be zero. Answers are remembered, so running a
+    After a failure, all outputs and the state must be zero. Results are remembered, so playing a
     script again costs only the calls that changed.
     """
 
@@ -66,9 +124,8 @@ class Lockstep:
     def _compare(self, operation, arguments):
         result = self.device.call(operation, misalign=self._misalign, **arguments)
         if "state" in arguments:
-            state = self._oracle_states.get(arguments["state"], State())
-            arguments = arguments | {"state": copy.copy(state)}
-        expected = OPERATIONS[operation].expect(arguments)
+            arguments = arguments | {"state": self._oracle_states.get(arguments["state"], State())}
+        expected = OracleDevice().call(operation, **arguments)
 
         assert result.status == expected.status, operation
         for name, value in result.outputs.items():
@@ -78,25 +135,33 @@ class Lockstep:
                 self._oracle_states[value] = state
             else:
                 assert not any(value), f"{operation} left its state unwiped"
-                assert result.status == OK or not arguments.get("state"), "so did the oracle"
         return result
+
+
+class _StepFailed(Exception):
+    pass
 
 
 def run(script, device, changes=None):
     """The steps of `script` up to its first failure. `changes` maps a position to new arguments."""
-    steps, calls, result = [], script(), None
-    while not steps or result.status == OK:
-        try:
-            call = calls.send(result)
-        except StopIteration:
-            break
-        call = call.changed(**(changes or {}).get(len(steps), {}))
-        result = call.on(device)
-        steps.append(Step(call, result))
+    steps = []
+
+    def call(party, operation, /, **arguments):
+        changed = Call(operation, **arguments).changed(**(changes or {}).get(len(steps), {}))
+        steps.append(Step(changed, changed.on(device), party))
+        if steps[-1].result.status != OK:
+            raise _StepFailed
+        return steps[-1].result.outputs
+
+    with suppress(_StepFailed):
+        session_keys = script(partial(call, 0), partial(call, 1))
+        if isinstance(session_keys, tuple):
+            assert session_keys[0] == session_keys[1], "both parties finished, with unequal keys"
     return steps
 
 
 def honest(script, device):
+    """The steps of `script`, all of which must succeed."""
     steps = run(script, device)
     assert steps[-1].result.status == OK, steps[-1].call
     return steps
@@ -107,152 +172,10 @@ def position(steps, operation):
     return next(i for i, step in enumerate(steps) if step.call.operation.endswith(operation))
 
 
-def opaque(seed=0, password=PASSWORD, typed=None, credential_id=b"ada", known=True, **strings):
-    """Set-up, registration, and a login with `typed`. `seed` decides only the login's draws."""
-    draw = random.Random("registration").randbytes
-    keys = (yield Call("opaque_server_keygen", random=draw(96)))["keys"]
-    yield Call("opaque_server_import", oprf_seed=keys[:64], private_key=keys[64:96])
-    fake = (yield Call("opaque_server_fake_record", random=draw(96)))["record"]
-    account = {"credential_id": credential_id, "keys": keys}
-
-    client = yield Call("opaque_client_register_start", password=password, random=draw(64))
-    server = yield Call("opaque_server_register_start", request=client["request"], **account)
-    client = yield Call(
-        "opaque_client_register_finish",
-        state=client["state"],
-        response=server["response"],
-        password=password,
-        random=draw(32),
-        stretch="identity",
-        **strings,
-    )
-    yield Call("opaque_server_register_finish", record=client["record"])
-    account["record"] = client["record"] if known else fake
-
-    draw, typed = random.Random(seed).randbytes, password if typed is None else typed
-    client = yield Call("opaque_client_login_start", password=typed, random=draw(128))
-    server = yield Call(
-        "opaque_server_login_start", ke1=client["ke1"], random=draw(96), **account, **strings
-    )
-    client = yield Call(
-        "opaque_client_login_finish",
-        state=client["state"],
-        ke2=server["ke2"],
-        password=typed,
-        stretch="identity",
-        **strings,
-    )
-    server = yield Call("opaque_server_login_finish", state=server["state"], ke3=client["ke3"])
-    assert server["session_key"] == client["session_key"]
-
-
-def cpace(
-    suite,
-    roles=(Role.INITIATOR, Role.RESPONDER),
-    seed=0,
-    password=PASSWORD,
-    typed=None,
-    associated_data=b"from A",
-    **strings,
-):
-    """An exchange between A, who has `password`, and B, who has `typed`, with confirmation."""
-    draw, typed = random.Random(seed).randbytes, password if typed is None else typed
-    start, finish = f"cpace_{suite}_start", f"cpace_{suite}_finish"
-    config_a = {"role": roles[0], "associated_data": associated_data, **strings}
-    config_b = {"role": roles[1], "associated_data": b"from B", **strings}
-
-    a = yield Call(start, password=password, random=draw(32), **config_a)
-    b = yield Call(start, password=typed, random=draw(32), **config_b)
-    config_a["peer_data"], config_b["peer_data"] = b"from B", associated_data
-    end_a = yield Call(finish, state=a["state"], peer_share=b["share"], **config_a)
-    end_b = yield Call(finish, state=b["state"], peer_share=a["share"], **config_b)
-
-    a = yield Call("cpace_confirm_start", result=end_a["result"], **config_a)
-    b = yield Call("cpace_confirm_start", result=end_b["result"], **config_b)
-    end_a = yield Call("cpace_confirm_finish", state=a["state"], peer_tag=b["tag"])
-    end_b = yield Call("cpace_confirm_finish", state=b["state"], peer_tag=a["tag"])
-    assert end_a["session_key"] == end_b["session_key"]
-
-
-def aucpace(
-    salt_kind,
-    partial,
-    seed=0,
-    password=PASSWORD,
-    typed=None,
-    username=b"ada",
-    known=True,
-    **strings,
-):
-    """Registration, and a login with `typed`. `seed` decides only the login's draws."""
-    draw = random.Random("registration").randbytes
-    policy = {"salt_kind": salt_kind, "parameters": b"sixteen bytes ok", "username": username}
-    hashing = {"password_hash": "sha512"}
-    made = yield Call(
-        "aucpace_client_register", password=password, random=draw(32), **hashing, **policy
-    )
-    record = made["record"]
-    if partial:
-        made = yield Call("aucpace_server_make_partial", record=record, random=draw(32))
-        record = made["partial"]
-    yield Call("aucpace_server_check_record", record=record)
-    fake = yield Call(
-        "aucpace_server_fake_record",
-        database_seed=draw(32),
-        augmentation=record[0],
-        random=draw(64),
-        **policy,
-    )
-
-    draw = random.Random(seed).randbytes
-    user = {"username": username, "password": password if typed is None else typed, **strings}
-    client = yield Call("aucpace_client_login_start", random=draw(32), **user)
-    server = yield Call(
-        "aucpace_server_login_start",
-        request=client["request"],
-        record=record if known else fake["record"],
-        username=username,
-        random=draw(32 if partial else 64),
-        **strings,
-    )
-    client = yield Call(
-        "aucpace_client_login_respond",
-        state=client["state"],
-        challenge=server["challenge"],
-        random=draw(32),
-        **hashing,
-        **user,
-    )
-    server = yield Call(
-        "aucpace_server_login_finish", state=server["state"], response=client["response"], **strings
-    )
-    client = yield Call(
-        "aucpace_client_login_finish", state=client["state"], confirmation=server["confirmation"]
-    )
-    assert server["session_key"] == client["session_key"]
-
-
-SYMMETRIC = (Role.SYMMETRIC, Role.SYMMETRIC)
-
-# Between them these reach every function and every path of an honest exchange.
-SCRIPTS = {
-    "opaque": opaque,
-    "cpace-x25519": partial(cpace, "x25519", SYMMETRIC),
-    "cpace-ristretto255": partial(cpace, "ristretto255"),
-    "aucpace-strong-full": partial(aucpace, SaltKind.STRONG, False),
-    "aucpace-plain-partial": partial(aucpace, SaltKind.PLAIN, True),
-}
-
-_STRINGS = {
-    "opaque": ("password", "credential_id", "context", "client_identity", "server_identity"),
-    "cpace": ("password", "channel_id", "session_id", "associated_data"),
-    "aucpace": ("password", "username", "channel_id", "session_id"),
-}
-
-
-def strings_of(name):
-    """The arguments of variable length that the script of this name takes."""
-    return _STRINGS[name.partition("-")[0]]
+def call_of(script, operation, device):
+    """The first call of an honest run whose name ends in `operation`."""
+    steps = honest(script, device)
+    return steps[position(steps, operation)].call
 
 
 def flipped(data, bit):
