@@ -1,3 +1,0 @@
-from opaquegen.hil.suites import SUITES
-
-builtin_cases = SUITES.cases

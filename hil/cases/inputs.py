@@ -1,1 +1,0 @@
-from opaquegen.hil.kit.inputs import overwrite  # noqa: F401

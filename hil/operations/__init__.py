@@ -1,3 +1,0 @@
-from opaquegen.hil.suites import SUITES
-
-OPERATIONS = SUITES.operations

@@ -1,1 +1,0 @@
-from opaquegen.hil.calls.steps import tape  # noqa: F401

@@ -1,1 +1,0 @@
-from opaquegen.hil.kit.case import Origin  # noqa: F401
