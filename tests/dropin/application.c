@@ -2,7 +2,7 @@
 #include "opaquegen/argon2id.h"
 #include "opaquegen/opaque.h"
 
-/* Repeatable, and not random at all. */
+/* A stand-in for a random source, so that the test is repeatable. Never use it in a product. */
 static int count_up(void *user, uint8_t *out, size_t size)
 {
     uint8_t *counter = (uint8_t *)user;

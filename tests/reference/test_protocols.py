@@ -1,6 +1,6 @@
-"""The oracle as a library: the known answers that ship with it, and what only Python can get wrong.
+"""The oracle as a library: the known answers that ship with it, and errors specific to Python.
 
-What it shares with C, such as every refusal, is tested beside the C in tests/protocols.
+Behaviour that the oracle shares with the C, such as refusing a message, is in tests/protocols.
 """
 
 import secrets
