@@ -7,6 +7,7 @@ from opaquegen.hil.calls.structs import CallbackChoice
 from support.exchanges import (
     ARGUMENT,
     AUTH,
+    EXCHANGES,
     MESSAGE,
     OK,
     RANDOM,
@@ -64,6 +65,20 @@ def test_a_string_of_65536_bytes_is_refused_by_every_step_that_uses_it(host, nam
             if result.status != ARGUMENT:
                 assert string not in strings_outside_the_config(step.call), step.call
                 assert (result.status, result.outputs) == (OK, step.result.outputs), step.call
+
+
+def test_functions_outside_an_exchange_check_their_lengths(host):
+    """`host` compares each result with the oracle's, which knows the limits of each string."""
+    calls = [call for name in SCENARIOS if name not in EXCHANGES for call in calls_of(name, host)]
+    statuses = set()
+    for call in calls:
+        for string in call.strings:
+            for text in (b"", b"s", TOO_LONG[1:], TOO_LONG):
+                statuses.add(call.changed(**{string: text}).on(host).status)
+        for argument, good in call.messages.items():
+            for bad in (b"", good[:-1], good + b"\0", good + bytes(65536)):
+                assert call.changed(**{argument: bad}).on(host).status == MESSAGE, call
+    assert statuses == {OK, ARGUMENT}
 
 
 @every_exchange
