@@ -12,7 +12,7 @@ from opaquegen.codegen.formulas.linkage import Linkage
 from opaquegen.codegen.parts.part import Recipe
 from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.obligations import Obligation, field_programs
-from opaquegen.codegen.render import Files, render, render_template
+from opaquegen.codegen.render import Files, render_template
 from opaquegen.codegen.targets.target import RoutineGroup, Target
 from opaquegen.codegen.words.c_printer import Types, c_comment, c_prototype
 from opaquegen.codegen.words.program import Routine
@@ -27,8 +27,8 @@ def linkages(recipe: Recipe) -> tuple[Linkage, ...]:
     for part in recipe.parts:
         for group in part.formulas(recipe):
             modules[group.field].append(group.build(variants))
-    if len(modules) > 1:
-        raise NotImplementedError("two fields in one tree would both be written to field.h")
+    if len({field.prefix for field in modules}) < len(modules):
+        raise ValueError("two fields of one tree have the same prefix, and so the same symbols")
     in_c = not recipe.target.prints_formulas(small=recipe.small)
     return tuple(Linkage(field, tuple(modules[field]), in_c) for field in modules)
 
@@ -76,14 +76,17 @@ def field_files(target: Target, linkage: Linkage) -> Files:
     """The type, the routines and the formulas of one field."""
     field = linkage.field
     routines = [field.routines()[name] for name in linkage.callable_from_c]
-    files = target.field_routine_files(linkage) | render(
-        "arithmetic",
-        *("src/field.h", "src/field.c"),
-        field=field,
-        bounds=[describe(bound, field) for bound in (field.canonical, field.tight, field.loose)],
-        declarations=[_declaration(routine, field.c_type) for routine in routines],
-        formulas_in_c=linkage.formulas_in_c,
-    )
+    context = {
+        "field": field,
+        "bounds": [describe(bound, field) for bound in (field.canonical, field.tight, field.loose)],
+        "declarations": [_declaration(routine, field.c_type) for routine in routines],
+        "formulas_in_c": linkage.formulas_in_c,
+    }
+    files = target.field_routine_files(linkage)
+    for suffix in ("h", "c"):
+        files[f"src/{field.stem}.{suffix}"] = render_template(
+            f"arithmetic/field.{suffix}", **context
+        )
     for module in linkage.modules:
         files |= _formula_header(module)
         files |= _formulas_in_c(module) if linkage.formulas_in_c else target.formula_files(module)

@@ -18,7 +18,7 @@ def entry_files(recipe: Recipe, files: Mapping[str, str]) -> Files:
     context = {"functions": functions, "declaration": _declaration, "body_call": _body_call}
     return recipe.target.entry_files(wipe=recipe.wipe, **context) | recipe.render(
         "common",
-        *("src/bodies.h", "src/secret.h", *["src/wipe_depths.h"] * recipe.wipe),
+        *("src/og_bodies.h", "src/og_secret.h", *["src/og_wipe_depths.h"] * recipe.wipe),
         public_headers=[path.removeprefix("include/") for path in headers],
         depths=wipe_depths.depths(recipe, [function.name for function in functions]),
         build_classes=wipe_depths.BUILD_CLASSES,

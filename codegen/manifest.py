@@ -112,7 +112,8 @@ def _parse_parts(parts: object, version: str) -> tuple[str, ...]:
 def _check_parts(manifest: Manifest) -> None:
     """The checks cover only the listed parts, so the list may not leave out one that is there."""
     headers = (name for name in PARTS if f"include/opaquegen/{name}.h" in manifest.files)
-    for part in with_needs([*headers, *manifest.parts]):
+    chosen = manifest.options.only or (PARTS if manifest.version == __version__ else ())
+    for part in with_needs([*headers, *chosen, *manifest.parts]):
         if part.name not in manifest.parts:
             raise ValueError(f'"parts" leaves out {part.name}, which the tree has or needs')
 
@@ -147,4 +148,10 @@ def read_manifest(tree: Path) -> Manifest:
             f"the tree {tree} is missing {', '.join(missing)}.\n"
             f"  Write it again with `{manifest.options.command}` and --out naming that folder."
         )
+    for name in PARTS.keys() - manifest.parts:
+        if (tree / f"include/opaquegen/{name}.h").exists():
+            raise UsageError(
+                f"the tree {tree} has {name}.h, which its manifest does not account for, so the "
+                "checks would leave it out. Remove that file, or generate the tree again."
+            )
     return manifest

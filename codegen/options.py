@@ -8,8 +8,6 @@ from opaquegen.codegen.parts.part import Recipe
 from opaquegen.codegen.targets import TARGETS
 from opaquegen.errors import UsageError
 
-__all__ = ["PROFILES", "SCALAR_REDUCTIONS", "TARGETS", "Options"]
-
 PROFILES = ("fast", "small")
 SCALAR_REDUCTIONS = ("montgomery", "barrett")
 

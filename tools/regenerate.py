@@ -1,9 +1,10 @@
-"""Regenerates everything in the repository that a program wrote.
+"""Regenerates the committed depths, trees, figures and notebooks.
 
     python -m tools.regenerate [depths] [trees] [figures] [notebooks]
 
 With no step named, it runs all four. Steps always run in this order, because the trees contain the
-wipe depths, and the figures and notebooks measure code that contains them too.
+wipe depths, and the figures and notebooks measure code that contains them too. The orders of
+word products come from a slow search, `python -m tools.search_orders`, which this does not run.
 """
 
 import sys
@@ -24,7 +25,8 @@ from tools.performance.update import update_figures
 ROOT = Path(__file__).resolve().parents[1]
 
 
-def update_depths(root: Path) -> None:
+def update_depths(_root: Path) -> None:
+    """The depths belong to the installed package, which in a clone is the repository."""
     wipe_depths.main([])
 
 

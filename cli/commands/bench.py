@@ -54,7 +54,7 @@ def bench(
     with err.status("Starting") as status:
         report = bench_tree(tree, setup, only or (), status.update)
     if as_json:
-        print_json({"ok": True, **asdict(report)})
+        print_json({"ok": True, **asdict(report), "options": report.options.document})
         return
     _show(report)
     if breakdown:

@@ -37,7 +37,7 @@ def _sample(program: Program, pick: Callable[[Node], int]) -> Inputs:
 def _steered(
     program: Program, targets: Sequence[Node], limit: int, rng: Random
 ) -> Iterator[Inputs]:
-    """Each round guesses the bits afresh, and aims at a tiny residue and at some below `limit`."""
+    """Each round draws random inputs, then solves for one so that a target has a small residue."""
     for round_number in range(_STEERING_ROUNDS):
         sample = _sample(program, lambda value: rng.randrange(value.bound.limit))
         residues = [round_number, *(rng.randrange(limit) for _ in range(3))]
@@ -91,7 +91,7 @@ def _doubling_results() -> list[CompletedPoint[Residue]]:
 
 
 def _valid_points(program: Program, rng: Random) -> Iterator[Inputs]:
-    """Inputs for the encoders. The batch is of one point, after another that gave `before`."""
+    """Inputs for the encoders. `before` is the running product that earlier points left."""
     for point in _doubling_results():
         before = Residue(rng.randrange(1, P))
         elements = {f"p.{name}": element for name, element in vars(point).items()}

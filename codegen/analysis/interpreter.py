@@ -25,7 +25,7 @@ _WITHOUT_ROUTINE: dict[str, Callable[..., int]] = {
 }
 
 
-# A search runs nearly the same program on the same inputs, once for each reduction and twice over.
+# Cached, because the search for witnesses repeats the same calls with and without each reduction.
 @lru_cache(maxsize=1 << 15)
 def _run_routine(field: Field, name: str, *operands: int | tuple[int, ...]) -> int:
     routine = compiled_field_routines(field, False)[name].routine

@@ -117,7 +117,7 @@ class Analysis:
 
     @cached_property
     def cycles_saved(self) -> int:
-        """How many more it would take to reduce fully after every operation."""
+        """The modelled cycles saved, compared with reducing fully after every operation."""
         return _routine_cycles(self._build(eager=True), eager=True) - self.cycles
 
     def run(

@@ -13,13 +13,16 @@ KINDS: tuple[type[Field], ...] = (PseudoMersenneField,)
 P25519 = PseudoMersenneField(P, shares_root_power=True)
 
 
-def field_of(p: int) -> Field:
-    """The field with this modulus. Raises `UsageError` if no kind of field can serve it."""
-    if p == P25519.p:
+def field_of(p: int, prefix: str = Field.prefix) -> Field:
+    """The field with this modulus. Raises `UsageError` if no kind of field can serve it.
+
+    The fields of one tree must have different prefixes.
+    """
+    if (p, prefix) == (P25519.p, P25519.prefix):
         return P25519
     objections = []
     for kind in KINDS:
         if (objection := kind.objection(p)) is None:
-            return kind(p)
+            return kind(p, prefix)
         objections.append(objection)
     raise UsageError(f"cannot generate arithmetic modulo {p:#x}: {' '.join(objections)}")

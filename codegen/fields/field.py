@@ -78,6 +78,11 @@ class Field(ABC):
     def c_type(self) -> str:
         return f"og_{self.prefix}"
 
+    @property
+    def stem(self) -> str:
+        """The start of the names of its source files."""
+        return "og_field" if self.prefix == Field.prefix else f"og_{self.prefix}_field"
+
     def symbol(self, routine: str) -> str:
         """The name by which C calls a routine."""
         return f"og_{self.prefix}_{routine}"

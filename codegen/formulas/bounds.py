@@ -74,7 +74,7 @@ class _Placement:
         return self.current[traced]
 
     def canonical(self, traced: Node, reason: str) -> None:
-        """Reduce fully, if bounds do not show it needless. Later steps use the reduced value."""
+        """Insert a full reduction, unless the value is canonical already. Later steps use it."""
         value = self._current(traced)
         if value.bound.implies(self.field.canonical) or traced in self.reduced:
             return
@@ -102,7 +102,8 @@ class _Placement:
 
     def _append(self, step: Node) -> Node:
         if step.operation == "is_zero" and self.omit is not None:
-            step.variant = "is_zero"  # its precondition may be the one being broken on purpose
+            # A reduction is being left out to find a witness, so the input need not be canonical.
+            step.variant = "is_zero"
         elif candidates := self._candidates(step):
             self._choose(step, candidates)
         step.bound = self._result_bound(step)

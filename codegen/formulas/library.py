@@ -48,7 +48,7 @@ class FormulaGroup:
 
 
 def _check_input_bounds(program: Program, supplier: Program | None) -> None:
-    """C passes loose elements, or the supplier's results. The program must accept those.
+    """Check that the program accepts what C passes: the supplier's outputs, or else any element.
 
     No test would find a mistake here, since it loses a carry only on very rare inputs.
     """

@@ -5,17 +5,17 @@ from importlib import import_module
 
 from opaquegen.codegen.parts.part import Part
 
-# A part comes after those that it needs.
+# A part comes after those that it needs. `hil` and `bench` also report in this order.
 _NAMES = (
     "common",
-    "argon2id",
-    "sha512",
     "field",
+    "sha512",
     "scalar",
     "ristretto255",
-    "x25519",
+    "argon2id",
     "exchange",
     "opaque",
+    "x25519",
     "cpace",
     "aucpace",
 )

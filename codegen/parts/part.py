@@ -20,7 +20,7 @@ class Part:
     """A primitive, such as a hash or a protocol, or code that several primitives share."""
 
     name: str
-    """Also the name of its folder here, in `templates/` and in `hil/suites/`."""
+    """Also the name of its folder here, and of its templates' folder and suite if it has them."""
     files: Callable[[Recipe], Files]
     """What it renders from templates. Its formulas and routines are printed for it."""
     needs: tuple[str, ...] = ()

@@ -8,8 +8,9 @@ from typing import ClassVar
 
 from opaquegen.codegen.formulas.library import Module
 from opaquegen.codegen.formulas.linkage import Linkage
-from opaquegen.codegen.proof.code import Code
+from opaquegen.codegen.proof.code import Code, ParsedInstruction
 from opaquegen.codegen.proof.contracts import Prover, prove_contract
+from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.obligations import Obligation
 from opaquegen.codegen.render import Files, render
 from opaquegen.codegen.words.contract import Contract
@@ -78,7 +79,7 @@ class Target(ABC):
 
     @abstractmethod
     def entry_files(self, *, wipe: bool, **context: object) -> Files:
-        """The public functions and the markers of secret.h. `codegen/entries.py` gives the rest."""
+        """The public functions, and those of og_secret.h. `entries.py` gives the context."""
 
     def field_source_obligations(self, linkage: Linkage) -> Iterable[Obligation]:
         """The proofs of the field routines that are printed as C."""
@@ -89,8 +90,12 @@ class Target(ABC):
         return ()
 
     def read_assembly(self, files: Mapping[str, str]) -> Code | None:
-        """The assembly among these files, for the two methods below. None if it writes none."""
+        """The assembly among these files, as the proofs read it. None if it writes none."""
         return None
+
+    def parse_instruction(self, text: str) -> ParsedInstruction:
+        """Read a disassembled instruction for this target's prover."""
+        raise Unproved(f"the {self.name} target has no prover for assembly")
 
     def field_code_obligations(self, linkage: Linkage, code: Code) -> Iterable[Obligation]:
         """The proofs of the field routines and formulas that are printed as assembly."""

@@ -1,4 +1,4 @@
-"""Print a word program as a portable C99 function. Its file must include "words.h"."""
+"""Print a word program as a portable C99 function. Its file must include "og_words.h"."""
 
 import textwrap
 from collections.abc import Mapping

@@ -57,6 +57,7 @@ class Harness:
         dispatcher = folder / "operations.c"
         folder.mkdir(parents=True, exist_ok=True)
         dispatcher.write_text(self._dispatcher())
+        self._forward_old_headers(folder)
         self.write(
             folder / "wire.h",
             frames=frames,
@@ -71,6 +72,13 @@ class Harness:
         """Render the template of the same name."""
         path.write_text(self._render(path.name, **context))
         return path
+
+    def _forward_old_headers(self, folder: Path) -> None:
+        """Release 0.1.0 named a tree's private headers without the og_ that adapters now use."""
+        for path in read_manifest(self.tree).files:
+            name = path.removeprefix("src/")
+            if path.startswith("src/") and name.endswith(".h") and not name.startswith("og_"):
+                (folder / f"og_{name}").write_text(f'#include "{name}"\n')
 
     @property
     def _suite_folders(self) -> list[Path]:

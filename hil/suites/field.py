@@ -60,7 +60,7 @@ def _residue(data: bytes) -> Residue:
 
 
 def _routine(
-    name: str, operands: str, formula: Callable[..., Residue], header: str = "field.h"
+    name: str, operands: str, formula: Callable[..., Residue], header: str = "og_field.h"
 ) -> Operation:
     return Operation(
         f"fe_{name}",
@@ -79,7 +79,7 @@ _OPERATIONS = by_name(
     _routine("add", "ab", lambda a, b: a + b),
     _routine("sub", "ab", lambda a, b: a - b),
     _routine("reduce", "a", lambda a: a),
-    _routine("invert", "a", invert, "power_formulas.h"),
+    _routine("invert", "a", invert, "og_power_formulas.h"),
 )
 _BINARY, _UNARY = ("fe_add", "fe_sub", "fe_mul"), ("fe_sqr", "fe_reduce", "fe_invert")
 

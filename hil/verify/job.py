@@ -41,7 +41,8 @@ class Verdict:
     @property
     def ok(self) -> bool:
         reports = (report for report in (self.tested, self.secrecy) if report is not None)
-        return not self.unproved and all(report.ok for report in reports)
+        unchecked = self.outdated and self.tested is None
+        return not self.unproved and not unchecked and all(report.ok for report in reports)
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,17 @@ from capstone import CS_ARCH_ARM, CS_MODE_MCLASS, CS_MODE_THUMB, Cs
 
 from opaquegen.codegen.proof.code import ParsedInstruction
 from opaquegen.codegen.proof.errors import Unproved
-from opaquegen.codegen.targets.armv7em.prover.memory import WORD_BYTES
-from opaquegen.codegen.targets.armv7em.prover.syntax import parse
+from opaquegen.codegen.targets import Target
 from opaquegen.hil.image import Image
+
+_WORD_BYTES = 4
 
 
 class MachineCode:
     """Implements the prover's `Code` interface."""
 
-    def __init__(self, image: Image) -> None:
-        self._image = image
+    def __init__(self, image: Image, target: Target) -> None:
+        self._image, self._parse = image, target.parse_instruction
         self._disassembler = Cs(CS_ARCH_ARM, CS_MODE_THUMB | CS_MODE_MCLASS)
         self._fetched: dict[int, tuple[ParsedInstruction, int]] = {}
 
@@ -34,12 +35,12 @@ class MachineCode:
             _, size, mnemonic, operands = next(decoded, (address, 0, "", ""))
             if not size:
                 raise Unproved(f"there is no instruction at {self.describe(address)}")
-            self._fetched[address] = parse(f"{mnemonic} {operands}".strip()), address + size
+            self._fetched[address] = self._parse(f"{mnemonic} {operands}".strip()), address + size
         return self._fetched[address]
 
     def word_at(self, address: int) -> int:
         content = self._read_only(address)
-        if len(content) < WORD_BYTES:
+        if len(content) < _WORD_BYTES:
             raise Unproved(f"it loads from {address:#x}, which is not read-only data of the tree")
         return int.from_bytes(content, "little")
 
@@ -53,5 +54,5 @@ class MachineCode:
             if not segment.writable and 0 <= (start := address - segment.address) < len(
                 segment.data
             ):
-                return segment.data[start : start + WORD_BYTES]
+                return segment.data[start : start + _WORD_BYTES]
         return b""

@@ -9,15 +9,16 @@ from typing import NoReturn
 
 from elftools.elf.elffile import ELFFile
 
-from opaquegen import __version__
 from opaquegen.codegen.arithmetic import code_obligations, linkages, routine_groups
 from opaquegen.codegen.manifest import Manifest, edited_files
+from opaquegen.codegen.parts import PARTS
 from opaquegen.codegen.parts.part import Recipe
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.obligations import Obligation
 from opaquegen.errors import CheckFailed, UsageError
 from opaquegen.hil.image import Image
 from opaquegen.hil.toolchain import Toolchain
+from opaquegen.hil.verify.earlier_releases import DIFFERENCES_FROM, Differences
 from opaquegen.hil.verify.machine_code import MachineCode
 
 
@@ -43,43 +44,47 @@ def prove_tree(
     tree: Path, manifest: Manifest, elf: Path, progress: Callable[[str], None]
 ) -> list[Proof]:
     """Try every obligation of a tree on `elf`, which `build` made from it."""
-    excused = _is_unedited_earlier_release(tree, manifest)
+    differences = _differences(tree, manifest)
     symbols = Image(elf).symbols
     proofs: dict[str, Proof] = {}
     for obligation in obligations(manifest.recipe, elf):
-        if excused and obligation.symbol not in symbols:
-            continue  # that release did not have this function
-        progress(f"Proving {obligation.symbol}")
-        proof = Proof(obligation.symbol, obligation.claim, obligation.failure())
-        if excused:
-            proof = _excuse(proof, [proofs[symbol] for symbol in obligation.rests_on])
-        proofs[proof.symbol] = proof
+        symbol, claim = obligation.symbol, obligation.claim
+        if symbol in differences.added and symbol not in symbols:
+            continue
+        if symbol in differences.changed:
+            proofs[symbol] = Proof(symbol, claim, "its contract has changed", outdated=True)
+        elif changed := sorted(differences.changed.intersection(obligation.rests_on)):
+            reason = f"its proof would rest on {changed[0]}, whose contract has changed"
+            proofs[symbol] = Proof(symbol, claim, reason, outdated=True)
+        else:
+            progress(f"Proving {symbol}")
+            proofs[symbol] = Proof(symbol, claim, obligation.failure())
+    for symbol in sorted((differences.changed & _exported_by_assembly(elf.parent)) - proofs.keys()):
+        proofs[symbol] = Proof(symbol, "", "its contract has gone", outdated=True)
     return list(proofs.values())
 
 
-def _is_unedited_earlier_release(tree: Path, manifest: Manifest) -> bool:
-    """Whether today's contracts may not describe the tree's assembly, through no fault of its own.
+def _differences(tree: Path, manifest: Manifest) -> Differences:
+    """What is not asked of this tree because an earlier release wrote it.
 
-    An edit to anything that the assembler reads loses this excuse.
+    That allowance is only for assembly as the release wrote it, so an edit or a new file ends it.
     """
-    edited = [path for path in edited_files(tree, manifest) if path.endswith((".S", ".h"))]
-    return manifest.version != __version__ and not edited
-
-
-def _excuse(proof: Proof, foundations: list[Proof]) -> Proof:
-    missing = next((each.symbol for each in foundations if each.outdated), None)
-    reason = proof.failure or (missing and f"its proof rests on that of {missing}")
-    return replace(proof, failure=reason, outdated=True) if reason else proof
+    differences = DIFFERENCES_FROM.get(manifest.version, Differences())
+    on_disk = {path.relative_to(tree).as_posix() for path in (tree / "src").rglob("*")}
+    foreign = {*edited_files(tree, manifest), *(on_disk - manifest.files.keys())}
+    if any(path.endswith((".S", ".h")) for path in foreign):
+        return Differences(added=differences.added)
+    return differences
 
 
 def obligations(recipe: Recipe, elf: Path) -> list[Obligation]:
     """The recipe decides what must be there. The files only supply the instructions."""
-    expected = list(code_obligations(recipe, MachineCode(Image(elf))))
+    expected = list(code_obligations(recipe, MachineCode(Image(elf), recipe.target)))
     uncovered = _exported_by_assembly(elf.parent) - {obligation.symbol for obligation in expected}
     return expected + [
         Obligation(symbol, "is not written in assembly", partial(_refuse, recipe))
         for symbol in sorted(uncovered)
-        if _is_arithmetic(recipe, symbol)
+        if _is_arithmetic(replace(recipe, parts=tuple(PARTS.values())), symbol)
     ]
 
 

@@ -10,31 +10,31 @@ cmake_minimum_required(VERSION 3.13...3.31)
 project(opaquegen LANGUAGES C)
 
 add_library(opaquegen STATIC
-    src/argon2id.c
-    src/argon2id_memory.c
-    src/aucpace_client.c
-    src/aucpace_server.c
-    src/aucpace_shared.c
-    src/blake2b.c
-    src/bytes.c
-    src/comb.c
-    src/cpace.c
-    src/element.c
-    src/exchange.c
-    src/field.c
-    src/group.c
-    src/hmac.c
-    src/montgomery.c
-    src/opaque_client.c
-    src/opaque_server.c
-    src/opaque_shared.c
-    src/oprf.c
-    src/ristretto255.c
-    src/scalar.c
-    src/scalar_inversion.c
-    src/sha512.c
-    src/wipe.c
-    src/x25519.c
+    src/og_argon2id.c
+    src/og_argon2id_memory.c
+    src/og_aucpace_client.c
+    src/og_aucpace_server.c
+    src/og_aucpace_shared.c
+    src/og_blake2b.c
+    src/og_bytes.c
+    src/og_comb.c
+    src/og_cpace.c
+    src/og_element.c
+    src/og_exchange.c
+    src/og_field.c
+    src/og_group.c
+    src/og_hmac.c
+    src/og_montgomery.c
+    src/og_opaque_client.c
+    src/og_opaque_server.c
+    src/og_opaque_shared.c
+    src/og_oprf.c
+    src/og_ristretto255.c
+    src/og_scalar.c
+    src/og_scalar_inversion.c
+    src/og_sha512.c
+    src/og_wipe.c
+    src/og_x25519.c
 )
 add_library(opaquegen::opaquegen ALIAS opaquegen)
 target_include_directories(opaquegen PUBLIC include)
@@ -44,14 +44,14 @@ set_target_properties(opaquegen PROPERTIES UNITY_BUILD OFF)
 
 # The C compiler assembles these, so they get the C flags and need no ASM language set up.
 set(opaquegen_assembly
-    src/declassify.S
-    src/entries.S
-    src/field_routines.S
-    src/montgomery_formulas.S
-    src/point_formulas.S
-    src/power_formulas.S
-    src/scalar_routines.S
-    src/sha512_compress.S
+    src/og_declassify.S
+    src/og_entries.S
+    src/og_field_routines.S
+    src/og_montgomery_formulas.S
+    src/og_point_formulas.S
+    src/og_power_formulas.S
+    src/og_scalar_routines.S
+    src/og_sha512_compress.S
 )
 set_source_files_properties(${opaquegen_assembly} PROPERTIES
     LANGUAGE C

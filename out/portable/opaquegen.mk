@@ -6,38 +6,38 @@ OPAQUEGEN_DIR := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 OPAQUEGEN_CPPFLAGS := -I$(OPAQUEGEN_DIR)/include
 
 OPAQUEGEN_C_SOURCES := \
-    $(OPAQUEGEN_DIR)/src/argon2id.c \
-    $(OPAQUEGEN_DIR)/src/argon2id_memory.c \
-    $(OPAQUEGEN_DIR)/src/aucpace_client.c \
-    $(OPAQUEGEN_DIR)/src/aucpace_server.c \
-    $(OPAQUEGEN_DIR)/src/aucpace_shared.c \
-    $(OPAQUEGEN_DIR)/src/blake2b.c \
-    $(OPAQUEGEN_DIR)/src/bytes.c \
-    $(OPAQUEGEN_DIR)/src/comb.c \
-    $(OPAQUEGEN_DIR)/src/cpace.c \
-    $(OPAQUEGEN_DIR)/src/element.c \
-    $(OPAQUEGEN_DIR)/src/exchange.c \
-    $(OPAQUEGEN_DIR)/src/field.c \
-    $(OPAQUEGEN_DIR)/src/field_routines.c \
-    $(OPAQUEGEN_DIR)/src/group.c \
-    $(OPAQUEGEN_DIR)/src/hmac.c \
-    $(OPAQUEGEN_DIR)/src/montgomery.c \
-    $(OPAQUEGEN_DIR)/src/montgomery_formulas.c \
-    $(OPAQUEGEN_DIR)/src/opaque_client.c \
-    $(OPAQUEGEN_DIR)/src/opaque_server.c \
-    $(OPAQUEGEN_DIR)/src/opaque_shared.c \
-    $(OPAQUEGEN_DIR)/src/oprf.c \
-    $(OPAQUEGEN_DIR)/src/point_formulas.c \
-    $(OPAQUEGEN_DIR)/src/power_formulas.c \
-    $(OPAQUEGEN_DIR)/src/ristretto255.c \
-    $(OPAQUEGEN_DIR)/src/scalar.c \
-    $(OPAQUEGEN_DIR)/src/scalar_inversion.c \
-    $(OPAQUEGEN_DIR)/src/scalar_routines.c \
-    $(OPAQUEGEN_DIR)/src/secret.c \
-    $(OPAQUEGEN_DIR)/src/sha512.c \
-    $(OPAQUEGEN_DIR)/src/sha512_compress.c \
-    $(OPAQUEGEN_DIR)/src/wrappers.c \
-    $(OPAQUEGEN_DIR)/src/x25519.c
+    $(OPAQUEGEN_DIR)/src/og_argon2id.c \
+    $(OPAQUEGEN_DIR)/src/og_argon2id_memory.c \
+    $(OPAQUEGEN_DIR)/src/og_aucpace_client.c \
+    $(OPAQUEGEN_DIR)/src/og_aucpace_server.c \
+    $(OPAQUEGEN_DIR)/src/og_aucpace_shared.c \
+    $(OPAQUEGEN_DIR)/src/og_blake2b.c \
+    $(OPAQUEGEN_DIR)/src/og_bytes.c \
+    $(OPAQUEGEN_DIR)/src/og_comb.c \
+    $(OPAQUEGEN_DIR)/src/og_cpace.c \
+    $(OPAQUEGEN_DIR)/src/og_element.c \
+    $(OPAQUEGEN_DIR)/src/og_exchange.c \
+    $(OPAQUEGEN_DIR)/src/og_field.c \
+    $(OPAQUEGEN_DIR)/src/og_field_routines.c \
+    $(OPAQUEGEN_DIR)/src/og_group.c \
+    $(OPAQUEGEN_DIR)/src/og_hmac.c \
+    $(OPAQUEGEN_DIR)/src/og_montgomery.c \
+    $(OPAQUEGEN_DIR)/src/og_montgomery_formulas.c \
+    $(OPAQUEGEN_DIR)/src/og_opaque_client.c \
+    $(OPAQUEGEN_DIR)/src/og_opaque_server.c \
+    $(OPAQUEGEN_DIR)/src/og_opaque_shared.c \
+    $(OPAQUEGEN_DIR)/src/og_oprf.c \
+    $(OPAQUEGEN_DIR)/src/og_point_formulas.c \
+    $(OPAQUEGEN_DIR)/src/og_power_formulas.c \
+    $(OPAQUEGEN_DIR)/src/og_ristretto255.c \
+    $(OPAQUEGEN_DIR)/src/og_scalar.c \
+    $(OPAQUEGEN_DIR)/src/og_scalar_inversion.c \
+    $(OPAQUEGEN_DIR)/src/og_scalar_routines.c \
+    $(OPAQUEGEN_DIR)/src/og_secret.c \
+    $(OPAQUEGEN_DIR)/src/og_sha512.c \
+    $(OPAQUEGEN_DIR)/src/og_sha512_compress.c \
+    $(OPAQUEGEN_DIR)/src/og_wrappers.c \
+    $(OPAQUEGEN_DIR)/src/og_x25519.c
 
 OPAQUEGEN_ASM_SOURCES :=
 

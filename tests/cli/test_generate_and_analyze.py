@@ -66,9 +66,9 @@ def test_changing_a_formula_of_the_oracle_changes_the_generated_code(tmp_path, t
 
     assert opaquegen("generate", cwd=tmp_path).returncode == 0
     changed, usual = contents(tmp_path / "out/cortex-m4"), contents(tree())
-    assert {path for path in usual if changed[path] != usual[path]} >= {"src/point_formulas.S"}
-    assert "e = -x * (y + y)" in changed["src/point_formulas.S"]
-    assert changed["src/base_table.h"] == usual["src/base_table.h"]
+    assert {path for path in usual if changed[path] != usual[path]} >= {"src/og_point_formulas.S"}
+    assert "e = -x * (y + y)" in changed["src/og_point_formulas.S"]
+    assert changed["src/og_base_table.h"] == usual["src/og_base_table.h"]
 
 
 def test_an_unknown_target_writes_nothing(tmp_path):

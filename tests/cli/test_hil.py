@@ -161,10 +161,10 @@ def test_firmware_is_saved_without_a_board(hil, prebuilt, tmp_path):
 
 def test_a_tree_with_a_file_missing_exits_2(hil, tree, tmp_path):
     broken = shutil.copytree(tree(), tmp_path / "broken")
-    (broken / "src/sha512.c").unlink()
+    (broken / "src/og_sha512.c").unlink()
     run = hil(broken, "--json", "--junit", "report.xml")
     assert (run.status, run.json["ok"]) == (2, False)
-    assert "is missing src/sha512.c" in run.err
+    assert "is missing src/og_sha512.c" in run.err
     assert junit_counts(tmp_path / "report.xml")["errors"] == 1
 
 

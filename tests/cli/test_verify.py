@@ -21,7 +21,7 @@ ALL_TREES = [
 ]
 
 UNWIPED = """
-#include "assembly.h"
+#include "og_assembly.h"
 FUNCTION og_scalar_mul
     b.w og_scalar_mul_body
 END og_scalar_mul
@@ -79,7 +79,7 @@ def test_each_fault_is_named(opaquegen, copy):
     ("old", "new"), [("og_fe_sqr_regs\n    @", "og_other\n    @"), ("    umaal ", "    umaaal ")]
 )
 def test_a_routine_that_is_missing_or_does_not_assemble_is_named(opaquegen, copy, old, new):
-    source = copy / "src/field_routines.S"
+    source = copy / "src/og_field_routines.S"
     before, start, rest = source.read_text().partition("FUNCTION og_fe_sqr_regs")
     body = (start + rest).replace(old, new, 1)
     source.write_text(before + body.replace("END og_fe_sqr_regs", ""))
@@ -96,7 +96,7 @@ def image(arm_build, tmp_path):
 
 
 def test_a_fault_in_c_is_found_by_testing(opaquegen, copy, image):
-    source = copy / "src/point_formulas.c"
+    source = copy / "src/og_point_formulas.c"
     source.write_text(source.read_text().replace("og_fe_add(", "og_fe_sub(", 1))
     done = opaquegen("verify", copy, "--elf", image)
     assert done.status == 1
@@ -114,7 +114,7 @@ def test_a_linked_image_is_checked_alone(opaquegen, image):
 def test_a_finding_in_a_linked_image_exits_1(opaquegen, arm_build, tmp_path):
     build, source = arm_build("cortex-m4", "small"), tmp_path / "unwiped.S"
     source.write_text(UNWIPED)
-    objects = [path for path in build.objects if path.name != "entries.S.o"]
+    objects = [path for path in build.objects if path.name != "og_entries.S.o"]
     objects += build.toolchain.compile([source], tmp_path, [build.tree / "src"])
     elf = build.toolchain.link(objects, tmp_path / "firmware.elf", keep=["og_scalar_mul"])
     done = opaquegen("verify", "--elf", elf)
@@ -123,10 +123,10 @@ def test_a_finding_in_a_linked_image_exits_1(opaquegen, arm_build, tmp_path):
 
 
 def test_bad_input_exits_2(opaquegen, tree, copy, tmp_path):
-    (copy / "src/field_routines.S").unlink()
+    (copy / "src/og_field_routines.S").unlink()
     for arguments, cause in [
         ([tmp_path / "nowhere"], "not a generated tree"),
-        ([copy], "missing src/field_routines.S"),
+        ([copy], "missing src/og_field_routines.S"),
         (["--elf", copy / "README.md"], "not a whole ELF file"),
         (["--elf", "x", "--proofs-only"], "Drop one"),
         ([tree("portable"), "--proofs-only"], "no assembly"),

@@ -79,6 +79,8 @@ def test_verify_passes(opaquegen, released_tree, target, profile):
     assert run.json["tested"]["passed"] > 0
     if target != "portable":
         assert_has_released_keys(run.json, "verify")
+        proved = {proof["symbol"] for proof in run.json["proofs"] if proof["proved"]}
+        assert {"og_fe_mul_regs", "og_fe_sqr_regs", "og_sc_reduce"} <= proved
 
 
 @trees(*OTHER_ARM_TREES, PORTABLE)

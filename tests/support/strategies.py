@@ -38,9 +38,6 @@ def below(limit, modulus=P25519.p):
     ).map(lambda number: number % limit)
 
 
-field_elements = below(2**256)
-
-
 def arguments(contract):
     """Operands by name, each within the bound that a routine's contract sets."""
 

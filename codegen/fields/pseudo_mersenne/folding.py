@@ -64,7 +64,7 @@ def _split_top_sum(
 ) -> tuple[Word, Word, int]:
     """Split the top word of a sum, k * x + y, at bit n of the element.
 
-    Returns the part below that bit, shifted left by some amount; the excess; and that amount.
+    Returns (low, excess, shift): the bits below n shifted left by `shift`, and the bits from n up.
     """
     if field.spare_bits == 1:
         # Twice the sum splits at the word boundary, and doubling y is free: add it twice.

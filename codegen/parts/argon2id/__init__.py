@@ -25,8 +25,13 @@ def _files(recipe: Recipe) -> Files:
     orders = (_WORD_ORDERS[round_number % len(_WORD_ORDERS)] for round_number in range(_ROUNDS))
     return recipe.render(
         "argon2id",
-        *("include/opaquegen/argon2id.h", "src/argon2id.c"),
-        *("src/argon2id_memory.h", "src/argon2id_memory.c", "src/blake2b.h", "src/blake2b.c"),
+        *("include/opaquegen/argon2id.h", "src/og_argon2id.c"),
+        *(
+            "src/og_argon2id_memory.h",
+            "src/og_argon2id_memory.c",
+            "src/og_blake2b.h",
+            "src/og_blake2b.c",
+        ),
         version=argon2id.VERSION,
         type=argon2id.TYPE,
         slices=argon2id.SLICES,

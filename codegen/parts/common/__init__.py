@@ -6,7 +6,7 @@ from opaquegen.codegen.render import Files
 
 
 def _files(recipe: Recipe) -> Files:
-    paths = "include/opaquegen/common.h", "src/bytes.h", "src/bytes.c"
+    paths = "include/opaquegen/common.h", "src/og_bytes.h", "src/og_bytes.c"
     return recipe.target.prelude() | recipe.render("common", *paths, version=__version__)
 
 

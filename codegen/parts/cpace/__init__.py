@@ -6,7 +6,7 @@ from opaquegen.reference import cpace
 
 
 def _files(recipe: Recipe) -> Files:
-    return recipe.render("cpace", "include/opaquegen/cpace.h", "src/cpace.c", cpace=cpace)
+    return recipe.render("cpace", "include/opaquegen/cpace.h", "src/og_cpace.c", cpace=cpace)
 
 
 PART = Part(

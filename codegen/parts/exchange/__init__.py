@@ -6,7 +6,7 @@ from opaquegen.reference.exchange import LONGEST_STRING
 
 
 def _files(recipe: Recipe) -> Files:
-    paths = "src/exchange.h", "src/exchange.c", "src/element.h", "src/element.c"
+    paths = "src/og_exchange.h", "src/og_exchange.c", "src/og_element.h", "src/og_element.c"
     return recipe.render("exchange", *paths, longest_string=LONGEST_STRING)
 
 

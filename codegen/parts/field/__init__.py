@@ -12,7 +12,7 @@ from opaquegen.reference.field import invert
 
 def _formulas(_recipe: Recipe) -> list[FormulaGroup]:
     formulas = [root_power(P25519), Formula(invert, "fe_invert")]
-    return [FormulaGroup("power_formulas", "Fixed powers of a field element.", P25519, formulas)]
+    return [FormulaGroup("og_power_formulas", "Fixed powers of a field element.", P25519, formulas)]
 
 
 PART = Part("field", files=lambda _recipe: {}, formulas=_formulas)

@@ -12,12 +12,12 @@ def _files(recipe: Recipe) -> Files:
     return recipe.render(
         "opaque",
         "include/opaquegen/opaque.h",
-        "src/oprf.h",
-        "src/oprf.c",
-        "src/opaque_shared.h",
-        "src/opaque_shared.c",
-        "src/opaque_client.c",
-        "src/opaque_server.c",
+        "src/og_oprf.h",
+        "src/og_oprf.c",
+        "src/og_opaque_shared.h",
+        "src/og_opaque_shared.c",
+        "src/og_opaque_client.c",
+        "src/og_opaque_server.c",
         opaque=opaque,
         hash_to_group_dst=_c_string(dst_prime(oprf.HASH_TO_GROUP_DST)),
         derive_key_pair_dst=_c_string(dst_prime(oprf.DERIVE_KEY_PAIR_DST)),
@@ -25,7 +25,7 @@ def _files(recipe: Recipe) -> Files:
 
 
 def _c_string(data: bytes) -> str:
-    """Adjacent C literals, words as text and the rest in hex, so that no escape runs on."""
+    """Adjacent C literals. Hex bytes get their own, or C would read a following "a" as a digit."""
     runs = re.findall(rb"([\w-]+)|([^\w-]+)", data)
     texts = (word.decode() or "".join(f"\\x{byte:02x}" for byte in other) for word, other in runs)
     return " ".join(f'"{text}"' for text in texts)

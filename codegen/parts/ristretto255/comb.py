@@ -108,11 +108,14 @@ class Comb:
 
     @property
     def digit_offset(self) -> int:
-        """The bits of k/2 + digit_offset, with 0 read as -1, are digits that sum to k."""
+        """Add this to k/2 modulo l. Reading each 0 bit of the sum as -1 then gives k."""
         return ((1 << self.teeth * self.spacing) - 1) * pow(2, -1, ORDER) % ORDER
 
     def fixed_tables(self, base: Point[Residue]) -> list[CombTable[Residue]]:
-        """The tables for `base`, scaled so that z2 is 1. Each starts that many columns later."""
+        """The tables for `base`, scaled so that z2 is 1.
+
+        Table i is that of 2^(i * columns) * base, where `columns` is each table's share.
+        """
         columns = self.spacing // self.base_tables
         starts = (edwards.multiply(1 << columns * i, base) for i in range(self.base_tables))
         return [self._table(edwards.completed(start)) for start in starts]

@@ -45,7 +45,7 @@ def join_batch(p: CompletedPoint[F], before: F) -> F:
 
 
 def leave_batch(p: CompletedPoint[F], before: F, inverse: F) -> tuple[F, F]:
-    """Given the inverse of what join_batch(p, before) gave: s encodes p, and rest is 1/before."""
+    """Encode one point of a batch as s. inverse is 1/join_batch(p, before); rest is 1/before."""
     is_identity, denominator, t, z = _denominator(p)
     efgh_inv = select(is_identity, 0, inverse * before)
     rest = inverse * denominator

@@ -41,4 +41,4 @@ def formula_groups(recipe: Recipe) -> list[FormulaGroup]:
             Formula(encoding.leave_batch, "batch_leave", outputs=["s", "rest"], encoded=["s"]),
         ]
     summary = "Points of edwards25519, and their ristretto255 encodings."
-    return [FormulaGroup("point_formulas", summary, P25519, formulas)]
+    return [FormulaGroup("og_point_formulas", summary, P25519, formulas)]

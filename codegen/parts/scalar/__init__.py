@@ -14,15 +14,15 @@ from opaquegen.reference.scalar import ORDER
 
 
 def _routines(recipe: Recipe) -> list[RoutineGroup]:
-    summary = "Arithmetic modulo the group order l, which scalar.h defines."
-    return [RoutineGroup("scalar_routines", summary, scalar_routines(recipe), prover_for)]
+    summary = "Arithmetic modulo the group order l, which og_scalar.h defines."
+    return [RoutineGroup("og_scalar_routines", summary, scalar_routines(recipe), prover_for)]
 
 
 def _operation_files(recipe: Recipe) -> Files:
     return recipe.render(
         "scalar",
-        "src/scalar.h",
-        "src/scalar.c",
+        "src/og_scalar.h",
+        "src/og_scalar.c",
         top_bit=order.TOP_BIT,
         tail=order.TAIL,
         rows=rows_per_call(recipe),
@@ -35,7 +35,7 @@ def _operation_files(recipe: Recipe) -> Files:
 def _inversion_files(recipe: Recipe) -> Files:
     return recipe.render(
         "scalar",
-        "src/scalar_inversion.c",
+        "src/og_scalar_inversion.c",
         order=ORDER,
         step_bound=divsteps.STEP_BOUND,
         batches=divsteps.BATCHES,

@@ -127,7 +127,7 @@ def _sign_mask(build: Builder, name: str, word: Word) -> Word:
 
 
 class _SignedProduct:
-    """The words of k * x for a signed word and number, as |k| * (x or ~x + 1)."""
+    """k * x, for a signed word k and a signed number x. If k is negative, it is -k times -x."""
 
     def __init__(self, build: Builder, name: str, k: Word, x: Sequence[Word]) -> None:
         self._build, self._name, self._x = build, name, x

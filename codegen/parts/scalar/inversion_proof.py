@@ -93,7 +93,7 @@ def _apply(matrix: Matrix, column: Column) -> Column:
 
 
 def prove_inversion(combine: Contract, shrink: Contract) -> None:
-    """The batches that `scalar_inversion.c` runs give the inverse, if g reaches zero.
+    """The batches that `og_scalar_inversion.c` runs give the inverse, if g reaches zero.
 
     Suppose that before a batch f is odd, f and g are at most l in size, and d and e are within
     the bound of `shrink`. The calls then give the true matrix, as each uses up only its own number

@@ -40,7 +40,7 @@ def prover_for(contract: Contract) -> Prover:
 
 
 def inversion_obligations(recipe: Recipe) -> Iterator[Obligation]:
-    """That the routines give an inverse when they are called as `scalar_inversion.c` calls them."""
+    """That the routines give an inverse when called as `og_scalar_inversion.c` calls them."""
     if inverts_by_divsteps(recipe):
         contracts = divsteps.combination().contract, divsteps.shrinking().contract
         claim = f"1 / a (mod l), if {divsteps.STEP_BOUND} divsteps bring g to 0"

@@ -21,7 +21,7 @@ def _midstate(byte: int) -> list[str]:
 def _compression_in_c(recipe: Recipe) -> Files:
     constants = [f"0x{constant:016x}u" for constant in ROUND_CONSTANTS]
     return recipe.render(
-        "sha512", "src/sha512_compress.c", round_constants=constants, sigmas=SIGMAS
+        "sha512", "src/og_sha512_compress.c", round_constants=constants, sigmas=SIGMAS
     )
 
 
@@ -29,7 +29,7 @@ def _files(recipe: Recipe) -> Files:
     kernel = recipe.target.kernel_files("sha512", small=recipe.small)
     return (kernel or _compression_in_c(recipe)) | recipe.render(
         "sha512",
-        *("src/sha512.h", "src/sha512.c", "src/hmac.h", "src/hmac.c"),
+        *("src/og_sha512.h", "src/og_sha512.c", "src/og_hmac.h", "src/og_hmac.c"),
         initial_state=c_halves(INITIAL_STATE),
         zero_block_state=_midstate(0),
         inner_pad=_INNER_PAD,

@@ -10,7 +10,12 @@ from opaquegen.reference.x25519 import BASE_POINT, elligator2
 
 
 def _files(recipe: Recipe) -> Files:
-    paths = "include/opaquegen/x25519.h", "src/x25519.c", "src/montgomery.h", "src/montgomery.c"
+    paths = (
+        "include/opaquegen/x25519.h",
+        "src/og_x25519.c",
+        "src/og_montgomery.h",
+        "src/og_montgomery.c",
+    )
     return recipe.render("x25519", *paths, base_point=BASE_POINT.rstrip(b"\0"))
 
 
@@ -22,7 +27,7 @@ def _formulas(_recipe: Recipe) -> list[FormulaGroup]:
         Formula(elligator2, "elligator2", outputs=["u"], encoded=["u"]),
     ]
     summary = "Arithmetic on the u-coordinates of Curve25519."
-    return [FormulaGroup("montgomery_formulas", summary, P25519, formulas)]
+    return [FormulaGroup("og_montgomery_formulas", summary, P25519, formulas)]
 
 
 PART = Part("x25519", _files, needs=("field",), offers="X25519 (RFC 7748)", formulas=_formulas)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from opaquegen.codegen.formulas.library import Module
 from opaquegen.codegen.formulas.linkage import Linkage
 from opaquegen.codegen.kernels import sha512
-from opaquegen.codegen.proof.code import Code
+from opaquegen.codegen.proof.code import Code, ParsedInstruction
 from opaquegen.codegen.proof.obligations import Obligation
 from opaquegen.codegen.render import Files, c_halves, render, render_template
 from opaquegen.codegen.targets.armv7em.convention import aapcs
@@ -20,6 +20,7 @@ from opaquegen.codegen.targets.armv7em.prover.obligations import (
     field_obligations,
     routine_obligation,
 )
+from opaquegen.codegen.targets.armv7em.prover.syntax import parse
 from opaquegen.codegen.targets.armv7em.sha512 import frame, rolled, unrolled
 from opaquegen.codegen.targets.target import RoutineGroup, Target
 
@@ -34,7 +35,7 @@ class Armv7em(Target):
     wipes_completely = True
 
     def prelude(self) -> Files:
-        return self.render("src/assembly.h")
+        return self.render("src/og_assembly.h")
 
     def prints_formulas(self, *, small: bool) -> bool:
         """Chaining routines through registers is fastest, but calls from C take half the flash."""
@@ -51,7 +52,8 @@ class Armv7em(Target):
         compiled = compiled_field_routines(linkage.field, self.fpu)
         functions = [assembly(compiled[name]) for name in chained_routines(linkage)]
         functions += map(formula_printer.definition, wrappers(linkage))
-        return self.render("src/field_routines.S", functions=functions)
+        text = render_template("armv7em/field_routines.S", field=linkage.field, functions=functions)
+        return {f"src/{linkage.field.stem}_routines.S": text}
 
     def routine_files(self, group: RoutineGroup) -> Files:
         compiled = (compile_routine(r, aapcs(r.contract), self.fpu) for r in group.routines)
@@ -67,7 +69,7 @@ class Armv7em(Target):
         else:
             listing, frame_size = unrolled.compression(self.fpu), unrolled.FRAME_SIZE
         return self.render(
-            "src/sha512_compress.S",
+            "src/og_sha512_compress.S",
             small=small,
             listing=listing,
             stack=frame.SAVED_SIZE + frame_size,
@@ -76,13 +78,16 @@ class Armv7em(Target):
         )
 
     def entry_files(self, *, wipe: bool, **context: object) -> Files:
-        markers = self.render("src/declassify.S")
+        markers = self.render("src/og_declassify.S")
         if not wipe:
-            return markers | render("common", "src/wrappers.c", wipe=False, **context)
-        return markers | self.render("src/entries.S", "src/wipe.c", **context)
+            return markers | render("common", "src/og_wrappers.c", wipe=False, **context)
+        return markers | self.render("src/og_entries.S", "src/og_wipe.c", **context)
 
     def read_assembly(self, files: Mapping[str, str]) -> Code:
         return AssemblyText(text for path, text in files.items() if path.endswith(".S"))
+
+    def parse_instruction(self, text: str) -> ParsedInstruction:
+        return parse(text)
 
     def field_code_obligations(self, linkage: Linkage, code: Code) -> Iterable[Obligation]:
         return field_obligations(linkage, code, self.fpu)

@@ -18,14 +18,17 @@ class Portable(Target):
     wipes_completely = False
 
     def prelude(self) -> Files:
-        return self.render("src/words.h")
+        return self.render("src/og_words.h")
 
     def prints_formulas(self, *, small: bool) -> bool:
         return False
 
     def field_routine_files(self, linkage: Linkage) -> Files:
         functions = [c_function(each, linkage.field.c_type) for each in _field_routines(linkage)]
-        return self.render("src/field_routines.c", functions=functions)
+        text = render_template(
+            "portable/field_routines.c", field=linkage.field, functions=functions
+        )
+        return {f"src/{linkage.field.stem}_routines.c": text}
 
     def routine_files(self, group: RoutineGroup) -> Files:
         functions = [c_function(routine, {}) for routine in group.routines]
@@ -33,8 +36,8 @@ class Portable(Target):
         return {f"src/{group.stem}.c": text}
 
     def entry_files(self, *, wipe: bool, **context: object) -> Files:
-        wrappers = render("common", "src/wrappers.c", wipe=wipe, **context)
-        return self.render("src/secret.c") | wrappers
+        wrappers = render("common", "src/og_wrappers.c", wipe=wipe, **context)
+        return self.render("src/og_secret.c") | wrappers
 
     def field_source_obligations(self, linkage: Linkage) -> Iterable[Obligation]:
         return map(word_program, _field_routines(linkage))

@@ -1,6 +1,6 @@
 #include "aucpace_adapters.h"
 
-#include "sha512.h"
+#include "og_sha512.h"
 
 enum { PASSWORD_HASH_NONE, PASSWORD_HASH_SHA512, PASSWORD_HASH_FAILING };
 

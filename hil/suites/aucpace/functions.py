@@ -37,7 +37,7 @@ def _step(
 
 
 def _server_login_draws(arguments: Arguments) -> int:
-    """A partial record already holds the scalar x that a full one needs drawn."""
+    """With a full record the server draws 32 more bytes, for its x. A partial record stores x."""
     return 32 if arguments["record"][:1] == bytes([aucpace.Augmentation.PARTIAL]) else 64
 
 

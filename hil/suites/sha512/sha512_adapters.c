@@ -1,7 +1,7 @@
 #include "sha512_adapters.h"
 
-#include "hmac.h"
-#include "sha512.h"
+#include "og_hmac.h"
+#include "og_sha512.h"
 
 void sha512_adapter(uint8_t digest[64], og_bytes message, uint32_t split)
 {

@@ -2,7 +2,7 @@
 
 #include "call.h"
 #include "opaquegen/ristretto255.h"
-#include "sha512.h"
+#include "og_sha512.h"
 
 static void fold(uint8_t digest[64], const uint8_t *data, size_t size)
 {

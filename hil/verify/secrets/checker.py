@@ -116,7 +116,7 @@ class Checker:
                 lacking += -lacking % _WIPE_STEP
                 message = (
                     f"uses {summary.stack_used} bytes of stack but wipes {summary.stack_wiped}. "
-                    f"Raise OG_WIPE_MARGIN (see src/wipe_depths.h) by at least {lacking}"
+                    f"Raise OG_WIPE_MARGIN (see src/og_wipe_depths.h) by at least {lacking}"
                 )
                 yield Finding("stack", name, name, message)
 
@@ -127,7 +127,7 @@ class Checker:
             if original in FUNCTIONS - {"og_wipe"} and self._image.symbols.get(original) != address:
                 message = (
                     "the optimiser made this copy, whose arguments are unknown. "
-                    "Compile src/wrappers.c with -fno-lto"
+                    "Compile src/og_wrappers.c with -fno-lto"
                 )
                 yield Finding("coverage", symbol, original, message)
             name = symbol.removesuffix(_BODY)

@@ -34,9 +34,9 @@ def test_each_reduction_in_decoding_and_encoding_has_a_witness_that_breaks_the_a
     tree, tmp_path
 ):
     folder = shutil.copytree(tree(), tmp_path / "tree")
-    formulas, toolchain = folder / "src/point_formulas.S", toolchain_or_skip()
+    formulas, toolchain = folder / "src/og_point_formulas.S", toolchain_or_skip()
     original = formulas.read_text()
-    others = [folder / "src/field_routines.S", folder / "src/power_formulas.S"]
+    others = [folder / "src/og_field_routines.S", folder / "src/og_power_formulas.S"]
     objects = toolchain.compile(others, tmp_path, [])
     programs = {p.name: p for linkage in linkages(Options().recipe) for p in linkage.programs}
 

@@ -80,7 +80,7 @@ def test_wiping_costs_under_one_percent_of_a_login(device):
 def test_the_assembly_refuses_a_big_endian_core(tree, tmp_path):
     toolchain = toolchain_or_skip("gcc", flags=["-mbig-endian"])
     with pytest.raises(UsageError, match="Use the portable tree"):
-        toolchain.compile([tree() / "src/entries.S"], tmp_path)
+        toolchain.compile([tree() / "src/og_entries.S"], tmp_path)
 
 
 PROBE = """

@@ -37,7 +37,7 @@ def test_only_the_named_parts_and_their_needs_are_written(opaquegen, only, expec
     done = opaquegen("generate", "--only", only, "--profile", "small", "--json")
     assert headers(done.json["files"]) == {"common.h", *expected}
     assert not [path for path in done.json["files"] if "cpace" in path]
-    assert ("src/field.h" in done.json["files"]) == (only != "argon2id")
+    assert ("src/og_field.h" in done.json["files"]) == (only != "argon2id")
 
 
 @pytest.mark.slow
@@ -85,7 +85,7 @@ def test_the_order_of_the_names_does_not_matter():
 @pytest.mark.parametrize("only", ["opaqe", "", "opaque,", "exchange"])
 def test_an_unknown_part_is_refused(opaquegen, only, tmp_path):
     done = opaquegen("generate", "--only", only)
-    assert (done.status, "Choose one of: argon2id" in done.err) == (2, True)
+    assert (done.status, "argon2id, opaque" in done.err) == (2, True)
     assert not list(tmp_path.iterdir())
 
 
@@ -93,6 +93,13 @@ def test_an_unknown_part_is_refused(opaquegen, only, tmp_path):
 def test_one_string_is_not_a_list_of_parts():
     with pytest.raises(UsageError, match="list of names"):
         Options(only="opaque")
+
+
+def test_a_header_that_the_manifest_omits_is_refused(tree, tmp_path):
+    folder = shutil.copytree(tree("portable", only=["argon2id"]), tmp_path / "tree")
+    shutil.copy(tree("portable") / "include/opaquegen/x25519.h", folder / "include/opaquegen")
+    with pytest.raises(UsageError, match=r"has x25519\.h"):
+        read_manifest(folder)
 
 
 @pytest.mark.parametrize(

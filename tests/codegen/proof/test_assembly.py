@@ -119,7 +119,7 @@ def test_independent_instructions_may_be_swapped(files):
 
 
 def test_a_wrong_word_in_a_constant_is_refused(files):
-    path = "src/point_formulas.S"
+    path = "src/og_point_formulas.S"
     assert "0xeca6874a" in files[path]
     changed = files | {path: files[path].replace("0xeca6874a", "0xeca6874b")}
     assert "not what decode" in failure(changed, DECODE)

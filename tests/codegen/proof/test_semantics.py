@@ -10,6 +10,7 @@ from opaquegen.codegen.proof.symbolic import Symbolic
 from opaquegen.codegen.targets.armv7em.prover.execution import run
 from opaquegen.codegen.targets.armv7em.prover.listing import AssemblyText
 from opaquegen.codegen.targets.armv7em.prover.state import State
+from opaquegen.codegen.targets.armv7em.target import CORTEX_M4
 from opaquegen.hil.machine import Machine
 from opaquegen.hil.verify.machine_code import MachineCode
 from support.builds import toolchain_or_skip
@@ -133,7 +134,7 @@ def require_admitted(code, name, inputs, carry, after, reach):
 @pytest.mark.parametrize("reach", [0, 1, 3, 2**20, WORD])
 def test_each_instruction_does_what_the_emulator_does(emulator, reach):
     """A reach of 0 computes on constants; the others go through unknowns and carries."""
-    readers = AssemblyText([SOURCE]), MachineCode(emulator.image)
+    readers = AssemblyText([SOURCE]), MachineCode(emulator.image, CORTEX_M4)
     draw = random.Random(reach)
     for index, snippet in enumerate(SNIPPETS):
         if reach > 3 and "sel" in snippet:

@@ -1,4 +1,4 @@
-"""The oracle against scalar.h, as host C and as assembly, for every reduction and profile."""
+"""The oracle against og_scalar.h, as host C and as assembly, for every reduction and profile."""
 
 import ctypes
 import itertools
@@ -45,7 +45,7 @@ def build_scalars(options, folder):
     files = arithmetic_files(recipe)
     for part in recipe.parts:
         files |= part.files(recipe)
-    for path, text in (files | {"src/bodies.h": ""}).items():
+    for path, text in (files | {"src/og_bodies.h": ""}).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text)
     sources = [folder / path for path in files if path.endswith((".c", ".S"))]

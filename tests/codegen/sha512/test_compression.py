@@ -56,7 +56,7 @@ def test_it_matches_the_definition(emulator, state, block):
 
 
 def test_it_meets_its_cycle_limit_and_states_its_stack(emulator, variant, tree):
-    source = (tree(*variant) / "src/sha512_compress.S").read_text()
+    source = (tree(*variant) / "src/og_sha512_compress.S").read_text()
     measured = cost(emulator)
     assert measured.cycles <= CYCLE_LIMITS[variant]
     assert measured.stack == int(re.search(r"@ Stack: +(\d+)", source)[1])
@@ -64,7 +64,7 @@ def test_it_meets_its_cycle_limit_and_states_its_stack(emulator, variant, tree):
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_assemblers_choose_the_widths_that_keep_loads_aligned(tree, tmp_path, compiler):
-    source = tree() / "src/sha512_compress.S"
+    source = tree() / "src/og_sha512_compress.S"
     toolchain = toolchain_or_skip(compiler)
     objects = toolchain.compile([source], tmp_path)
     toolchain.link(objects, tmp_path / "sha512.elf", keep=[FUNCTION])

@@ -10,7 +10,8 @@ from itertools import product
 
 import pytest
 
-from opaquegen.codegen.options import PROFILES, TARGETS
+from opaquegen.codegen.options import PROFILES
+from opaquegen.codegen.targets import TARGETS
 from opaquegen.errors import CheckFailed, UsageError
 from opaquegen.hil import open_device
 from opaquegen.hil.firmware.harness import SOURCES, Harness
@@ -206,7 +207,7 @@ def test_a_program_that_stops_reading_cannot_hang_the_runner():
 def test_an_edit_changes_the_identity_and_a_move_does_not(tree, tmp_path):
     moved = shutil.copytree(tree(), tmp_path / "moved")
     assert Harness.around(moved).identity == Harness.around(tree()).identity
-    with (moved / "src/bytes.c").open("a") as source:
+    with (moved / "src/og_bytes.c").open("a") as source:
         source.write("\n")
     assert Harness.around(moved).identity != Harness.around(tree()).identity
 
@@ -225,7 +226,7 @@ def test_the_harness_compiles_without_warnings(firmware):
 
 def test_the_public_interface(tree, tmp_path):
     crashing = shutil.copytree(tree("portable", "small"), tmp_path / "tree")
-    with (crashing / "src/hmac.h").open("a") as header:
+    with (crashing / "src/og_hmac.h").open("a") as header:
         header.write("#ifdef SHA512_ADAPTERS_H\n")
         header.write("#define og_hkdf_extract(...) __builtin_trap()\n#endif\n")
     with open_device(str(crashing), "host") as device:

@@ -30,7 +30,7 @@ ALL_TREES = [
 edges_below = cache(partial(edges, modulus=P25519.p))
 
 SUBTRACT_ALL = """
-#include "field.h"
+#include "og_field.h"
 void subtract_all(og_fe *pairs, unsigned count)
 {
     for (; count; count--, pairs += 2) og_fe_sub(pairs, pairs, pairs + 1);
@@ -181,7 +181,7 @@ def test_every_accepted_mutant_of_a_field_routine_is_right(arm_build, tmp_path, 
 
 def link_what_assembles(rebuilder, files):
     """A line that the assembler refuses becomes a NOP, which is another mutation."""
-    path = "src/field_routines.S"
+    path = "src/og_field_routines.S"
     while True:
         try:
             return rebuilder.link(files)

@@ -1,6 +1,6 @@
 """Prints a compiled routine, under a header comment that states its contract.
 
-The text uses the FUNCTION and END macros, so the file that it goes into must include "assembly.h".
+The text uses the FUNCTION and END macros, so its file must include "og_assembly.h".
 """
 
 from collections.abc import Iterator, Sequence

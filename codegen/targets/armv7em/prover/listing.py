@@ -10,7 +10,7 @@ from opaquegen.codegen.targets.armv7em.prover.memory import WORD_BYTES
 from opaquegen.codegen.targets.armv7em.prover.syntax import parse
 from opaquegen.codegen.words.contract import WORD_MASK
 
-_COMMENT = re.compile(r'/\*.*?\*/|@[^\n]*|^#include "assembly.h"', re.DOTALL | re.MULTILINE)
+_COMMENT = re.compile(r'/\*.*?\*/|@[^\n]*|^#include "og_assembly.h"', re.DOTALL | re.MULTILINE)
 _LABEL = re.compile(r"([\w.]+):(.*)")
 _BRANCH = re.compile(r"(b|bl|beq|bne)(?:\.[nw])? (.+)")
 _LITERAL = re.compile(r"ldr(?:\.[nw])? (\w+), (=?)([^[].*)")

@@ -7,8 +7,8 @@ from opaquegen.hil.verify.secrets import check_image
 BODY = "og_scalar_reduce_body"
 FINISH = "og_opaque_server_login_finish"
 PRELUDE = """
-#include "bodies.h"
-#include "secret.h"
+#include "og_bodies.h"
+#include "og_secret.h"
 volatile uint8_t table[256];
 """
 
@@ -73,21 +73,21 @@ def test_a_declassified_branch_is_no_leak(findings):
 
 def test_a_comparison_that_exits_early(findings):
     code = """
-        #include "secret.h"
+        #include "og_secret.h"
         #define og_equal compare
         __attribute__((noipa)) uint32_t compare(const uint8_t *a, const uint8_t *b, size_t size) {
             while (size--) if (*a++ != *b++) return 0;
             return 1;
         }
     """
-    edit = ("exchange.c", '#include "secret.h"', code)
+    edit = ("og_exchange.c", '#include "og_secret.h"', code)
     found = findings([FINISH, "og_opaque_server_login_start"], edit=edit)
     assert ("timing", "compare", FINISH) in summary(found)
 
 
 def test_a_wipe_that_is_too_shallow(findings):
     name = "og_ristretto255_from_hash"
-    found = findings([name], edit=("wipe.c", "", ""), flags=["-DOG_WIPE_MARGIN=-300"])
+    found = findings([name], edit=("og_wipe.c", "", ""), flags=["-DOG_WIPE_MARGIN=-300"])
     assert summary(found) == {("stack", name, name), ("wiping", name, name)}
 
 
@@ -95,7 +95,7 @@ def test_the_advice_for_a_deep_frame_cures_it(findings):
     deep = in_a_body("volatile uint8_t frame[3000]; frame[0] = in[0];")
     [advice] = [finding.message for finding in findings(**deep) if finding.check == "stack"]
     margin = 64 + int(advice.split()[-1])
-    assert findings(**deep, edit=("wipe.c", "", ""), flags=[f"-DOG_WIPE_MARGIN={margin}"]) == []
+    assert findings(**deep, edit=("og_wipe.c", "", ""), flags=[f"-DOG_WIPE_MARGIN={margin}"]) == []
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_the_advice_for_a_deep_frame_cures_it(findings):
 def test_an_uncleared_register(findings, spill, clearing, place):
     plant = in_a_body(f'__asm__ volatile("{spill}" : : "r"(in[0]) : "r12", "s5");')
     assert findings(**plant, fpu=True) == []
-    found = findings(**plant, fpu=True, edit=("entries.S", clearing, ""))
+    found = findings(**plant, fpu=True, edit=("og_entries.S", clearing, ""))
     assert summary(found) == {("wiping", "og_scalar_reduce", "og_scalar_reduce")}
     assert found[0].message == f"secrets remain in {place}"
 

@@ -61,7 +61,9 @@ def test_link_time_optimisation_hides_no_function_of_the_portable_tree(arm_build
     toolchain = toolchain_or_skip(compiler, level="s", lto=True)
     # Compile the bodies with LTO too. The optimiser is then tempted to specialise them for
     # main's constant arguments.
-    sources = [build.tree / "src" / name for name in ("wrappers.c", "ristretto255.c", "scalar.c")]
+    sources = [
+        build.tree / "src" / name for name in ("og_wrappers.c", "og_ristretto255.c", "og_scalar.c")
+    ]
     report = check_image(link(build, toolchain, sources))
     assert report.findings == []
     assert {function.name for function in report.functions} - {"og_wipe"} == CALLED
@@ -69,11 +71,11 @@ def test_link_time_optimisation_hides_no_function_of_the_portable_tree(arm_build
 
 def test_a_copy_that_the_optimiser_made_does_not_pass(arm_build, link, tmp_path):
     build = arm_build("portable", compiler="gcc")
-    for name in ("wrappers.c", "bodies.h", "bytes.h", "wipe_depths.h"):
+    for name in ("og_wrappers.c", "og_bodies.h", "og_bytes.h", "og_wipe_depths.h"):
         text = (build.tree / "src" / name).read_text()
         (tmp_path / name).write_text(re.sub(r", noclone|  KEEP_SIGNATURE.*", "", text))
     toolchain = toolchain_or_skip("gcc", level="s", lto=True)
-    found = check_image(link(build, toolchain, [tmp_path / "wrappers.c"])).findings
+    found = check_image(link(build, toolchain, [tmp_path / "og_wrappers.c"])).findings
     assert {(finding.check, finding.entry) for finding in found} == {
         ("coverage", name) for name in CALLED
     }
