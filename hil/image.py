@@ -39,6 +39,8 @@ class Image:
             ]
             sections = [s.header for s in elf.iter_sections() if s["sh_flags"] & SH_FLAGS.SHF_ALLOC]
             symbols = [s for table in elf.iter_sections("SHT_SYMTAB") for s in table.iter_symbols()]
+        # A source file's name, such as og_x25519.c, could be mistaken for a clone of a function.
+        symbols = [s for s in symbols if s["st_info"]["type"] != "STT_FILE"]
         # The bytes of flash and of RAM that the program occupies, without its stack.
         self.flash: int = sum(s.sh_size for s in sections if s.sh_type != "SHT_NOBITS")
         self.static_ram: int = sum(s.sh_size for s in sections if s.sh_flags & SH_FLAGS.SHF_WRITE)
@@ -46,9 +48,7 @@ class Image:
         self.symbols: dict[str, int] = {
             s.name: s["st_value"] for s in symbols if s["st_shndx"] != "SHN_UNDEF"
         }
-        self.sizes: dict[str, int] = {
-            s.name: s["st_size"] for s in symbols if s["st_info"]["type"] != "STT_FILE"
-        }
+        self.sizes: dict[str, int] = {s.name: s["st_size"] for s in symbols}
         self._functions: list[tuple[int, str]] = sorted(
             (s["st_value"] & ~1, s.name) for s in symbols if s["st_info"]["type"] == "STT_FUNC"
         )
