@@ -32,5 +32,5 @@ _REASONS = {
     FaultCause.UNDEFINSTR: "an undefined instruction",
     FaultCause.INVSTATE: "a jump to an address without the Thumb bit",
     FaultCause.NOCP: "an FPU instruction while CPACR has the FPU off",
-    FaultCause.UNALIGNED: "an unaligned multi-word access",
+    FaultCause.UNALIGNED: "an unaligned access",
 }

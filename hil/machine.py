@@ -11,6 +11,7 @@ from unicorn import arm_const
 
 from opaquegen.errors import CheckFailed
 from opaquegen.hil.cores import DEFAULT_CORE, Core
+from opaquegen.hil.cores.alignment import is_unaligned_access
 from opaquegen.hil.cores.thumb.registers import CORE_REGISTERS, FPU_REGISTERS
 from opaquegen.hil.cycles import CycleCounter
 from opaquegen.hil.image import Image
@@ -74,6 +75,7 @@ class Machine:
 
     def __init__(self, elf: Path, seed: int = 0, core: Core = DEFAULT_CORE) -> None:
         self.image = Image(elf)
+        self._core = core
         self.cpu = core.new_cpu()
         self._map_memory()
         self._counter = CycleCounter(self.cpu, core)
@@ -169,7 +171,9 @@ class Machine:
         try:
             run_watched(self.cpu, self.address(function) | 1, RETURN_ADDRESS, _TIME_LIMIT_SECONDS)
         except unicorn.UcError as error:
-            raise CheckFailed(f"{function} faulted {self._where()}: {error}") from error
+            unaligned = is_unaligned_access(error, self.cpu, self._core)
+            cause = "an unaligned access" if unaligned else error
+            raise CheckFailed(f"{function} faulted {self._where()}: {cause}") from error
         if self.cpu.reg_read(arm_const.UC_ARM_REG_PC) != RETURN_ADDRESS:
             raise CheckFailed(f"{function} did not return; it was stopped {self._where()}")
 

@@ -6,12 +6,15 @@ have in common, the Thumb instruction set, is in `thumb/`.
 
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.targets import TARGETS
-from opaquegen.hil.cores import cortex_m4
+from opaquegen.hil.cores import cortex_m0, cortex_m4
 from opaquegen.hil.cores.core import Core
 
 __all__ = ["CORES", "DEFAULT_CORE", "Core", "core_of"]
 
-CORES = {core.name: core for core in (cortex_m4.SOFT_FLOAT, cortex_m4.HARD_FLOAT)}
+CORES = {
+    core.name: core
+    for core in (cortex_m0.M0, cortex_m0.M0_PLUS, cortex_m4.SOFT_FLOAT, cortex_m4.HARD_FLOAT)
+}
 
 DEFAULT_CORE = cortex_m4.SOFT_FLOAT
 """The core that is assumed when no tree or board names one."""
