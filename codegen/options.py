@@ -28,6 +28,9 @@ class Options:
             raise UsageError(
                 f'give `only` as a list of names, such as ["opaque"], not {self.only!r}.'
             )
+        # Any other false value, such as None, would silently give a tree that does not wipe.
+        if not isinstance(self.wipe, bool):
+            raise UsageError(f"give `wipe` as True or False, not {self.wipe!r}.")
         for what, choice, known in (
             ("target", self.target, tuple(TARGETS)),
             ("profile", self.profile, PROFILES),

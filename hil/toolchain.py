@@ -14,6 +14,7 @@ from opaquegen.codegen.options import Options
 from opaquegen.codegen.prototypes import read_prototypes
 from opaquegen.errors import UsageError
 from opaquegen.hil.cores import DEFAULT_CORE, Core, core_of
+from opaquegen.user_files import visible_files
 
 COMPILERS = ("gcc", "clang", "zig")
 LEVELS = ("0", "1", "2", "3", "s", "g")
@@ -185,7 +186,7 @@ def find_zig() -> str | None:
 
 
 def tree_sources(tree: Path) -> list[Path]:
-    sources = sorted(path for path in (tree / "src").rglob("*") if path.suffix in (".c", ".S"))
+    sources = [path for path in visible_files(tree / "src") if path.suffix in (".c", ".S")]
     if not sources:
         raise UsageError(f"{tree} has no sources under src/. Make a tree with: opaquegen generate")
     return sources
@@ -193,7 +194,7 @@ def tree_sources(tree: Path) -> list[Path]:
 
 def public_functions(tree: Path) -> list[str]:
     """The functions that a tree's public headers declare."""
-    headers = sorted((tree / "include").rglob("*.h"))
+    headers = [path for path in visible_files(tree / "include") if path.suffix == ".h"]
     texts = [header.read_text(encoding="utf-8", errors="replace") for header in headers]
     return [prototype.name for prototype in read_prototypes(texts)]
 

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from opaquegen.errors import UsageError
-from opaquegen.hil.families import FORMAT_1_FAMILY
+from opaquegen.hil.families import FAMILIES, FORMAT_1_FAMILY
 from opaquegen.hil.families.family import DEFAULT_BAUD, Board, Family, Pin
+from opaquegen.user_files import KIB, read_limited
 
 FORMAT = 1
-LARGEST_FILE = 64 * 1024
+LARGEST_FILE = 64 * KIB
 
-_KEYS = ("format", "name", "flash_kib", "ram_kib", "device_id", "pyocd_target", "serial")
-_SERIAL_KEYS = ("usart", "tx", "rx", "baud")
+_KEYS = ("format", "name", "family", "flash_kib", "ram_kib", "device_id", "pyocd_target", "serial")
+_SERIAL_KEYS = ("usart", "tx", "rx", "baud", "dtr", "rts")
 _LOWEST_BAUD = 9600
 _FEWEST_CLOCKS_PER_BIT = 16  # a USART samples each bit 16 times
 _BAUD_TOLERANCE = 0.02
@@ -42,6 +43,12 @@ class _Table:
             raise self.refusal(key, "one line of text in quotes")
         return value.strip()
 
+    def flag(self, key: str, default: bool) -> bool:
+        value = self._get(key, default)
+        if not isinstance(value, bool):
+            raise self.refusal(key, "true or false, without quotes")
+        return value
+
     def refusal(self, key: str, wanted: str) -> ValueError:
         return ValueError(f"{self._prefix}{key} is {self.values.get(key)!r}, but must be {wanted}")
 
@@ -52,12 +59,9 @@ class _Table:
 
 
 def read_board(path: Path, family: Family = FORMAT_1_FAMILY) -> Board:
-    """The board that the file describes, with a chip of `family`."""
+    """The board that the file describes, with a chip of `family` unless it names another."""
     try:
-        with path.open("rb") as stream:
-            content = stream.read(LARGEST_FILE + 1)
-        if len(content) > LARGEST_FILE:
-            raise ValueError(f"it is larger than {LARGEST_FILE // 1024} KiB")
+        content = read_limited(path, LARGEST_FILE)
         return _parse(tomllib.loads(content.decode("utf-8-sig")), family, default_name=path.stem)
     except OSError as error:
         problem = error.strerror
@@ -81,6 +85,9 @@ def _parse(document: Mapping[str, Any], family: Family, default_name: str) -> Bo
     if type(found) is not int or found != FORMAT:
         raise ValueError(f"its format is {found!r}, and this release reads format {FORMAT}")
     board = _Table(document, _KEYS)
+    family = _family(board, family)
+    # Checked next, since the sizes and pins of another family's chip would give misleading errors.
+    pyocd_target, device_id = _pyocd_target(board, family), _device_id(board, family)
     if not isinstance(document.get("serial", {}), dict):
         raise board.refusal("serial", "a table, headed [serial]")
     serial = _Table(document.get("serial", {}), _SERIAL_KEYS, prefix="serial.")
@@ -96,15 +103,50 @@ def _parse(document: Mapping[str, Any], family: Family, default_name: str) -> Bo
         tx=_pin(serial, usart, "tx", pins.tx),
         rx=_pin(serial, usart, "rx", pins.rx),
         baud=_baud(serial, family.clock_hz),
-        pyocd_target=board.text("pyocd_target", family.default_pyocd_target),
-        device_id=_device_id(board, family),
+        pyocd_target=pyocd_target,
+        device_id=device_id,
+        dtr=serial.flag("dtr", default=True),
+        rts=serial.flag("rts", default=True),
     )
+
+
+def _family(board: _Table, default: Family) -> Family:
+    name = board.text("family", default.name)
+    for family in FAMILIES:
+        if family.name.lower() == name.lower():
+            return family
+    raise board.refusal("family", f"one of {_family_names()}")
+
+
+def _family_names() -> str:
+    return ", ".join(family.name for family in FAMILIES)
+
+
+def _not_of(family: Family, found: str, expected: str) -> ValueError:
+    return ValueError(
+        f"{found}, which is no {family.name}: {expected}. "
+        f"The key `family` chooses the firmware, and can be: {_family_names()}"
+    )
+
+
+def _pyocd_target(board: _Table, family: Family) -> str:
+    target, prefix = (
+        board.text("pyocd_target", family.default_pyocd_target),
+        family.pyocd_target_prefix,
+    )
+    if not target.lower().startswith(prefix):
+        raise _not_of(family, f"pyocd_target is {target!r}", f"their names start with {prefix}")
+    return target
 
 
 def _device_id(board: _Table, family: Family) -> int | None:
     if "device_id" not in board.values:
         return None
-    return board.integer("device_id", 0, family.largest_device_id)
+    device_id = board.integer("device_id", 0, 0xFFFF_FFFF)
+    if device_id not in family.device_ids:
+        known = ", ".join(map(hex, family.device_ids))
+        raise _not_of(family, f"device_id is {device_id:#x}", f"their IDs are {known}")
+    return device_id
 
 
 def _usart(serial: _Table, family: Family) -> int:

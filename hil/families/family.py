@@ -1,6 +1,6 @@
 """What a chip family provides, and the description of a board with a chip of that family."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -89,7 +89,10 @@ class Family:
     """The USARTs that the firmware can drive, by number."""
     default_usart: int
     default_pyocd_target: str
-    largest_device_id: int
+    pyocd_target_prefix: str
+    """How pyOCD's name for every chip of the family starts, in lower case."""
+    device_ids: Collection[int]
+    """What `read_device_id` gives for the family's chips. No other chip is flashed."""
     read_device_id: Callable[[Callable[[int], int]], int]
     """Identifies an attached chip, given a function that reads the word at an address."""
     attach_peripherals: Callable[["Board", Bus], Peripherals]
@@ -148,6 +151,9 @@ class Board:
     pyocd_target: str
     device_id: int | None
     """If this is given, a chip that reports another ID is not flashed."""
+    dtr: bool = True
+    rts: bool = True
+    """Whether the host asserts these two lines of its serial port. Some boards reset on them."""
 
     @property
     def core(self) -> Core:

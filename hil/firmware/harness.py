@@ -12,6 +12,7 @@ from opaquegen.codegen.options import Options
 from opaquegen.hil.kit.catalog import Catalog
 from opaquegen.hil.suites import SUITES
 from opaquegen.hil.wire import fields, frames
+from opaquegen.user_files import visible_files
 
 SOURCES = Path(__file__).parent
 HOSTED_MEMORY = 128 << 20
@@ -43,8 +44,8 @@ class Harness:
         identity = hashlib.sha256(self._dispatcher().encode())
         ours = (self.sources, _CHIP_FAMILIES, *self._suite_folders)
         for root in (self.tree / "include", self.tree / "src", *ours):
-            for name in sorted(path.relative_to(root).as_posix() for path in root.rglob("*")):
-                if (root / name).suffix in _SOURCE_SUFFIXES and (root / name).is_file():
+            for name in sorted(path.relative_to(root).as_posix() for path in visible_files(root)):
+                if (root / name).suffix in _SOURCE_SUFFIXES:
                     identity.update(f"{name!a} {digest((root / name).read_bytes())}\n".encode())
         return identity.digest()
 

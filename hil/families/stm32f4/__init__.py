@@ -40,7 +40,9 @@ FAMILY = Family(
     default_usart=2,
     # pyOCD has this target built in, and every STM32F4 has its flash sectors, up to the first MiB.
     default_pyocd_target="stm32f429xg",
-    largest_device_id=_DEV_ID_BITS,
+    pyocd_target_prefix="stm32f4",
+    # In order: F405/407, F427/429, F446, F401xB/C, F411, F401xD/E, F469, F412, F410 and F413.
+    device_ids=(0x413, 0x419, 0x421, 0x423, 0x431, 0x433, 0x434, 0x441, 0x458, 0x463),
     read_device_id=_read_device_id,
     attach_peripherals=Stm32f4Peripherals,
     virtual_boards=(

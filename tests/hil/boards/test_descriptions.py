@@ -4,7 +4,7 @@ import pytest
 
 from opaquegen.errors import UsageError
 from opaquegen.hil.boards.catalog import builtin_boards, find_board
-from opaquegen.hil.families import stm32f4
+from opaquegen.hil.families import FAMILIES, stm32f4
 from opaquegen.hil.families.family import Board, Pin
 from support.released import RELEASE
 
@@ -96,6 +96,12 @@ def test_a_bom_crlf_and_lower_case_pins_change_nothing(read):
         ("usart = 1", "usart = [1]", "serial.usart is"),
         ('tx = "PB6"', 'tx = "PB7"', "serial.tx is 'PB7', but must be one of PA9, PA15, PB6"),
         ("460800", "921600", "serial.baud is 921600, but must be within 2%"),
+        ("stm32f412xe", "nrf52840", "pyocd_target is 'nrf52840', which is no STM32F4"),
+        ("stm32f412xe", "cortex_m", "which is no STM32F4"),
+        ("0x431", "0x415", "device_id is 0x415, which is no STM32F4"),
+        ("0x431", "431", "device_id is 0x1af, which is no STM32F4: their IDs are 0x413"),
+        ("format = 1", 'format = 1\nfamily = "nRF52"', "family is 'nRF52', but must be one of"),
+        ("usart = 1", 'usart = 1\ndtr = "false"', "serial.dtr is 'false', but must be true or"),
         ("# Frozen", "#" * 70_000, "larger than 64 KiB"),
     ],
     ids=lambda value: value[:20],
@@ -103,6 +109,18 @@ def test_a_bom_crlf_and_lower_case_pins_change_nothing(read):
 def test_a_mistake_is_named(read, old, new, message):
     with pytest.raises(UsageError, match=rf"my board\.toml: .*{message}"):
         read(FROZEN.read_text().replace(old, new))
+
+
+@pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
+def test_a_file_names_its_family_and_may_not_contradict_it(read, family):
+    sizes = f"flash_kib = {family.flash.most_kib}\nram_kib = {family.ram.most_kib}\n"
+    text = f'format = 1\nfamily = "{family.name.lower()}"\n{sizes}'
+    assert read(text).family is family
+    for other in set(FAMILIES) - {family}:
+        target = f'pyocd_target = "{other.default_pyocd_target}"'
+        for line in (target, f"device_id = {min(other.device_ids)}"):
+            with pytest.raises(UsageError, match=f"which is no {family.name}"):
+                read(text + line)
 
 
 def test_another_encoding_is_named(read):

@@ -188,7 +188,7 @@ def test_a_busy_probe_is_named(plug_in, start):
 
 @pytest.mark.parametrize(
     ("target", "message"),
-    [("stm32f4999", "Check its pyocd_target"), ("cortex_m", "no STM32F4 flash")],
+    [("stm32f4999", "Check its pyocd_target"), ("cortex_m", "no STM32F4")],
 )
 def test_a_wrong_pyocd_target_is_named(target, message, plug_in, firmware, tmp_path):
     plug_in(NUCLEO)
