@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn
 
 import unicorn
 
+from opaquegen.errors import UsageError
 from opaquegen.hil.cores.thumb import decoder, tracking
-from opaquegen.hil.cores.thumb.instruction import DecodedInstruction
+from opaquegen.hil.cores.thumb.architectures import Architecture
+from opaquegen.hil.cores.thumb.instruction import DecodedInstruction, UnsupportedInstruction
 from opaquegen.hil.cores.thumb.tracking.statements import Statements
 
 
@@ -30,12 +32,21 @@ class CyclePrices:
     """The extra cost of taking a branch, given the instruction it reaches (None if unknown)."""
 
 
+def _no_price(*_: DecodedInstruction | None) -> NoReturn:
+    raise UsageError("opaquegen has no cycle model of this core. Measure it on a board.")
+
+
+UNPRICED = CyclePrices(_no_price, _no_price)
+"""The prices of a core that code can be checked for, but not timed on."""
+
+
 @dataclass(frozen=True)
 class Core:
     """A Cortex-M core, with the floating-point calling convention that code for it uses."""
 
     name: str
     mcpu: str  # the value of the compilers' -mcpu
+    architecture: Architecture
     unicorn_model: int
     cpuid: int  # what its CPUID register reads
     has_dwt: bool  # whether it has the cycle counter of the Data Watchpoint and Trace unit
@@ -45,6 +56,13 @@ class Core:
 
     fpu: FloatingPointUnit | None = None  # the unit that a hard-float build uses
     hard_float: bool = False
+    relatives: tuple[str, ...] = ()
+    """The -mcpu names of other cores with the same instructions and the same `variable_time`.
+
+    A verdict on secrets holds for them too.
+    """
+    caveat: str = ""
+    """What a verdict on timing has to assume about this core, as whole sentences."""
 
     def compiler_flags(self, compiler: str) -> list[str]:
         """The flags that make "gcc", "clang" or "zig" build for this core."""
@@ -68,6 +86,14 @@ class Core:
         """The instructions from `address` on. Raises `Undecodable` on reaching anything else."""
         return decoder.decode(read, address)
 
+    def require(self, instruction: DecodedInstruction) -> None:
+        """Raise `UnsupportedInstruction` if this core would fault on the instruction."""
+        if not self.architecture.has(instruction):
+            reason = f"is not in {self.architecture.name}, so a {self.mcpu} cannot run it"
+            raise UnsupportedInstruction(instruction, reason)
+
     def track(self, instruction: DecodedInstruction) -> Statements:
         """Python statements that run an instruction and follow secrets through it."""
-        return tracking.translate(instruction, self.variable_time)
+        return tracking.translate(
+            instruction, self.variable_time, self.architecture.unaligned_access
+        )

@@ -15,7 +15,7 @@ from opaquegen.hil.cores.thumb.instruction import MemoryAccess
 from opaquegen.hil.image import Image
 from opaquegen.hil.machine import Machine
 from opaquegen.hil.toolchain import find_toolchain, usual_toolchain
-from opaquegen.hil.verify.secrets.memory import SECRET, TrackedMemory
+from opaquegen.hil.verify.secrets.memory import SECRET, Stuck, TrackedMemory
 from opaquegen.hil.verify.secrets.processor import RETURN, Processor
 
 pytestmark = pytest.mark.quick
@@ -45,7 +45,9 @@ EFFECTS = {
 }
 IT_BLOCK = "ite hi; addhi r0, r1; movls r0, #1; movs r0, #2"
 PRODUCT = "umull r0, r1, r0, r0"
-NAMES = {code: f"snippet{i}" for i, code in enumerate([*ACCESSES, *EFFECTS, IT_BLOCK, PRODUCT])}
+SINGLE_ACCESSES = ["ldr r1, [r0]", "str r1, [r0]", "ldrh r1, [r0]", "strh r1, [r0]"]
+SNIPPETS = [*ACCESSES, *EFFECTS, IT_BLOCK, PRODUCT, *SINGLE_ACCESSES]
+NAMES = {code: f"snippet{i}" for i, code in enumerate(SNIPPETS)}
 
 
 @pytest.fixture(scope="module")
@@ -107,3 +109,40 @@ def test_another_core_has_its_own_leaks(elf, variable_time):
     processor.prepare_call([SECRET])
     processor.run(image.symbols[NAMES[PRODUCT]] & ~1, {RETURN})
     assert list(processor.leaks.values()) == list(variable_time.values())
+
+
+@pytest.mark.parametrize(
+    ("code", "cores"),
+    [
+        ("adds r0, r1", {"cortex-m23", "cortex-m3", "cortex-m4"}),
+        (IT_BLOCK, {"cortex-m3", "cortex-m4"}),
+        (PRODUCT, {"cortex-m3", "cortex-m4"}),
+        ("umaal r0, r1, r2, r3", {"cortex-m4"}),
+        ("vpush {d8}", {"cortex-m4"}),
+    ],
+)
+def test_an_architecture_knows_its_instructions(decode, code, cores):
+    instruction = next(decode(code))
+    candidates = ("cortex-m23", "cortex-m3", "cortex-m4")
+    assert {name for name in candidates if CORES[name].architecture.has(instruction)} == cores
+
+
+def follow(elf, code, core, arguments):
+    image = Image(elf)
+    processor = Processor(image, CORES[core])
+    processor.prepare_call(arguments)
+    return processor.run(image.symbols[NAMES[code]] & ~1, {RETURN})
+
+
+def test_secret_tracking_refuses_an_instruction_that_the_core_lacks(elf):
+    with pytest.raises(Stuck, match=r"umull.* is not in ARMv8-M Baseline"):
+        follow(elf, PRODUCT, "cortex-m23", [1])
+
+
+@pytest.mark.parametrize("code", SINGLE_ACCESSES)
+def test_secret_tracking_refuses_an_unaligned_access_where_it_faults(elf, code):
+    aligned = Image(elf).symbols[NAMES[code]] & ~3
+    assert follow(elf, code, "cortex-m4", [aligned + 1]) == RETURN
+    assert follow(elf, code, "cortex-m23", [aligned]) == RETURN
+    with pytest.raises(Stuck, match="needs an aligned address"):
+        follow(elf, code, "cortex-m23", [aligned + 1])

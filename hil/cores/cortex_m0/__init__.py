@@ -6,10 +6,12 @@ from unicorn import arm_const
 
 from opaquegen.hil.cores.core import Core
 from opaquegen.hil.cores.cortex_m0.prices import prices_with_pipeline
+from opaquegen.hil.cores.thumb.architectures import ARMV6M
 
 M0 = Core(
     name="cortex-m0",
     mcpu="cortex-m0",
+    architecture=ARMV6M,
     unicorn_model=arm_const.UC_CPU_ARM_CORTEX_M0,
     cpuid=0x410C_C200,
     has_dwt=False,
@@ -23,5 +25,6 @@ M0_PLUS = replace(
     name="cortex-m0plus",
     mcpu="cortex-m0plus",
     cpuid=0x410C_C601,
+    relatives=("cortex-m0", "cortex-m1"),
     prices=prices_with_pipeline(stages=2),
 )

@@ -6,10 +6,12 @@ from unicorn import arm_const
 
 from opaquegen.hil.cores.core import Core, CyclePrices, FloatingPointUnit
 from opaquegen.hil.cores.cortex_m4 import prices
+from opaquegen.hil.cores.thumb.architectures import ARMV7EM
 
 SOFT_FLOAT = Core(
     name="cortex-m4",
     mcpu="cortex-m4",
+    architecture=ARMV7EM,
     unicorn_model=arm_const.UC_CPU_ARM_CORTEX_M4,
     cpuid=0x410F_C241,
     has_dwt=True,

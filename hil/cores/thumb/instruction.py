@@ -90,8 +90,8 @@ class DecodedInstruction:
 class UnsupportedInstruction(Exception):
     """An analysis met a valid instruction that it has no rule for."""
 
-    def __init__(self, instruction: DecodedInstruction) -> None:
-        super().__init__(f"`{instruction}` at {instruction.address:#x} is not supported")
+    def __init__(self, instruction: DecodedInstruction, reason: str = "is not supported") -> None:
+        super().__init__(f"`{instruction}` at {instruction.address:#x} {reason}")
 
 
 def immediate(operand: str) -> int:

@@ -33,6 +33,7 @@ def compile_block(
 def _until_branch(core: Core, instructions: Iterable[DecodedInstruction]) -> list[Statements]:
     steps = []
     for instruction in instructions:
+        core.require(instruction)
         if instruction.is_if_then:
             continue  # the instructions after it carry its conditions
         steps.append(core.track(instruction))

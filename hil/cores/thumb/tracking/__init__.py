@@ -15,15 +15,21 @@ from opaquegen.hil.cores.thumb.tracking.statements import SECRET, Statements, is
 _TESTS = ("z", "c", "n", "v", "c and not z", "n == v", "n == v and not z")
 
 
-def translate(instruction: DecodedInstruction, variable_time: Mapping[str, str]) -> Statements:
+def translate(
+    instruction: DecodedInstruction, variable_time: Mapping[str, str], unaligned_access: bool
+) -> Statements:
     """The statements for any instruction but IT, whose conditions the decoder has handed on.
 
-    `variable_time` names the core's instructions that must not be given a secret.
+    `variable_time` names the core's instructions that must not be given a secret. Without
+    `unaligned_access`, every load and store must be aligned to its size.
     """
     if branch := _translate_branch(instruction):
         return _under_condition(instruction, branch, skipping_shows=True)
     here, access = instruction.address, instruction.access
-    out = translate_access(instruction, access) if access else translate_data(instruction)
+    if access:
+        out = translate_access(instruction, access, unaligned_access)
+    else:
+        out = translate_data(instruction)
     leak = variable_time.get(instruction.mnemonic)
     if leak and (reads_secret := is_secret(" ".join(out.read))):
         out.lines.insert(0, f"if {reads_secret}: leaked({here}, {leak!r})")

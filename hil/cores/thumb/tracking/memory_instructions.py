@@ -12,12 +12,16 @@ from opaquegen.hil.cores.thumb.instruction import (
 from opaquegen.hil.cores.thumb.tracking.statements import Statements, value_of
 
 
-def translate_access(instruction: DecodedInstruction, access: MemoryAccess) -> Statements:
+def translate_access(
+    instruction: DecodedInstruction, access: MemoryAccess, unaligned_access: bool
+) -> Statements:
     if not access.is_ordinary:
         raise UnsupportedInstruction(instruction)
     out = Statements()
     out.compute("at", address_of(instruction, access))
-    if access.needs_alignment:
+    if access.size == 2 and not unaligned_access:
+        out.lines.append(f"if at > 0 and at & 1: bad_address({instruction.address}, at)")
+    if access.needs_alignment or (access.size == 4 and not unaligned_access):
         _transfer_words(out, instruction.address, access)
     elif access.loads:
         _load_one(out, instruction.address, access)
