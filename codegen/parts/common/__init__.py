@@ -6,7 +6,7 @@ from opaquegen.codegen.render import Files
 
 
 def _files(recipe: Recipe) -> Files:
-    paths = "include/opaquegen/common.h", "src/og_bytes.h", "src/og_bytes.c"
+    paths = "include/opaquegen/common.h", "src/og_bytes.h", "src/og_bytes.c", "src/og_product.h"
     return recipe.target.prelude() | recipe.render("common", *paths, version=__version__)
 
 

@@ -2,6 +2,7 @@
 #include "og_argon2id_memory.h"
 
 #include "og_blake2b.h"
+#include "og_product.h"
 #include "og_secret.h"
 
 /* Which block is being computed. */
@@ -32,7 +33,7 @@ void og_argon2id_report_progress(const og_argon2id_config *config)
     }
 }
 
-#define MULTIPLY_ADD(x, y) ((x) + (y) + 2 * ((uint64_t)(uint32_t)(x) * (uint32_t)(y)))
+#define MULTIPLY_ADD(x, y) ((x) + (y) + 2 * OG_PRODUCT((uint32_t)(x), (uint32_t)(y)))
 
 /* The RFC's GB. */
 static OG_NOINLINE void mix(uint64_t *at_a, uint64_t *at_b, uint64_t *at_c, uint64_t *at_d)
@@ -130,7 +131,7 @@ static OG_NOINLINE void og_argon2id_mix_reference(og_argon2id_block *mixed,
     if (lane == at->lane || at->index == 0) {
         choices += at->index - 1;
     }
-    age = (uint32_t)(choices * ((uint64_t)j1 * j1 >> 32) >> 32);
+    age = (uint32_t)(OG_PRODUCT(choices, (uint32_t)(OG_PRODUCT(j1, j1) >> 32)) >> 32);
     column = (oldest + choices - 1 - age) % at->lane_length;
     reference = &at->config->work[lane * at->lane_length + column];
     for (size_t i = 0; i < OG_ARGON2ID_BLOCK_WORDS; i++) {

@@ -4,20 +4,12 @@
 #ifndef OG_WORDS_H
 #define OG_WORDS_H
 
-#include <stdint.h>
+#include "og_product.h"
 
 #if defined(__GNUC__) && defined(__OPTIMIZE__)
 #define OG_OPERATION static inline __attribute__((always_inline))
 #else
 #define OG_OPERATION static inline
-#endif
-
-/* Emits nothing, but hides a word's value from the compiler and keeps the steps in the order
- * given. Left to interleave them, compilers run out of registers. */
-#ifdef __GNUC__
-#define OG_HIDE(word) __asm__ volatile("" : "+r"(word))
-#else
-#define OG_HIDE(word) ((word) = *(volatile uint32_t *)&(word))
 #endif
 
 /* C leaves signed conversion and shifting to the compiler. Fail unless they wrap and extend. */
@@ -33,25 +25,39 @@ OG_OPERATION void og_split(uint32_t *low, uint32_t *high, uint64_t total)
     *high = high_word;
 }
 
+OG_OPERATION uint32_t og_shift_signed(uint32_t word, unsigned amount)
+{
+    uint32_t shifted = (uint32_t)((int32_t)word >> amount);
+
+    OG_HIDE(shifted); /* it may be a mask */
+    return shifted;
+}
+
 /* low, high = x * y + z + w, which cannot overflow. */
 OG_OPERATION void og_multiply(uint32_t *low, uint32_t *high, uint32_t x, uint32_t y, uint32_t z,
                               uint32_t w)
 {
-    og_split(low, high, (uint64_t)x * y + z + w);
+    og_split(low, high, OG_PRODUCT(x, y) + z + w);
 }
 
 /* low, high = x * y + z + 2^32 w, modulo 2^64. */
 OG_OPERATION void og_accumulate(uint32_t *low, uint32_t *high, uint32_t x, uint32_t y, uint32_t z,
                                 uint32_t w)
 {
-    og_split(low, high, (uint64_t)x * y + ((uint64_t)w << 32 | z));
+    og_split(low, high, OG_PRODUCT(x, y) + ((uint64_t)w << 32 | z));
 }
 
 /* The same, with x and y in two's complement. */
 OG_OPERATION void og_accumulate_signed(uint32_t *low, uint32_t *high, uint32_t x, uint32_t y,
                                        uint32_t z, uint32_t w)
 {
+#if OG_PRODUCTS_FROM_HALVES
+    /* Read as unsigned, a negative factor is 2^32 too large. Take that off the high word. */
+    w -= (og_shift_signed(x, 31) & y) + (og_shift_signed(y, 31) & x);
+    og_accumulate(low, high, x, y, z, w);
+#else
     og_split(low, high, (uint64_t)((int64_t)(int32_t)x * (int32_t)y) + ((uint64_t)w << 32 | z));
+#endif
 }
 
 /* sum, carry = x + y + carry_in. Carries are 0 or 1. */
@@ -66,14 +72,6 @@ OG_OPERATION void og_subtract(uint32_t *difference, uint32_t *borrow, uint32_t x
 {
     og_split(difference, borrow, (uint64_t)x - y - borrow_in);
     *borrow >>= 31;
-}
-
-OG_OPERATION uint32_t og_shift_signed(uint32_t word, unsigned amount)
-{
-    uint32_t shifted = (uint32_t)((int32_t)word >> amount);
-
-    OG_HIDE(shifted); /* it may be a mask */
-    return shifted;
 }
 
 /* All ones if bit is 1, and zero if it is 0. A compiler that knew there are only these two values
