@@ -122,8 +122,10 @@ class Toolchain:
             return []
         if self.compiler == "gcc" and _has_newlib(self.program):
             return ["--specs=nano.specs", "-nostartfiles"]
-        [memory] = self.compile([_RUNTIME / "memory.c"], folder / "runtime", flags=["-fno-lto"])
-        return [memory, "-nostdlib", "-lgcc" if self.compiler == "gcc" else "-fuse-ld=lld"]
+        has_libgcc = self.compiler == "gcc"
+        sources = [_RUNTIME / "memory.c", *([] if has_libgcc else [_RUNTIME / "division.c"])]
+        objects = self.compile(sources, folder / "runtime", flags=["-fno-lto"])
+        return [*objects, "-nostdlib", "-lgcc" if has_libgcc else "-fuse-ld=lld"]
 
 
 def find_toolchain(

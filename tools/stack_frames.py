@@ -5,7 +5,12 @@ from it. Secret tracking then checks those depths independently, by running the 
 """
 
 from opaquegen.hil.cores import DEFAULT_CORE, Core
-from opaquegen.hil.cores.thumb.instruction import DecodedInstruction, UnsupportedInstruction
+from opaquegen.hil.cores.thumb.decoder import CodeReader
+from opaquegen.hil.cores.thumb.instruction import (
+    DecodedInstruction,
+    UnsupportedInstruction,
+    immediate,
+)
 from opaquegen.hil.image import Image
 from opaquegen.hil.verify.secrets.memory import TrackedMemory
 
@@ -36,11 +41,13 @@ class Frames:
         deepest, seen, pending = 0, set(), [(start, 0)]
         while pending:
             address, frame = pending.pop()
+            constants = _Constants(self._read)
             for instruction in self._core.decode(self._read, address):
                 if instruction.address in seen:
                     break
                 seen.add(instruction.address)
-                after = _frame_after(instruction, frame)
+                after = _frame_after(instruction, frame, constants)
+                constants.follow(instruction)
                 deepest = max(deepest, after)
                 if (target := instruction.target) is not None:
                     if target != start and self._image.function_at(target)[1] == 0:
@@ -54,9 +61,53 @@ class Frames:
         return deepest
 
 
-def _frame_after(instruction: DecodedInstruction, frame: int) -> int:
+class _Constants:
+    """The registers that hold known numbers, in a run of code with no jump into it.
+
+    ARMv6-M can move SP by at most 508 at once. For a larger frame, compilers put its size in a
+    register and add that.
+    """
+
+    def __init__(self, read: CodeReader) -> None:
+        self._read = read
+        self._values: dict[str, int] = {}
+
+    def get(self, register: str) -> int | None:
+        return self._values.get(register)
+
+    def follow(self, instruction: DecodedInstruction) -> None:
+        value = None if instruction.condition else self._result(instruction)
+        if instruction.is_call:
+            self._values.clear()
+        for register in instruction.results:
+            self._values.pop(register, None)
+        if value is not None:
+            self._values[instruction.results[0]] = value
+
+    def _result(self, instruction: DecodedInstruction) -> int | None:
+        access = instruction.access
+        if instruction.mnemonic == "ldr" and access and access.base == "pc":
+            literal = self._read(instruction.aligned_pc + access.offset, 4)
+            return int.from_bytes(literal, "little", signed=True)
+        match instruction.mnemonic, instruction.operands:
+            case "movs" | "movw", (_, number) if number.startswith("#"):
+                return immediate(number)
+            case "movt", (register, number) if register in self._values:
+                word = immediate(number) << 16 | self._values[register] & 0xFFFF
+                return word - (word >> 31 << 32)
+            case "lsls", (_, source, amount) if source in self._values:
+                return self._values[source] << immediate(amount)
+            case "adds", (register, number) if register in self._values and number[0] == "#":
+                return self._values[register] + immediate(number)
+        return None
+
+
+def _frame_after(instruction: DecodedInstruction, frame: int, constants: _Constants) -> int:
     """How many bytes the function has on the stack after this instruction."""
     growth = instruction.stack_growth
+    if growth is None and instruction.mnemonic == "add":
+        added = constants.get(instruction.operands[-1])
+        growth = None if added is None else -added
     if growth is None and instruction.mnemonic == "mov":
         return 0  # SP is restored from the frame pointer, so only a return or tail call follows
     if growth is None or instruction.is_table_branch:

@@ -15,6 +15,14 @@
 /* C leaves signed conversion and shifting to the compiler. Fail unless they wrap and extend. */
 typedef char og_needs_twos_complement[(int32_t)0x80000000u >> 1 == -0x40000000 ? 1 : -1];
 
+/* If both terms of a 64-bit sum are the same word, GCC doubles it with a long multiply where the
+ * core has one. So on a Cortex-M3, hide one term of each such sum. */
+#if OG_PRODUCTS_FROM_HALVES && defined(__thumb2__)
+#define OG_HIDE_TERM(word) OG_HIDE(word)
+#else
+#define OG_HIDE_TERM(word) ((void)0)
+#endif
+
 OG_OPERATION void og_split(uint32_t *low, uint32_t *high, uint64_t total)
 {
     uint32_t low_word = (uint32_t)total, high_word = (uint32_t)(total >> 32);
@@ -37,6 +45,7 @@ OG_OPERATION uint32_t og_shift_signed(uint32_t word, unsigned amount)
 OG_OPERATION void og_multiply(uint32_t *low, uint32_t *high, uint32_t x, uint32_t y, uint32_t z,
                               uint32_t w)
 {
+    OG_HIDE_TERM(z);
     og_split(low, high, OG_PRODUCT(x, y) + z + w);
 }
 
@@ -63,6 +72,7 @@ OG_OPERATION void og_accumulate_signed(uint32_t *low, uint32_t *high, uint32_t x
 /* sum, carry = x + y + carry_in. Carries are 0 or 1. */
 OG_OPERATION void og_add(uint32_t *sum, uint32_t *carry, uint32_t x, uint32_t y, uint32_t carry_in)
 {
+    OG_HIDE_TERM(x);
     og_split(sum, carry, (uint64_t)x + y + carry_in);
 }
 
