@@ -94,7 +94,8 @@ def _parse(content: bytes, contents: str) -> Manifest:
 def _parse_options(options: object) -> Options:
     expected = {name: type(value) for name, value in Options().document.items()}
     given = options if isinstance(options, dict) else {}
-    if {name: type(value) for name, value in given.items() if name != "only"} != expected:
+    optional = ("only", "reserve")
+    if {name: type(value) for name, value in given.items() if name not in optional} != expected:
         raise ValueError(f'"options" must give {", ".join(expected)}')
     return Options(**given)
 

@@ -1,7 +1,7 @@
 """What can be chosen about a tree."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from opaquegen.codegen.parts import CHOOSABLE, PARTS, with_needs
 from opaquegen.codegen.parts.part import Recipe
@@ -10,6 +10,7 @@ from opaquegen.errors import UsageError
 
 PROFILES = ("fast", "small")
 SCALAR_REDUCTIONS = ("montgomery", "barrett")
+RESERVABLE = {"r9": 9}  # Arm's calling standard lets a platform keep only this register for itself
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Options:
     wipe: bool = True
     only: Sequence[str] = ()
     """The parts to write, besides those that they need. Empty means all."""
+    reserve: str | None = None
+    """A register that the tree must never write, as with a compiler's `-ffixed-r9`."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.only, list | tuple | set | frozenset):
@@ -36,6 +39,8 @@ class Options:
             ("profile", self.profile, PROFILES),
             ("scalar reduction", self.scalar_reduction, SCALAR_REDUCTIONS),
             *(("part", name, CHOOSABLE) for name in self.only),
+            *[("register to reserve", self.reserve, tuple(RESERVABLE))]
+            * (self.reserve is not None),
         ):
             if choice not in known:
                 raise UsageError(f"unknown {what} {choice!r}. Choose one of: {', '.join(known)}.")
@@ -49,12 +54,15 @@ class Options:
     @property
     def recipe(self) -> Recipe:
         parts = with_needs(self.only or PARTS)
-        return Recipe(TARGETS[self.target], self.profile, self.scalar_reduction, self.wipe, parts)
+        target = TARGETS[self.target]
+        if self.reserve:
+            target = replace(target, reserved=(RESERVABLE[self.reserve],))
+        return Recipe(target, self.profile, self.scalar_reduction, self.wipe, parts)
 
     @property
     def document(self) -> dict[str, object]:
-        """The options as manifests and JSON reports give them. A whole tree has no `only`."""
-        return {name: value for name, value in asdict(self).items() if value != ()}
+        """The options as manifests and JSON reports give them, less those that are empty."""
+        return {name: value for name, value in asdict(self).items() if value not in ((), None)}
 
     @property
     def command(self) -> str:
@@ -66,4 +74,6 @@ class Options:
             words.append("--no-wipe")
         if self.only:
             words += ["--only", ",".join(self.only)]
+        if self.reserve:
+            words += ["--reserve", self.reserve]
         return " ".join(words)

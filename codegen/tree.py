@@ -22,7 +22,7 @@ def tree_files(options: Options) -> Files:
         files |= part.files(recipe)
     files |= entry_files(recipe, files)
     files |= _build_files(recipe, sorted(files))
-    return with_banners(files, options.command)
+    return with_banners(recipe.target.finished(files), options.command)
 
 
 def _build_files(recipe: Recipe, paths: list[str]) -> Files:

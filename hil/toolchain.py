@@ -164,7 +164,8 @@ def usual_toolchain(
 ) -> Toolchain:
     """A toolchain with the core and optimisation level that a tree is meant for, unless given."""
     level = level or ("s" if options.small else "2")
-    return find_toolchain(compiler, level, core=core or core_of(options))
+    flags = options.recipe.target.required_flags
+    return find_toolchain(compiler, level, flags=flags, core=core or core_of(options))
 
 
 def host_compiler() -> list[str]:

@@ -1,6 +1,6 @@
 """Search for the order of word products that compiles to the fewest cycles.
 
-    python -m tools.search_orders ROUTINE [--fpu] [--seed N] [--steps N]
+    python -m tools.search_orders ROUTINE [--fpu] [--reserve 9] [--seed N] [--steps N]
 
 This prints an entry for the emitter's orders.json, with the arguments that reproduce it.
 
@@ -36,19 +36,22 @@ class Problem:
     routine: str  # "mul", "mul_acc" or "sqr"
     fpu: bool = False
     field: Field = P25519
+    reserved: tuple[int, ...] = ()
 
     def estimate(self, order: list[Term]) -> int:
         """The cycles without register allocation, which is the slowest part of compiling."""
         routine = product_routine(self.field, self.routine, order)
-        code = lower(routine, field_convention(routine.contract))
-        registers = len(REGISTERS)
+        code = lower(routine, field_convention(routine.contract, self.reserved))
+        registers = len(REGISTERS) - len(self.reserved)
         scheduled = schedule(spill(code, registers, fpu=self.fpu), registers)
         return estimated_cycles(scheduled.operations)
 
     def cost(self, order: list[Term]) -> tuple[int, int]:
         """The cycles and the bytes of stack of the fully compiled routine."""
         routine = product_routine(self.field, self.routine, order)
-        compiled = compile_routine(routine, field_convention(routine.contract), self.fpu)
+        compiled = compile_routine(
+            routine, field_convention(routine.contract, self.reserved), self.fpu
+        )
         return compiled.cycles, compiled.stack
 
     def as_run(self, order: list[Term]) -> list[Term]:
@@ -112,6 +115,7 @@ def entry(problem: Problem, seed: int, steps: int) -> dict[str, object]:
         "routine": problem.routine,
         "words": problem.field.words,
         "fpu": problem.fpu,
+        **({"reserved": list(problem.reserved)} if problem.reserved else {}),
         "seed": seed,
         "steps": steps,
         "cycles": problem.cost(order)[0],
@@ -123,10 +127,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Search for a fast order of word products.")
     parser.add_argument("routine", choices=Orders._fields)
     parser.add_argument("--fpu", action="store_true", help="spill to FPU registers")
+    parser.add_argument("--reserve", type=int, nargs=1, default=[], help="a register's number")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--steps", type=int, default=20_000)
     arguments = parser.parse_args()
-    problem = Problem(arguments.routine, arguments.fpu)
+    problem = Problem(arguments.routine, arguments.fpu, reserved=tuple(arguments.reserve))
     print(json.dumps(entry(problem, arguments.seed, arguments.steps)))
 
 

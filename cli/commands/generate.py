@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from opaquegen import codegen
-from opaquegen.codegen.options import PROFILES, SCALAR_REDUCTIONS, Options
+from opaquegen.codegen.options import PROFILES, RESERVABLE, SCALAR_REDUCTIONS, Options
 from opaquegen.codegen.parts import CHOOSABLE
 from opaquegen.codegen.targets import TARGETS
 from opaquegen.display import JsonFlag, err, print_json, say
@@ -33,11 +33,20 @@ def generate(
             show_default="all",
         ),
     ] = None,
+    reserve: Annotated[
+        str | None,
+        typer.Option(
+            metavar="|".join(RESERVABLE),
+            help="Never write this register. For firmware that is built with -ffixed-r9.",
+        ),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Write a tree of C and assembly, after proving its arithmetic."""
     parts = [name.strip() for names in only or () for name in names.split(",")]
-    options = Options(target, profile, scalar_reduction, wipe=not no_wipe, only=parts)
+    options = Options(
+        target, profile, scalar_reduction, wipe=not no_wipe, only=parts, reserve=reserve
+    )
     folder = folder or Path("out", target)
     with err.status("Generating and proving"):
         files = codegen.generate(folder, options)

@@ -37,7 +37,7 @@ def _target_files(program: Program, target: Target) -> Files:
         modules.append(Module("og_power_formulas", "A fixed power of a field element.", (callee,)))
     linkage = Linkage(program.field, tuple(modules), not target.prints_formulas(small=False))
     files = target.prelude() | field_files(target, linkage)
-    files = with_banners(files, "opaquegen analyze --emit")
+    files = with_banners(target.finished(files), "opaquegen analyze --emit")
     require(field_source_obligations(target, linkage))
     if code := target.read_assembly(files):
         require(target.field_code_obligations(linkage, code))

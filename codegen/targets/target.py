@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
@@ -37,6 +37,8 @@ class Target(ABC):
     name: str
     core: str
     """The core that `hil` builds such a tree for, by its name in `hil/cores/`."""
+    reserved: tuple[int, ...] = field(default=(), kw_only=True)
+    """The registers that belong to the firmware. No instruction uses them, even for a moment."""
 
     home: ClassVar[str]
     """The name of the subclass's folder, both here and in `templates/`."""
@@ -49,6 +51,11 @@ class Target(ABC):
     def depths_folder(self) -> Path:
         """Where the measured stack depths are kept. Targets with one home share them."""
         return Path(__file__).parent / self.home / "wipe_depths"
+
+    @property
+    def required_flags(self) -> list[str]:
+        """What a compiler for Arm needs in order to keep this target's promises in the C too."""
+        return [f"-ffixed-r{register}" for register in self.reserved]
 
     def render(self, *paths: str, **context: object) -> Files:
         """The files at `paths` in a tree, from this target's own templates."""
@@ -80,6 +87,10 @@ class Target(ABC):
     @abstractmethod
     def entry_files(self, *, wipe: bool, **context: object) -> Files:
         """The public functions, and those of og_secret.h. `entries.py` gives the context."""
+
+    def finished(self, files: Files) -> Files:
+        """A whole tree's files, after whatever this target does to all of its code."""
+        return files
 
     def field_source_obligations(self, linkage: Linkage) -> Iterable[Obligation]:
         """The proofs of the field routines that are printed as C."""

@@ -75,7 +75,11 @@ class FunctionListing(Generic[AnyInstruction]):
                 yield from comment_lines(line.text, indent=_INDENT) or [""]
             else:
                 text = f"{_INDENT}{line.mnemonic:{_MNEMONIC_WIDTH - 1}} {', '.join(line.operands)}"
-                yield f"{text:{_COMMENT_COLUMN - 1}} @ {line.comment}" if line.comment else text
+                yield (
+                    f"{text:{_COMMENT_COLUMN - 1}} @ {line.comment}"
+                    if line.comment
+                    else text.rstrip()
+                )
 
 
 def comment_lines(text: str, label: str = "", indent: str = "") -> list[str]:

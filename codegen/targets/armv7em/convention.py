@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from opaquegen.codegen.words.contract import Contract
 
-SECOND_OPERAND, WORD_OPERAND = 8, 9  # in the accumulator convention
+SECOND_OPERAND, WORD_OPERAND = 8, 10  # in the accumulator convention
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,18 @@ class Convention:
     result: Place
     preserved: tuple[int, ...] = ()  # the registers that it must not change after all
     callable_from_c: bool = False
+    reserved: tuple[int, ...] = ()  # the registers that it must not use, even if it restores them
 
     def symbol(self, contract: Contract) -> str:
         return f"og_{contract.name}" if self.callable_from_c else f"og_{contract.name}_regs"
 
 
-def aapcs(contract: Contract) -> Convention:
+def callee_saved(reserved: tuple[int, ...]) -> tuple[int, ...]:
+    """The registers that a function which C calls may use only if it restores them."""
+    return tuple(register for register in range(4, 12) if register not in reserved)
+
+
+def aapcs(contract: Contract, reserved: tuple[int, ...] = ()) -> Convention:
     """The convention of the C prototype: `void f(r, a, ...)`, or `uint32_t f(a, ...)`.
 
     A one-word operand or result is passed by value, any other by address.
@@ -55,18 +61,20 @@ def aapcs(contract: Contract) -> Convention:
         for register, operand in enumerate(contract.operands, first)
     }
     result = InRegisters((0,)) if returns_word else Behind(0)
-    return Convention(operands, result, preserved=tuple(range(4, 12)), callable_from_c=True)
+    return Convention(
+        operands, result, callee_saved(reserved), callable_from_c=True, reserved=reserved
+    )
 
 
-def field_convention(contract: Contract) -> Convention:
+def field_convention(contract: Contract, reserved: tuple[int, ...] = ()) -> Convention:
     """The accumulator convention, in which field routines are chained without touching memory.
 
     The result and the first element are in r0 upwards, another element or a table is behind r8,
-    and a word is in r9. `mul` alone takes both factors from memory, behind r1 and r2.
+    and a word is in r10. `mul` alone takes both factors from memory, behind r1 and r2.
     """
     result = InRegisters(tuple(range(contract.result.words)))
     if contract.name.endswith("_mul"):
-        return Convention({"a": Behind(1), "b": Behind(2)}, result)
+        return Convention({"a": Behind(1), "b": Behind(2)}, result, reserved=reserved)
     operands: dict[str, Place] = {}
     for index, operand in enumerate(contract.operands):
         if operand.total_words == 1:
@@ -75,4 +83,4 @@ def field_convention(contract: Contract) -> Convention:
             operands[operand.name] = InRegisters(tuple(range(operand.words)))
         else:
             operands[operand.name] = Behind(SECOND_OPERAND)
-    return Convention(operands, result)
+    return Convention(operands, result, reserved=reserved)

@@ -9,6 +9,7 @@ from opaquegen.codegen.kernels import sha512
 from opaquegen.codegen.proof.code import Code, ParsedInstruction
 from opaquegen.codegen.proof.obligations import Obligation
 from opaquegen.codegen.render import Files, c_halves, render, render_template
+from opaquegen.codegen.targets.arm.finishing import finished
 from opaquegen.codegen.targets.armv7em.convention import aapcs
 from opaquegen.codegen.targets.armv7em.emitter import formula_printer
 from opaquegen.codegen.targets.armv7em.emitter.compiler import compile_routine
@@ -44,19 +45,23 @@ class Armv7em(Target):
     def formula_files(self, module: Module) -> Files:
         words = module.field.words
         constants = [formula_printer.constant_definition(c, words) for c in module.constants]
-        functions = [formula_printer.definition(program) for program in module.programs]
+        functions = [
+            formula_printer.definition(program, self.reserved) for program in module.programs
+        ]
         text = render_template("armv7em/formulas.S", module=module, texts=constants + functions)
         return {f"src/{module.stem}.S": text}
 
     def field_routine_files(self, linkage: Linkage) -> Files:
-        compiled = compiled_field_routines(linkage.field, self.fpu)
+        compiled = compiled_field_routines(linkage.field, self.fpu, self.reserved)
         functions = [assembly(compiled[name]) for name in chained_routines(linkage)]
-        functions += map(formula_printer.definition, wrappers(linkage))
+        functions += [formula_printer.definition(w, self.reserved) for w in wrappers(linkage)]
         text = render_template("armv7em/field_routines.S", field=linkage.field, functions=functions)
         return {f"src/{linkage.field.stem}_routines.S": text}
 
     def routine_files(self, group: RoutineGroup) -> Files:
-        compiled = (compile_routine(r, aapcs(r.contract), self.fpu) for r in group.routines)
+        compiled = (
+            compile_routine(r, aapcs(r.contract, self.reserved), self.fpu) for r in group.routines
+        )
         text = render_template("armv7em/routines.S", group=group, functions=map(assembly, compiled))
         return {f"src/{group.stem}.S": text}
 
@@ -65,14 +70,15 @@ class Armv7em(Target):
 
     def _sha512_files(self, small: bool) -> Files:
         if small:
-            listing, frame_size = rolled.compression(), rolled.FRAME_SIZE
+            listing, frame_size = rolled.compression(self.reserved), rolled.FRAME_SIZE
         else:
-            listing, frame_size = unrolled.compression(self.fpu), unrolled.FRAME_SIZE
+            listing = unrolled.compression(self.fpu, self.reserved)
+            frame_size = unrolled.frame_size(self.reserved)
         return self.render(
             "src/og_sha512_compress.S",
             small=small,
             listing=listing,
-            stack=frame.SAVED_SIZE + frame_size,
+            stack=frame.saved_size(self.reserved) + frame_size,
             table=frame.CONSTANTS_SYMBOL,
             round_constants=c_halves(sha512.ROUND_CONSTANTS),
         )
@@ -83,6 +89,9 @@ class Armv7em(Target):
             return markers | render("common", "src/og_wrappers.c", wipe=False, **context)
         return markers | self.render("src/og_entries.S", "src/og_wipe.c", **context)
 
+    def finished(self, files: Files) -> Files:
+        return finished(files, self.reserved)
+
     def read_assembly(self, files: Mapping[str, str]) -> Code:
         return AssemblyText(text for path, text in files.items() if path.endswith(".S"))
 
@@ -90,12 +99,14 @@ class Armv7em(Target):
         return parse(text)
 
     def field_code_obligations(self, linkage: Linkage, code: Code) -> Iterable[Obligation]:
-        return field_obligations(linkage, code, self.fpu)
+        return field_obligations(linkage, code, self.fpu, self.reserved)
 
     def routine_code_obligations(self, group: RoutineGroup, code: Code) -> Iterable[Obligation]:
         for contract in (routine.contract for routine in group.routines):
             prover = group.prover_for(contract)
-            yield routine_obligation(code, contract, aapcs(contract), self.fpu, prover)
+            yield routine_obligation(
+                code, contract, aapcs(contract, self.reserved), self.fpu, prover
+            )
 
 
 CORTEX_M4 = Armv7em("cortex-m4", core="cortex-m4")

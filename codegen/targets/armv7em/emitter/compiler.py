@@ -47,7 +47,7 @@ def compile_routine(routine: Routine, convention: Convention, fpu: bool = False)
     """The fastest code found. With `fpu`, it may keep words in s0-s15 instead of on the stack."""
     code = lower(routine, convention)
     costly = [LR, *convention.preserved]  # using one of these means saving and restoring it
-    free = [register for register in REGISTERS if register not in costly]
+    free = [register for register in REGISTERS if register not in (*costly, *convention.reserved)]
 
     def attempt(borrowed: int, spill_to_fpu: bool) -> tuple[Compiled, bool]:
         """Compile with `borrowed` of the costly registers. Also says whether anything spilled."""

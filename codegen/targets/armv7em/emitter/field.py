@@ -18,12 +18,14 @@ from opaquegen.codegen.words.products import Orders, Term
 
 
 @cache
-def compiled_field_routines(field: Field, fpu: bool = False) -> Mapping[str, Compiled]:
+def compiled_field_routines(
+    field: Field, fpu: bool = False, reserved: tuple[int, ...] = ()
+) -> Mapping[str, Compiled]:
     """Every routine of the field by name, compiled for the convention that formulas call it in."""
-    routines = field.routines(_best_orders(field.words, fpu))
+    routines = field.routines(_best_orders(field.words, fpu, reserved))
     return MappingProxyType(
         {
-            name: compile_routine(routine, field_convention(routine.contract), fpu)
+            name: compile_routine(routine, field_convention(routine.contract, reserved), fpu)
             for name, routine in routines.items()
         }
     )
@@ -34,10 +36,13 @@ def search_results() -> list[dict[str, Any]]:
     return list(json.loads(files(__package__).joinpath("orders.json").read_text()))
 
 
-def _best_orders(words: int, fpu: bool) -> Orders:
+def _best_orders(words: int, fpu: bool, reserved: tuple[int, ...]) -> Orders:
+    """With a reserved register, an order that was found for it replaces the usual one."""
     found = {
         entry["routine"]: tuple(Term(int(i), int(j)) for i, j in entry["order"].split())
+        for searched_with in ((), reserved)
         for entry in search_results()
-        if (entry["words"], entry["fpu"]) == (words, fpu)
+        if (entry["words"], entry["fpu"], *entry.get("reserved", ()))
+        == (words, fpu, *searched_with)
     }
     return Orders.regular(words)._replace(**found)

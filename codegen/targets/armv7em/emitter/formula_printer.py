@@ -7,7 +7,7 @@ there. They preserve no register, so everything else is kept in the stack frame.
     the slots for field elements
     a word of padding, if that is needed to keep sp 8-byte aligned
     the arguments that arrived in r0-r3
-    the caller's r4-r11, and the return address
+    the caller's r4-r11 except a reserved one, and the return address
 """
 
 from opaquegen.codegen.formulas.c_printer import (
@@ -21,30 +21,35 @@ from opaquegen.codegen.formulas.expression import equation, operand
 from opaquegen.codegen.formulas.program import Member, Node, NodeKind, Program
 from opaquegen.codegen.targets.arm.registers import LR, PC, SP, are_low
 from opaquegen.codegen.targets.armv7em.chaining import Move, plan
-from opaquegen.codegen.targets.armv7em.convention import WORD_OPERAND, Behind, field_convention
+from opaquegen.codegen.targets.armv7em.convention import (
+    WORD_OPERAND,
+    Behind,
+    callee_saved,
+    field_convention,
+)
 from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
 from opaquegen.codegen.targets.armv7em.emitter.alignment import aligned, every_instruction
 from opaquegen.codegen.targets.armv7em.emitter.instructions import Instruction, Thumb2Listing
 from opaquegen.codegen.words.contract import to_words
 from opaquegen.errors import UsageError
 
-_CALLEE_SAVED = range(4, 12)
-_SAVED_BYTES = 4 * (len(_CALLEE_SAVED) + 1)  # with the return address
 _MAX_OFFSET = 4095  # the largest that ADDW and LDR can encode
-_POINTER, _BIT, _OTHER_BIT = 8, WORD_OPERAND, 10  # scratch registers outside the accumulator
+_POINTER, _BIT, _OTHER_BIT = 8, WORD_OPERAND, 11  # scratch registers outside the accumulator
 _BIT_MNEMONICS = {"and": "and", "or": "orr"}
 
 
 class _FormulaWriter:
     """Lays out one formula's stack frame, and writes its instructions."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, reserved: tuple[int, ...]) -> None:
         self.program, self.plan = program, plan(program)
         self.storage = self.plan.storage
         self.routines = program.field.routines()
         self.element_bytes = 4 * program.field.words
         self.accumulator = range(program.field.words)
         self.code = Thumb2Listing()
+        self.saved = callee_saved(reserved)
+        self.saved_bytes = 4 * (len(self.saved) + 1)  # with the return address
 
         bits = [step for step in program.steps if step.kind is NodeKind.WORD]
         self.bit_offsets = {bit: 4 * index for index, bit in enumerate(bits)}
@@ -53,8 +58,8 @@ class _FormulaWriter:
         self.slots_offset = self.counter_offset + 4 * has_loop
         self.pushed_arguments = min(4, len(program.parameters))
         size = self.slots_offset + self.storage.slot_count * self.element_bytes
-        self.locals_size = size + (size + 4 * self.pushed_arguments + _SAVED_BYTES) % 8
-        self.frame_size = self.locals_size + 4 * self.pushed_arguments + _SAVED_BYTES
+        self.locals_size = size + (size + 4 * self.pushed_arguments + self.saved_bytes) % 8
+        self.frame_size = self.locals_size + 4 * self.pushed_arguments + self.saved_bytes
 
     def _emit(self, instruction: Instruction, comment: str = "") -> None:
         self.code.emit(instruction.described(comment))
@@ -73,7 +78,7 @@ class _FormulaWriter:
     def _load_argument(self, register: int, name: str) -> None:
         index = [parameter.name for parameter in self.program.parameters].index(name)
         # Arguments after the fourth are on the caller's stack, above the saved registers.
-        on_callers_stack = _SAVED_BYTES if index >= 4 else 0
+        on_callers_stack = self.saved_bytes if index >= 4 else 0
         self._load_word(register, self.locals_size + 4 * index + on_callers_stack, name)
 
     def _point_at_member(self, register: int, member: Member) -> None:
@@ -190,7 +195,7 @@ class _FormulaWriter:
         self._store_accumulator(step)
 
     def body(self) -> Thumb2Listing:
-        self._emit(isa.push([*range(self.pushed_arguments), *_CALLEE_SAVED, LR]))
+        self._emit(isa.push([*range(self.pushed_arguments), *self.saved, LR]))
         if self.locals_size:
             self._emit(isa.reserve_stack(self._reachable(self.locals_size)))
         for move in self.plan.moves:
@@ -205,15 +210,15 @@ class _FormulaWriter:
         self.code.comment("")
         if self.program.returned:
             self._fetch_word(0, self.program.returned)
-        self._emit(isa.release_stack(self._reachable(self.frame_size - _SAVED_BYTES)))
-        self._emit(isa.pop([*_CALLEE_SAVED, PC]))
+        self._emit(isa.release_stack(self._reachable(self.frame_size - self.saved_bytes)))
+        self._emit(isa.pop([*self.saved, PC]))
         # Returning from a call to a 32-bit instruction that straddles two words costs a cycle.
         return aligned(self.code.lines, every_instruction)
 
 
-def definition(program: Program) -> str:
+def definition(program: Program, reserved: tuple[int, ...] = ()) -> str:
     """The formula's function, under a header comment that states its contract."""
-    function = _FormulaWriter(program)
+    function = _FormulaWriter(program, reserved)
     header = [
         *prototype(program).splitlines(),
         *origin_lines(program),

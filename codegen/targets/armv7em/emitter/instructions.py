@@ -63,13 +63,14 @@ class BitField:
 
 @dataclass(frozen=True)
 class AddressHalf:
-    """Sixteen bits of a symbol's address, which the linker fills in."""
+    """Sixteen bits of the distance from pc to a symbol, which the linker fills in."""
 
     half: Literal["lower", "upper"]
     symbol: str
+    to_pc: int  # the bytes from this instruction to the pc that the distance will be added to
 
     def __str__(self) -> str:
-        return f"#:{self.half}16:{self.symbol}"
+        return f"#:{self.half}16:({self.symbol} - (. + {self.to_pc}))"
 
 
 Suffix = int | Shift | BitField | AddressHalf | None
@@ -183,10 +184,17 @@ def _is_narrow(
 
 
 def address_of(register: int, symbol: str) -> list[Instruction]:
-    """Put a symbol's address in a register, without reading a constant from among the code."""
+    """Put a symbol's address in a register. Keep the three instructions together.
+
+    They read no constant from among the code and hold no absolute address, so they also suit
+    execute-only flash and position-independent images. pc reads as four bytes past the ADD.
+    """
     return [
-        compute("movw", [register], [], AddressHalf("lower", symbol)),
-        compute("movt", [register], [], AddressHalf("upper", symbol)),
+        compute("movw", [register], [], AddressHalf("lower", symbol, 12)),
+        compute("movt", [register], [], AddressHalf("upper", symbol, 8)),
+        Instruction(
+            "add", (register_name(register), "pc"), (register,), (register, PC), narrow=True
+        ),
     ]
 
 
@@ -328,4 +336,5 @@ def call(symbol: str) -> Instruction:
     return Instruction("bl", (symbol,), outputs=(LR,), target=symbol)
 
 
+NOP = Instruction("nop", (), narrow=True)
 RETURN = Instruction("bx", ("lr",), outputs=(PC,), narrow=True)

@@ -63,7 +63,9 @@ def _clobbers(compiled: Compiled) -> str:
     """Every register that the convention lets it change, whether or not this code does."""
     convention = compiled.convention
     result = convention.result.registers if isinstance(convention.result, InRegisters) else ()
-    changed = register_ranges(set(REGISTERS).difference(convention.preserved, result))
+    changed = register_ranges(
+        set(REGISTERS).difference(convention.preserved, convention.reserved, result)
+    )
     fpu = {0: [], 1: ["s0"]}.get(compiled.fpu_registers, [f"s0-s{compiled.fpu_registers - 1}"])
     return ", ".join([changed, *fpu, "flags"])
 

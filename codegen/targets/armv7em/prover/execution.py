@@ -8,8 +8,9 @@ from opaquegen.codegen.proof.symbolic import Symbolic
 from opaquegen.codegen.targets.armv7em.prover.arithmetic import compute
 from opaquegen.codegen.targets.armv7em.prover.memory import Pointer
 from opaquegen.codegen.targets.armv7em.prover.state import State
-from opaquegen.codegen.targets.armv7em.prover.syntax import LR, Immediate, Register
+from opaquegen.codegen.targets.armv7em.prover.syntax import LR, PC, Immediate, Register
 from opaquegen.codegen.targets.armv7em.prover.transfers import transfer
+from opaquegen.codegen.words.contract import WORD_MASK
 
 _MOST_STEPS = 20_000
 _THUMB_BIT = 1
@@ -45,6 +46,7 @@ def step(state: State, address: int) -> None:
     mnemonic, arguments = instruction.mnemonic, instruction.arguments
     if not (
         _branch(state, instruction)
+        or _add_pc(state, instruction)
         or transfer(state, mnemonic, arguments)
         or compute(state, mnemonic, arguments)
     ):
@@ -65,6 +67,17 @@ def _branch(state: State, instruction: ParsedInstruction) -> bool:
         case _:
             return False
     return True
+
+
+def _add_pc(state: State, instruction: ParsedInstruction) -> bool:
+    """The one use of pc as data: it turns a constant's distance from here into its address."""
+    match instruction.mnemonic, instruction.arguments:
+        case "add", [Register(target), Register(source)] if source == PC:
+            distance = state.word(target)
+            if distance.is_constant:
+                state.set(target, Symbolic.of(distance.low + state.address + 4 & WORD_MASK))
+            return distance.is_constant
+    return False
 
 
 def _zero_flag(state: State) -> bool:

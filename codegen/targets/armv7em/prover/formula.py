@@ -13,6 +13,7 @@ from opaquegen.codegen.targets.armv7em.convention import (
     Behind,
     InRegisters,
     Place,
+    callee_saved,
     field_convention,
 )
 from opaquegen.codegen.targets.armv7em.prover.execution import run
@@ -21,7 +22,6 @@ from opaquegen.codegen.targets.armv7em.prover.state import State
 from opaquegen.codegen.words.contract import Contract
 
 _ARGUMENT_REGISTERS = 4
-_CALLEE_SAVED = range(4, 12)
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,10 @@ class ThumbFormula:
     program: Program
     callees: Mapping[int, Contract]
     fpu: bool = False
+    reserved: tuple[int, ...] = ()
 
     def __call__(self, elements: Elements, inputs: Mapping[Member, Words]) -> Outcome:
-        state = State(elements.case, self.code, fpu=self.fpu)
+        state = State(elements.case, self.code, fpu=self.fpu, reserved=self.reserved)
         words = self.program.field.words
         results = {
             p: Region(p.name, end=WORD_BYTES * words * len(p.members), writable=True)
@@ -46,7 +47,7 @@ class ThumbFormula:
             if p.is_output
         }
         _pass_arguments(state, [_argument(p, inputs, results) for p in self.program.parameters])
-        state.promise_to_preserve(_CALLEE_SAVED)
+        state.promise_to_preserve(callee_saved(self.reserved))
         summaries = {
             at: partial(_call, elements, contract) for at, contract in self.callees.items()
         }

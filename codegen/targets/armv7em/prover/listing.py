@@ -14,8 +14,9 @@ _COMMENT = re.compile(r'/\*.*?\*/|@[^\n]*|^#include "og_assembly.h"', re.DOTALL 
 _LABEL = re.compile(r"([\w.]+):(.*)")
 _BRANCH = re.compile(r"(b|bl|beq|bne)(?:\.[nw])? (.+)")
 _LITERAL = re.compile(r"ldr(?:\.[nw])? (\w+), (=?)([^[].*)")
-_HALF_ADDRESS = re.compile(r":(lower|upper)16:([\w.]+)")
-_HARMLESS = re.compile(r"\.(balign \d+|p2align \d+|ltorg)")
+_HALF_ADDRESS = re.compile(r":(lower|upper)16:([\w.]+|\(.*\))")
+_DISTANCE = re.compile(r"\(([\w.]+) - \(\. \+ (\d+)\)\)")
+_HARMLESS = re.compile(r"\.(balign \d+|p2align \d+|ltorg|cfi_\w+ [-\w, ]+)")
 _START = 0x0800_0000
 
 
@@ -102,6 +103,8 @@ class AssemblyText:
 
     def _evaluate(self, expression: str, here: int) -> int:
         labels = self._lines[here].labels
+        if distance := _DISTANCE.fullmatch(expression):
+            return self._evaluate(distance[1], here) - (here + int(distance[2])) & WORD_MASK
         if re.fullmatch(r"\d+b", expression):
             return max((at for at in labels.get(expression[:-1], []) if at <= here), default=0)
         if re.fullmatch(r"-?(0x[\da-fA-F]+|0|[1-9]\d*)", expression):

@@ -28,17 +28,19 @@ def routine_obligation(
     return Obligation(convention.symbol(contract), claim_of(contract), prove)
 
 
-def field_obligations(linkage: Linkage, code: Code, fpu: bool) -> Iterator[Obligation]:
+def field_obligations(
+    linkage: Linkage, code: Code, fpu: bool, reserved: tuple[int, ...] = ()
+) -> Iterator[Obligation]:
     """The field routines, and then the formulas, whose proofs rest on those of the routines."""
     callees, symbols = {}, []
     for name in chained_routines(linkage):
         contract = linkage.field.routines()[name].contract
-        obligation = routine_obligation(code, contract, field_convention(contract), fpu)
+        obligation = routine_obligation(code, contract, field_convention(contract, reserved), fpu)
         with suppress(Unproved):  # a missing routine fails its own proof
             callees[code.address_of(obligation.symbol)] = contract
             symbols.append(obligation.symbol)
         yield obligation
     for program in (*wrappers(linkage), *linkage.in_assembly):
-        prove = partial(prove_formula, program, ThumbFormula(code, program, callees, fpu))
+        prove = partial(prove_formula, program, ThumbFormula(code, program, callees, fpu, reserved))
         claim = f"computes {program.origin}" if program.origin else f"calls {program.name}_regs"
         yield Obligation(program.name, claim, prove, tuple(symbols))

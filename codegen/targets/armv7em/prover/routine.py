@@ -23,7 +23,7 @@ class ThumbRoutine:
     fpu: bool = False
 
     def __call__(self, case: Case, operands: Mapping[str, Words]) -> Words:
-        state = State(case, self.code, fpu=self.fpu)
+        state = State(case, self.code, fpu=self.fpu, reserved=self.convention.reserved)
         result, size = self.convention.result, self.contract.result.words
         output = Region("the result", end=WORD_BYTES * size, writable=True)
         if isinstance(result, Behind):

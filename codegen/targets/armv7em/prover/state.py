@@ -22,10 +22,13 @@ _SAVED_FPU_REGISTERS = range(FIRST_FPU_REGISTER + 16, FIRST_FPU_REGISTER + 32)
 class State:
     """What was never set is an unknown, so a result that depends on it cannot be proved."""
 
-    def __init__(self, case: Case, code: Code, *, fpu: bool) -> None:
+    def __init__(
+        self, case: Case, code: Code, *, fpu: bool, reserved: tuple[int, ...] = ()
+    ) -> None:
         self.case = case
         self.code = code
         self.fpu = fpu
+        self.reserved = reserved
         self.frame = Region("the frame", writable=True)
         self.return_address = Pointer(Region("the caller's code"))
         self.address = 0
@@ -94,6 +97,8 @@ class State:
     def _check(self, register: int) -> None:
         if register == PC:
             raise Unproved(f"{self.case.place} uses pc as data")
+        if register in self.reserved:
+            raise Unproved(f"{self.case.place} uses {REGISTER_NAMES[register]}, which is reserved")
         if register >= FIRST_FPU_REGISTER and not self.fpu:
             raise Unproved(f"{self.case.place} needs an FPU, which this target does not promise")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from opaquegen.codegen.kernels.sha512 import Sigma
-from opaquegen.codegen.targets.arm.registers import register_name
+from opaquegen.codegen.targets.arm.registers import SP, register_name
 from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
 from opaquegen.codegen.targets.armv7em.emitter.instructions import Instruction, Shift, Thumb2Listing
 
@@ -20,9 +20,15 @@ class Pair(NamedTuple):
         return f"{register_name(self.high)}:{register_name(self.low)}"
 
 
-def register_pairs(count: int) -> list[Pair]:
-    """r0:r1, r2:r3 and so on."""
-    return [Pair(2 * index, 2 * index + 1) for index in range(count)]
+def usable_registers(reserved: tuple[int, ...]) -> list[int]:
+    """r0-r12, without the reserved ones."""
+    return [register for register in range(SP) if register not in reserved]
+
+
+def register_pairs(count: int, reserved: tuple[int, ...] = ()) -> list[Pair]:
+    """r0:r1, r2:r3 and so on, skipping any reserved register."""
+    usable = usable_registers(reserved)
+    return [Pair(*usable[2 * index : 2 * index + 2]) for index in range(count)]
 
 
 def registers_of(*pairs: Pair) -> list[int]:

@@ -34,8 +34,9 @@ from opaquegen.codegen.targets.armv7em.sha512.pairs import (
 FRAME_SIZE = VARIABLES_SIZE
 # STM puts the lowest registers first in memory. The new a and the new e are computed in _TOTAL and
 # _SCRATCH, so those two pairs must be lower than the variables that are stored behind them.
-_TOTAL, _SCRATCH, *_VARIABLES = register_pairs(5)
-_ROUND_OFFSET, _CONSTANT_POINTER, _BLOCK_POINTER = 11, 12, LR
+_TOTAL, _SCRATCH = register_pairs(2)
+_ROUND_OFFSET, _BLOCK_POINTER = 12, LR
+_CONSTANT_POINTER = 10  # unless a reserved register leaves none for it
 
 
 def _load_scheduled(code: Thumb2Listing, pair: Pair, age: int, pointer: int) -> None:
@@ -50,7 +51,7 @@ def _load_scheduled(code: Thumb2Listing, pair: Pair, age: int, pointer: int) -> 
 
 
 def _next_schedule_word(code: Thumb2Listing) -> None:
-    word, (pointer, own_pointer) = _VARIABLES[:2]
+    word, (pointer, own_pointer) = register_pairs(4)[2:]
     code.comment("total = W[t - 16]. In the first 16 rounds that place holds W[t] already.")
     _load_scheduled(code, _TOTAL, BLOCK_WORDS, own_pointer)
     code.emit(isa.compute("cmp", [], [_ROUND_OFFSET], BLOCK_SIZE))
@@ -66,10 +67,21 @@ def _next_schedule_word(code: Thumb2Listing) -> None:
     code.label(".Lscheduled")
 
 
-def _advance_e(code: Thumb2Listing) -> None:
-    e, f, g = _VARIABLES
+def _load_constant(code: Thumb2Listing, reserved: tuple[int, ...]) -> None:
+    if reserved:
+        pointer = _SCRATCH.low
+        code.emit(*isa.address_of(pointer, frame.CONSTANTS_SYMBOL))
+        code.emit(
+            isa.compute("add", [pointer], [pointer, _ROUND_OFFSET]), isa.load(_SCRATCH, pointer)
+        )
+    else:
+        code.emit(isa.load_and_advance(_SCRATCH, _CONSTANT_POINTER, WORD_SIZE))
+
+
+def _advance_e(code: Thumb2Listing, reserved: tuple[int, ...]) -> None:
+    e, f, g = register_pairs(5, reserved)[2:]
     code.heading("total += K[t] + h")
-    code.emit(isa.load_and_advance(_SCRATCH, _CONSTANT_POINTER, WORD_SIZE))
+    _load_constant(code, reserved)
     add(code, _TOTAL, _SCRATCH)
     code.emit(isa.load(_SCRATCH, SP, 7 * WORD_SIZE))
     add(code, _TOTAL, _SCRATCH)
@@ -85,8 +97,8 @@ def _advance_e(code: Thumb2Listing) -> None:
     code.emit(isa.store_multiple(registers_of(_SCRATCH, e, f, g), E_POINTER))
 
 
-def _advance_a(code: Thumb2Listing) -> None:
-    a, b, c = _VARIABLES
+def _advance_a(code: Thumb2Listing, reserved: tuple[int, ...]) -> None:
+    a, b, c = register_pairs(5, reserved)[2:]
     code.heading("total += Maj(a, b, c) = (a & b) + ((a ^ b) & c), as no bit is set in both terms")
     code.emit(isa.load_multiple(registers_of(a, b, c), SP))
     bitwise(code, "ands", _SCRATCH, a, b)
@@ -100,24 +112,26 @@ def _advance_a(code: Thumb2Listing) -> None:
     code.emit(isa.store_multiple(registers_of(_TOTAL, a, b, c), SP))
 
 
-def compression() -> Thumb2Listing:
+def compression(reserved: tuple[int, ...] = ()) -> Thumb2Listing:
     code = Thumb2Listing()
-    frame.enter(code, FRAME_SIZE)
-    frame.copy_state_to_frame(code)
-    code.emit(*isa.address_of(_CONSTANT_POINTER, frame.CONSTANTS_SYMBOL))
+    frame.enter(code, FRAME_SIZE, reserved)
+    frame.copy_state_to_frame(code, reserved)
+    if not reserved:
+        code.comment(f"{register_name(_CONSTANT_POINTER)} will point to K[t].")
+        code.emit(*isa.address_of(_CONSTANT_POINTER, frame.CONSTANTS_SYMBOL))
     code.emit(isa.compute("mov", [_BLOCK_POINTER], [1]))
     code.emit(isa.compute("mov", [_ROUND_OFFSET], [], 0))
     code.heading(
         f"Round t. {register_name(_ROUND_OFFSET)} = 8t and {_TOTAL} = total. "
-        f"{register_name(E_POINTER)} points to e, {register_name(_CONSTANT_POINTER)} to K[t] "
+        f"{register_name(E_POINTER)} points to e "
         f"and {register_name(_BLOCK_POINTER)} to the block."
     )
     code.label(".Lround")
     _next_schedule_word(code)
-    _advance_e(code)
-    _advance_a(code)
+    _advance_e(code, reserved)
+    _advance_a(code, reserved)
     code.emit(isa.compute("add", [_ROUND_OFFSET], [_ROUND_OFFSET], WORD_SIZE))
     code.emit(isa.compute("cmp", [], [_ROUND_OFFSET], ROUNDS * WORD_SIZE))
     code.emit(isa.branch("ne", ".Lround"))
-    frame.add_to_state_and_return(code, FRAME_SIZE)
+    frame.add_to_state_and_return(code, FRAME_SIZE, reserved)
     return aligned(code.lines, is_wide_load)

@@ -39,9 +39,10 @@ from opaquegen.codegen.targets.armv7em.sha512.pairs import (
     bitwise,
     choose,
     register_pairs,
+    usable_registers,
 )
 
-FRAME_SIZE = VARIABLES_SIZE + ROUNDS * WORD_SIZE
+_SCHEDULE_END = VARIABLES_SIZE + ROUNDS * WORD_SIZE
 _CONSTANT_POINTER, _SCHEDULE_POINTER = 12, LR
 _Registers = TypeVar("_Registers")
 
@@ -69,7 +70,7 @@ class _RoundRegisters(NamedTuple):
 class _Slots(Protocol):
     """Storage for the eight working variables, which do not all fit in the core registers."""
 
-    def open(self, code: Thumb2Listing) -> None:
+    def open(self, code: Thumb2Listing, reserved: tuple[int, ...]) -> None:
         """Fill the slots from the state at r0."""
 
     def read(self, code: Thumb2Listing, pair: Pair, slot: int) -> None:
@@ -85,8 +86,8 @@ class _Slots(Protocol):
 class _StackSlots:
     """Keeps the variables in the stack frame."""
 
-    def open(self, code: Thumb2Listing) -> None:
-        frame.copy_state_to_frame(code)
+    def open(self, code: Thumb2Listing, reserved: tuple[int, ...]) -> None:
+        frame.copy_state_to_frame(code, reserved)
 
     def read(self, code: Thumb2Listing, pair: Pair, slot: int) -> None:
         _load(code, pair, SP, slot)
@@ -105,7 +106,7 @@ class _FpuSlots:
     from the FPU do not.
     """
 
-    def open(self, code: Thumb2Listing) -> None:
+    def open(self, code: Thumb2Listing, reserved: tuple[int, ...]) -> None:
         code.emit(isa.transfer_fpu(Access.LOAD, VARIABLES_SIZE // 4, 0))
 
     def read(self, code: Thumb2Listing, pair: Pair, slot: int) -> None:
@@ -117,6 +118,52 @@ class _FpuSlots:
 
     def close(self, code: Thumb2Listing) -> None:
         code.emit(isa.transfer_fpu(Access.STORE, VARIABLES_SIZE // 4, SP))
+
+
+class _ConstantsInRegister:
+    """Keeps the address of K[t] in a register."""
+
+    size = 0
+    place = register_name(_CONSTANT_POINTER)
+
+    def open(self, code: Thumb2Listing) -> None:
+        code.emit(*isa.address_of(_CONSTANT_POINTER, frame.CONSTANTS_SYMBOL))
+
+    def read(self, code: Thumb2Listing, pair: Pair, step: int) -> None:
+        _load(code, pair, _CONSTANT_POINTER, step)
+
+    def advance(self, code: Thumb2Listing, words: int, spare: int) -> None:
+        code.emit(isa.compute("add", [_CONSTANT_POINTER], [_CONSTANT_POINTER], words * WORD_SIZE))
+
+
+class _ConstantsInFrame:
+    """Keeps the address of K[t] after the schedule, when a reserved register leaves none for it."""
+
+    size = 4
+    place = f"[sp, #{_SCHEDULE_END}]"
+
+    def open(self, code: Thumb2Listing) -> None:
+        code.emit(*isa.address_of(0, frame.CONSTANTS_SYMBOL), isa.store([0], SP, _SCHEDULE_END))
+
+    def read(self, code: Thumb2Listing, pair: Pair, step: int) -> None:
+        code.emit(isa.load([pair.low], SP, _SCHEDULE_END))
+        _load(code, pair, pair.low, step)
+
+    def advance(self, code: Thumb2Listing, words: int, spare: int) -> None:
+        code.emit(isa.load([spare], SP, _SCHEDULE_END))
+        code.emit(isa.compute("add", [spare], [spare], words * WORD_SIZE))
+        code.emit(isa.store([spare], SP, _SCHEDULE_END))
+
+
+_Constants = _ConstantsInRegister | _ConstantsInFrame
+
+
+def _constants(reserved: tuple[int, ...]) -> _Constants:
+    return _ConstantsInFrame() if reserved else _ConstantsInRegister()
+
+
+def frame_size(reserved: tuple[int, ...]) -> int:
+    return _SCHEDULE_END + _constants(reserved).size
 
 
 def _load(code: Thumb2Listing, pair: Pair, base: int, index: int) -> None:
@@ -160,7 +207,9 @@ def _schedule_step(code: Thumb2Listing, r: _ScheduleRegisters, step: int) -> _Sc
     return r._replace(w1=r.w16, w2=r.w1, w16=r.w15, w15=r.w2)
 
 
-def _round(code: Thumb2Listing, slots: _Slots, r: _RoundRegisters, step: int) -> _RoundRegisters:
+def _round(
+    code: Thumb2Listing, slots: _Slots, constants: _Constants, r: _RoundRegisters, step: int
+) -> _RoundRegisters:
     code.heading(f"Round t + {step}: {_describe(r, 'a', 'b', 'b_xor_c', 'e')}")
     code.comment("t2 = Maj(a, b, c) = a ^ ((a ^ b) & ~(b ^ c))")
     a_xor_b = r.b
@@ -178,7 +227,7 @@ def _round(code: Thumb2Listing, slots: _Slots, r: _RoundRegisters, step: int) ->
     code.comment("t1 += big_sigma1(e)")
     add_sigma(code, r.t1, BIG_SIGMA1, r.e, scratch)
     code.comment("t1 += K + W")
-    _load(code, scratch, _CONSTANT_POINTER, step)
+    constants.read(code, scratch, step)
     _load(code, r.e, _SCHEDULE_POINTER, step)
     add(code, r.t1, scratch)
     add(code, r.t1, r.e)
@@ -213,11 +262,12 @@ def _repeat_until(code: Thumb2Listing, label: str, index: int, stride: int, spar
     code.emit(isa.branch("ne", label))
 
 
-def _expand_schedule(code: Thumb2Listing) -> None:
+def _expand_schedule(code: Thumb2Listing, reserved: tuple[int, ...]) -> None:
     code.heading("W[0..15] = the block")
     code.emit(_point_at_schedule(_SCHEDULE_POINTER, 0))
-    for count in (11, 11, 10):  # the block's 32 halves, through as many as r2-r12 can hold
-        registers = range(2, 2 + count)
+    free = usable_registers(reserved)[2:]
+    for done in range(0, 2 * BLOCK_WORDS, len(free)):  # the block's 32 halves
+        registers = free[: 2 * BLOCK_WORDS - done]
         code.emit(isa.load_multiple(registers, 1, advances=True))
         code.emit(isa.store_multiple(registers, _SCHEDULE_POINTER, advances=True))
 
@@ -225,7 +275,7 @@ def _expand_schedule(code: Thumb2Listing) -> None:
         f"Compute W[16..{ROUNDS - 1}]. {register_name(_SCHEDULE_POINTER)} points to W[t - 16], "
         "and wN stands for the word N places before the one being computed."
     )
-    first = _ScheduleRegisters(*register_pairs(6))
+    first = _ScheduleRegisters(*register_pairs(6, reserved))
     code.emit(_point_at_schedule(_SCHEDULE_POINTER, 0))
     for pair, age in ((first.w16, 16), (first.w2, 2), (first.w1, 1)):
         _load(code, pair, SP, VARIABLES_SIZE // WORD_SIZE + BLOCK_WORDS - age)
@@ -235,31 +285,32 @@ def _expand_schedule(code: Thumb2Listing) -> None:
     _repeat_until(code, ".Lschedule", ROUNDS - BLOCK_WORDS, stride, first.scratch.low)
 
 
-def _run_rounds(code: Thumb2Listing, slots: _Slots) -> None:
+def _run_rounds(code: Thumb2Listing, slots: _Slots, reserved: tuple[int, ...]) -> None:
+    constants = _constants(reserved)
     code.heading(
-        f"The rounds. {register_name(_CONSTANT_POINTER)} points to K[t], "
+        f"The rounds. {constants.place} points to K[t], "
         f"and {register_name(_SCHEDULE_POINTER)} to W[t]."
     )
-    first = _RoundRegisters(*register_pairs(6))
-    code.emit(*isa.address_of(_CONSTANT_POINTER, frame.CONSTANTS_SYMBOL))
+    first = _RoundRegisters(*register_pairs(6, reserved))
+    constants.open(code)
     code.emit(_point_at_schedule(_SCHEDULE_POINTER, 0))
     for pair, variable in ((first.b_xor_c, "c"), (first.a, "a"), (first.b, "b"), (first.e, "e")):
         slots.read(code, pair, _slot(variable, 0))
     bitwise(code, "eors", first.b_xor_c, first.b_xor_c, first.b)
     code.label(".Lrounds", aligned=True)
-    stride = _unroll(first, lambda registers, step: _round(code, slots, registers, step))
+    stride = _unroll(first, lambda registers, step: _round(code, slots, constants, registers, step))
     code.heading("Advance t, and repeat until all rounds are done.")
-    code.emit(isa.compute("add", [_CONSTANT_POINTER], [_CONSTANT_POINTER], stride * WORD_SIZE))
+    constants.advance(code, stride, first.t1.low)
     _repeat_until(code, ".Lrounds", ROUNDS, stride, first.t1.low)
 
 
-def compression(fpu: bool) -> Thumb2Listing:
+def compression(fpu: bool, reserved: tuple[int, ...] = ()) -> Thumb2Listing:
     code = Thumb2Listing()
     slots: _Slots = _FpuSlots() if fpu else _StackSlots()
-    frame.enter(code, FRAME_SIZE)
-    slots.open(code)
-    _expand_schedule(code)
-    _run_rounds(code, slots)
+    frame.enter(code, frame_size(reserved), reserved)
+    slots.open(code, reserved)
+    _expand_schedule(code, reserved)
+    _run_rounds(code, slots, reserved)
     slots.close(code)
-    frame.add_to_state_and_return(code, FRAME_SIZE)
+    frame.add_to_state_and_return(code, frame_size(reserved), reserved)
     return aligned(code.lines, is_wide_load)
