@@ -69,9 +69,8 @@ def tree(built_once):
 
     def provide(target="cortex-m4", profile="fast", **choices):
         options = codegen.Options(target=target, profile=profile, **choices)
-        name = "-".join(
-            [target, profile, options.scalar_reduction, str(options.wipe), *options.only]
-        )
+        words = [target, profile, options.scalar_reduction, str(options.wipe), *options.only]
+        name = "-".join(filter(None, [*words, options.reserve]))
         return built_once(name, lambda folder: codegen.generate(folder, options))
 
     return provide

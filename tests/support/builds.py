@@ -53,6 +53,7 @@ def arm_build(tree, built_once):
         core = core_of(Options(target, profile))
         if fpu is not None:
             core = replace(core, hard_float=fpu)
+        flags = (*Options(target, **choices).recipe.target.required_flags, *flags)
         toolchain = toolchain_or_skip(compiler, level=level, core=core, lto=lto, flags=flags)
         name = f"arm-{source.name}-{hashlib.sha256(repr(toolchain).encode()).hexdigest()[:8]}"
         folder = built_once(name, lambda folder: toolchain.build_tree(source, folder))

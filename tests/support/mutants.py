@@ -9,10 +9,10 @@ def assembly_files(tree):
 
 
 def instructions(files, symbol):
-    """The lines of a function, without comments and with single spaces."""
+    """The lines of a function, without comments or frame information, and with single spaces."""
     body = _function(files, symbol)[1][1]
     lines = (" ".join(line.partition("@")[0].split()) for line in body.splitlines())
-    return [line for line in lines if line]
+    return [line for line in lines if line and not line.startswith(".cfi_")]
 
 
 def with_instructions(files, symbol, lines):

@@ -10,20 +10,35 @@
     .syntax unified
     .thumb
 
-/* No function takes a floating-point argument, so the code suits either calling convention. */
-    .eabi_attribute Tag_ABI_VFP_args, 3
+/* A linker compares these attributes between objects, and may refuse to mix those that differ. */
+    .eabi_attribute Tag_ABI_align_preserved, 1 /* sp is 8-byte aligned at each call into C */
+    .eabi_attribute Tag_ABI_VFP_args, 3        /* no float is passed, so either float ABI suits */
+    .eabi_attribute Tag_ABI_PCS_RO_data, 1     /* no constant is found by its absolute address */
+    .eabi_attribute Tag_ABI_PCS_RW_data, 3     /* there is no static variable */
 
-/* A section for each function lets the linker drop those that are unused. Cycle counts rely on
- * the word alignment. */
+/* GNU ld warns if only some objects say that the stack need not be executable. So say it exactly
+ * when this compiler's C objects do: Clang's always, and GCC's only for Linux. */
+#if defined(__clang__) || defined(__linux__)
+    .section .note.GNU-stack, "", %progbits
+#endif
+
+/* The .cfi directives are for debuggers. Their section is not loaded, so they cost no flash. */
+    .cfi_sections .debug_frame
+
+/* A section for each function lets the linker drop those that are unused. Its flags are "ax" and
+ * SHF_ARM_PURECODE: nothing reads the code as data, so it can be in execute-only flash. Cycle
+ * counts rely on the word alignment. */
     .macro FUNCTION name
-    .section .text.\name, "ax", %progbits
+    .section .text.\name, "0x20000006", %progbits
     .balign 4
     .global \name
     .type \name, %function
     .thumb_func
 \name:
+    .cfi_startproc
     .endm
 
     .macro END name
+    .cfi_endproc
     .size \name, . - \name
     .endm

@@ -4,6 +4,8 @@
 @ The public functions. Each calls its C body, which does the work, and then leaves through
 @ og_wipe_and_return. Wiping after the body has returned also clears what C code cannot reach:
 @ the compiler's temporaries, saved registers and the flags.
+@ Each finds its depth, which og_wipe.c defines, relative to pc: at the ADD, pc reads as the address
+@ of the MOVW plus 12. So the code holds no data, and runs at any address.
 
 @ og_wipe_and_return: end a public function. Private convention: not callable from C.
 @ In:       r0 = the result; r1 -> bytes of stack to zero; r4 -> the entry's saved r4 and lr
@@ -11,6 +13,9 @@
 @ It is safe with interrupts. The registers are cleared first, so an interrupt during the wipe
 @ saves no secret on the stack. The zeros are written by PUSH, so no store goes below sp.
 FUNCTION og_wipe_and_return
+    .cfi_def_cfa r4, 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     push    {r0, r1}
     bl      og_clear_fpu
     pop     {r0, r1}
@@ -32,435 +37,629 @@ END og_wipe_and_return
 
 FUNCTION og_argon2id
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #16]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     ldrd    r12, lr, [r4, #8]
     push    {r12, lr}
+    .cfi_def_cfa_offset 24
     bl      og_argon2id_body
-    ldr     r1, =og_argon2id_depth
+    movw    r1, #:lower16:(og_argon2id_depth - (. + 12))
+    movt    r1, #:upper16:(og_argon2id_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_argon2id
 
 FUNCTION og_argon2id_stretch
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_argon2id_stretch_body
-    ldr     r1, =og_argon2id_stretch_depth
+    movw    r1, #:lower16:(og_argon2id_stretch_depth - (. + 12))
+    movt    r1, #:upper16:(og_argon2id_stretch_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_argon2id_stretch
 
 FUNCTION og_aucpace_client_register
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #8]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     bl      og_aucpace_client_register_body
-    ldr     r1, =og_aucpace_client_register_depth
+    movw    r1, #:lower16:(og_aucpace_client_register_depth - (. + 12))
+    movt    r1, #:upper16:(og_aucpace_client_register_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_aucpace_client_register
 
 FUNCTION og_aucpace_client_login_start
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #16]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     ldrd    r12, lr, [r4, #8]
     push    {r12, lr}
+    .cfi_def_cfa_offset 24
     bl      og_aucpace_client_login_start_body
-    ldr     r1, =og_aucpace_client_login_start_depth
+    movw    r1, #:lower16:(og_aucpace_client_login_start_depth - (. + 12))
+    movt    r1, #:upper16:(og_aucpace_client_login_start_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_aucpace_client_login_start
 
 FUNCTION og_aucpace_client_login_respond
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #24]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     ldrd    r12, lr, [r4, #16]
     push    {r12, lr}
+    .cfi_def_cfa_offset 24
     ldrd    r12, lr, [r4, #8]
     push    {r12, lr}
+    .cfi_def_cfa_offset 32
     bl      og_aucpace_client_login_respond_body
-    ldr     r1, =og_aucpace_client_login_respond_depth
+    movw    r1, #:lower16:(og_aucpace_client_login_respond_depth - (. + 12))
+    movt    r1, #:upper16:(og_aucpace_client_login_respond_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_aucpace_client_login_respond
 
 FUNCTION og_aucpace_client_login_finish
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_aucpace_client_login_finish_body
-    ldr     r1, =og_aucpace_client_login_finish_depth
+    movw    r1, #:lower16:(og_aucpace_client_login_finish_depth - (. + 12))
+    movt    r1, #:upper16:(og_aucpace_client_login_finish_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_aucpace_client_login_finish
 
 FUNCTION og_aucpace_server_check_record
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_aucpace_server_check_record_body
-    ldr     r1, =og_aucpace_server_check_record_depth
+    movw    r1, #:lower16:(og_aucpace_server_check_record_depth - (. + 12))
+    movt    r1, #:upper16:(og_aucpace_server_check_record_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_aucpace_server_check_record
 
 FUNCTION og_aucpace_server_import
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_aucpace_server_import_body
-    ldr     r1, =og_aucpace_server_import_depth
+    movw    r1, #:lower16:(og_aucpace_server_import_depth - (. + 12))
+    movt    r1, #:upper16:(og_aucpace_server_import_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_aucpace_server_import
 
 FUNCTION og_aucpace_server_make_partial
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_aucpace_server_make_partial_body
-    ldr     r1, =og_aucpace_server_make_partial_depth
+    movw    r1, #:lower16:(og_aucpace_server_make_partial_depth - (. + 12))
+    movt    r1, #:upper16:(og_aucpace_server_make_partial_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_aucpace_server_make_partial
 
 FUNCTION og_aucpace_server_fake_record
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #8]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     bl      og_aucpace_server_fake_record_body
-    ldr     r1, =og_aucpace_server_fake_record_depth
+    movw    r1, #:lower16:(og_aucpace_server_fake_record_depth - (. + 12))
+    movt    r1, #:upper16:(og_aucpace_server_fake_record_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_aucpace_server_fake_record
 
 FUNCTION og_aucpace_server_login_start
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #24]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     ldrd    r12, lr, [r4, #16]
     push    {r12, lr}
+    .cfi_def_cfa_offset 24
     ldrd    r12, lr, [r4, #8]
     push    {r12, lr}
+    .cfi_def_cfa_offset 32
     bl      og_aucpace_server_login_start_body
-    ldr     r1, =og_aucpace_server_login_start_depth
+    movw    r1, #:lower16:(og_aucpace_server_login_start_depth - (. + 12))
+    movt    r1, #:upper16:(og_aucpace_server_login_start_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_aucpace_server_login_start
 
 FUNCTION og_aucpace_server_login_finish
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #8]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     bl      og_aucpace_server_login_finish_body
-    ldr     r1, =og_aucpace_server_login_finish_depth
+    movw    r1, #:lower16:(og_aucpace_server_login_finish_depth - (. + 12))
+    movt    r1, #:upper16:(og_aucpace_server_login_finish_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_aucpace_server_login_finish
 
 FUNCTION og_cpace_x25519_start
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #8]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     bl      og_cpace_x25519_start_body
-    ldr     r1, =og_cpace_x25519_start_depth
+    movw    r1, #:lower16:(og_cpace_x25519_start_depth - (. + 12))
+    movt    r1, #:upper16:(og_cpace_x25519_start_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_cpace_x25519_start
 
 FUNCTION og_cpace_ristretto255_start
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #8]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     bl      og_cpace_ristretto255_start_body
-    ldr     r1, =og_cpace_ristretto255_start_depth
+    movw    r1, #:lower16:(og_cpace_ristretto255_start_depth - (. + 12))
+    movt    r1, #:upper16:(og_cpace_ristretto255_start_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_cpace_ristretto255_start
 
 FUNCTION og_cpace_x25519_finish
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #16]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     ldrd    r12, lr, [r4, #8]
     push    {r12, lr}
+    .cfi_def_cfa_offset 24
     bl      og_cpace_x25519_finish_body
-    ldr     r1, =og_cpace_x25519_finish_depth
+    movw    r1, #:lower16:(og_cpace_x25519_finish_depth - (. + 12))
+    movt    r1, #:upper16:(og_cpace_x25519_finish_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_cpace_x25519_finish
 
 FUNCTION og_cpace_ristretto255_finish
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #16]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     ldrd    r12, lr, [r4, #8]
     push    {r12, lr}
+    .cfi_def_cfa_offset 24
     bl      og_cpace_ristretto255_finish_body
-    ldr     r1, =og_cpace_ristretto255_finish_depth
+    movw    r1, #:lower16:(og_cpace_ristretto255_finish_depth - (. + 12))
+    movt    r1, #:upper16:(og_cpace_ristretto255_finish_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_cpace_ristretto255_finish
 
 FUNCTION og_cpace_confirm_start
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #8]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     bl      og_cpace_confirm_start_body
-    ldr     r1, =og_cpace_confirm_start_depth
+    movw    r1, #:lower16:(og_cpace_confirm_start_depth - (. + 12))
+    movt    r1, #:upper16:(og_cpace_confirm_start_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_cpace_confirm_start
 
 FUNCTION og_cpace_confirm_finish
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_cpace_confirm_finish_body
-    ldr     r1, =og_cpace_confirm_finish_depth
+    movw    r1, #:lower16:(og_cpace_confirm_finish_depth - (. + 12))
+    movt    r1, #:upper16:(og_cpace_confirm_finish_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_cpace_confirm_finish
 
 FUNCTION og_stretch_identity
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_stretch_identity_body
-    ldr     r1, =og_stretch_identity_depth
+    movw    r1, #:lower16:(og_stretch_identity_depth - (. + 12))
+    movt    r1, #:upper16:(og_stretch_identity_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_stretch_identity
 
 FUNCTION og_opaque_client_register_start
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #8]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     bl      og_opaque_client_register_start_body
-    ldr     r1, =og_opaque_client_register_start_depth
+    movw    r1, #:lower16:(og_opaque_client_register_start_depth - (. + 12))
+    movt    r1, #:upper16:(og_opaque_client_register_start_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_opaque_client_register_start
 
 FUNCTION og_opaque_client_register_finish
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #16]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     ldrd    r12, lr, [r4, #8]
     push    {r12, lr}
+    .cfi_def_cfa_offset 24
     bl      og_opaque_client_register_finish_body
-    ldr     r1, =og_opaque_client_register_finish_depth
+    movw    r1, #:lower16:(og_opaque_client_register_finish_depth - (. + 12))
+    movt    r1, #:upper16:(og_opaque_client_register_finish_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_opaque_client_register_finish
 
 FUNCTION og_opaque_client_login_start
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #8]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     bl      og_opaque_client_login_start_body
-    ldr     r1, =og_opaque_client_login_start_depth
+    movw    r1, #:lower16:(og_opaque_client_login_start_depth - (. + 12))
+    movt    r1, #:upper16:(og_opaque_client_login_start_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_opaque_client_login_start
 
 FUNCTION og_opaque_client_login_finish
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #16]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     ldrd    r12, lr, [r4, #8]
     push    {r12, lr}
+    .cfi_def_cfa_offset 24
     bl      og_opaque_client_login_finish_body
-    ldr     r1, =og_opaque_client_login_finish_depth
+    movw    r1, #:lower16:(og_opaque_client_login_finish_depth - (. + 12))
+    movt    r1, #:upper16:(og_opaque_client_login_finish_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_opaque_client_login_finish
 
 FUNCTION og_opaque_server_keygen
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_opaque_server_keygen_body
-    ldr     r1, =og_opaque_server_keygen_depth
+    movw    r1, #:lower16:(og_opaque_server_keygen_depth - (. + 12))
+    movt    r1, #:upper16:(og_opaque_server_keygen_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_opaque_server_keygen
 
 FUNCTION og_opaque_server_import
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_opaque_server_import_body
-    ldr     r1, =og_opaque_server_import_depth
+    movw    r1, #:lower16:(og_opaque_server_import_depth - (. + 12))
+    movt    r1, #:upper16:(og_opaque_server_import_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_opaque_server_import
 
 FUNCTION og_opaque_server_register_start
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #8]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     bl      og_opaque_server_register_start_body
-    ldr     r1, =og_opaque_server_register_start_depth
+    movw    r1, #:lower16:(og_opaque_server_register_start_depth - (. + 12))
+    movt    r1, #:upper16:(og_opaque_server_register_start_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_opaque_server_register_start
 
 FUNCTION og_opaque_server_register_finish
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_opaque_server_register_finish_body
-    ldr     r1, =og_opaque_server_register_finish_depth
+    movw    r1, #:lower16:(og_opaque_server_register_finish_depth - (. + 12))
+    movt    r1, #:upper16:(og_opaque_server_register_finish_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_opaque_server_register_finish
 
 FUNCTION og_opaque_server_fake_record
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_opaque_server_fake_record_body
-    ldr     r1, =og_opaque_server_fake_record_depth
+    movw    r1, #:lower16:(og_opaque_server_fake_record_depth - (. + 12))
+    movt    r1, #:upper16:(og_opaque_server_fake_record_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_opaque_server_fake_record
 
 FUNCTION og_opaque_server_login_start
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     ldrd    r12, lr, [r4, #24]      @ pass on the stack arguments, keeping sp 8-aligned
     push    {r12, lr}
+    .cfi_def_cfa_offset 16
     ldrd    r12, lr, [r4, #16]
     push    {r12, lr}
+    .cfi_def_cfa_offset 24
     ldrd    r12, lr, [r4, #8]
     push    {r12, lr}
+    .cfi_def_cfa_offset 32
     bl      og_opaque_server_login_start_body
-    ldr     r1, =og_opaque_server_login_start_depth
+    movw    r1, #:lower16:(og_opaque_server_login_start_depth - (. + 12))
+    movt    r1, #:upper16:(og_opaque_server_login_start_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_opaque_server_login_start
 
 FUNCTION og_opaque_server_login_finish
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_opaque_server_login_finish_body
-    ldr     r1, =og_opaque_server_login_finish_depth
+    movw    r1, #:lower16:(og_opaque_server_login_finish_depth - (. + 12))
+    movt    r1, #:upper16:(og_opaque_server_login_finish_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_opaque_server_login_finish
 
 FUNCTION og_ristretto255_validate
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_ristretto255_validate_body
-    ldr     r1, =og_ristretto255_validate_depth
+    movw    r1, #:lower16:(og_ristretto255_validate_depth - (. + 12))
+    movt    r1, #:upper16:(og_ristretto255_validate_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_ristretto255_validate
 
 FUNCTION og_ristretto255_add
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_ristretto255_add_body
-    ldr     r1, =og_ristretto255_add_depth
+    movw    r1, #:lower16:(og_ristretto255_add_depth - (. + 12))
+    movt    r1, #:upper16:(og_ristretto255_add_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_ristretto255_add
 
 FUNCTION og_ristretto255_sub
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_ristretto255_sub_body
-    ldr     r1, =og_ristretto255_sub_depth
+    movw    r1, #:lower16:(og_ristretto255_sub_depth - (. + 12))
+    movt    r1, #:upper16:(og_ristretto255_sub_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_ristretto255_sub
 
 FUNCTION og_ristretto255_mul
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_ristretto255_mul_body
-    ldr     r1, =og_ristretto255_mul_depth
+    movw    r1, #:lower16:(og_ristretto255_mul_depth - (. + 12))
+    movt    r1, #:upper16:(og_ristretto255_mul_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_ristretto255_mul
 
 FUNCTION og_ristretto255_mul_base
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_ristretto255_mul_base_body
     movs    r0, #0                  @ there is no result, so r0 is scratch
-    ldr     r1, =og_ristretto255_mul_base_depth
+    movw    r1, #:lower16:(og_ristretto255_mul_base_depth - (. + 12))
+    movt    r1, #:upper16:(og_ristretto255_mul_base_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_ristretto255_mul_base
 
 FUNCTION og_ristretto255_from_hash
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_ristretto255_from_hash_body
     movs    r0, #0                  @ there is no result, so r0 is scratch
-    ldr     r1, =og_ristretto255_from_hash_depth
+    movw    r1, #:lower16:(og_ristretto255_from_hash_depth - (. + 12))
+    movt    r1, #:upper16:(og_ristretto255_from_hash_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_ristretto255_from_hash
 
 FUNCTION og_scalar_reduce
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_scalar_reduce_body
     movs    r0, #0                  @ there is no result, so r0 is scratch
-    ldr     r1, =og_scalar_reduce_depth
+    movw    r1, #:lower16:(og_scalar_reduce_depth - (. + 12))
+    movt    r1, #:upper16:(og_scalar_reduce_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_scalar_reduce
 
 FUNCTION og_scalar_mul
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_scalar_mul_body
     movs    r0, #0                  @ there is no result, so r0 is scratch
-    ldr     r1, =og_scalar_mul_depth
+    movw    r1, #:lower16:(og_scalar_mul_depth - (. + 12))
+    movt    r1, #:upper16:(og_scalar_mul_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_scalar_mul
 
 FUNCTION og_scalar_invert
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_scalar_invert_body
     movs    r0, #0                  @ there is no result, so r0 is scratch
-    ldr     r1, =og_scalar_invert_depth
+    movw    r1, #:lower16:(og_scalar_invert_depth - (. + 12))
+    movt    r1, #:upper16:(og_scalar_invert_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_scalar_invert
 
 FUNCTION og_x25519
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_x25519_body
-    ldr     r1, =og_x25519_depth
+    movw    r1, #:lower16:(og_x25519_depth - (. + 12))
+    movt    r1, #:upper16:(og_x25519_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_x25519
 
 FUNCTION og_x25519_base
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     mov     r4, sp
     bl      og_x25519_base_body
     movs    r0, #0                  @ there is no result, so r0 is scratch
-    ldr     r1, =og_x25519_base_depth
+    movw    r1, #:lower16:(og_x25519_base_depth - (. + 12))
+    movt    r1, #:upper16:(og_x25519_base_depth - (. + 8))
+    add     r1, pc
     b.w     og_wipe_and_return
-    .ltorg
 END og_x25519_base

@@ -14,6 +14,8 @@
 FUNCTION og_fe_mul_regs
     @ t = a * b. Column 5 is summed in t5, u5 and so on.
     str     lr, [sp, #-40]!           @ return address
+    .cfi_def_cfa_offset 40
+    .cfi_offset lr, -40
     ldr     r7, [r1]                  @ a0
     ldr     r0, [r2]                  @ b0
     ldr     r4, [r2, #4]              @ b1
@@ -154,6 +156,8 @@ END og_fe_mul_regs
 FUNCTION og_fe_mul_acc_regs
     @ t = a * b. Column 5 is summed in t5, u5 and so on.
     str     lr, [sp, #-44]!           @ return address
+    .cfi_def_cfa_offset 44
+    .cfi_offset lr, -44
     ldr     r9, [r8, #4]              @ b1
     ldr     r10, [r8]                 @ b0
     ldr     r11, [r8, #8]             @ b2
@@ -291,6 +295,8 @@ END og_fe_mul_acc_regs
 FUNCTION og_fe_sqr_regs
     @ t = a^2, taking the cross products from d = 2a. Column 5 is summed in t5, u5 and so on.
     str     lr, [sp, #-20]!           @ return address
+    .cfi_def_cfa_offset 20
+    .cfi_offset lr, -20
     umull   r11, r10, r1, r0          @ t1, t2 = a1 * a0
     mov     r8, #0
     umaal   r10, r8, r1, r1           @ t2, t3 = a1 * a1 + t2
@@ -411,7 +417,7 @@ END og_fe_add_regs
 
 @ og_fe_negate_if_regs: negate on a secret condition in GF(p). Private convention: not callable from
 @ C.
-@ In:       r0-r7 = a; r9 = bit; low word first
+@ In:       r0-r7 = a; r10 = bit; low word first
 @ Requires: a loose; bit 0 or 1
 @ Out:      r0-r7 = r
 @ Ensures:  r = (bit ? -a : a) (mod p), r loose
@@ -420,7 +426,7 @@ END og_fe_add_regs
 @ Timing:   no branch or address depends on a, bit; 24 cycles (modelled, zero wait states)
 FUNCTION og_fe_negate_if_regs
     @ if bit: r = ~a - 37, as ~a = 2^256 - 1 - a
-    rsb     r8, r9, #0                @ mask = -bit
+    rsb     r8, r10, #0               @ mask = -bit
     eor     r0, r0, r8                @ w0 = a0 ^ mask
     eor     r1, r1, r8                @ w1 = a1 ^ mask
     eor     r2, r2, r8                @ w2 = a2 ^ mask
@@ -488,7 +494,7 @@ END og_fe_sub_regs
 
 @ og_fe_scale_add_regs: multiply by a small number and add in GF(p). Private convention: not
 @ callable from C.
-@ In:       r0-r7 = a; r8 -> b (8 aligned words); r9 = k; low word first
+@ In:       r0-r7 = a; r8 -> b (8 aligned words); r10 = k; low word first
 @ Requires: a, b loose; k below 2^20
 @ Out:      r0-r7 = r
 @ Ensures:  r = k * a + b (mod p), r loose
@@ -497,27 +503,27 @@ END og_fe_sub_regs
 @ Timing:   no branch or address depends on a, b, k; 35 cycles (modelled, zero wait states)
 FUNCTION og_fe_scale_add_regs
     @ top word first: excess = its bits from 2^255 up
-    lsl     r12, r9, #1               @ twice_k = k << 1
-    ldr     r10, [r8, #28]            @ b7
-    mov     r11, r10
-    umaal   r10, r11, r12, r7         @ twice_top, excess = twice_k * a7 + b7 + b7
+    lsl     r12, r10, #1              @ twice_k = k << 1
+    ldr     r9, [r8, #28]             @ b7
+    mov     r11, r9
+    umaal   r9, r11, r12, r7          @ twice_top, excess = twice_k * a7 + b7 + b7
 
     @ r = the other words + 19 * excess
     movs    r7, #19
     mul     r7, r11, r7               @ folded = excess * 19
     ldm     r8!, {r11, r12}           @ b0 to b1
-    umaal   r11, r7, r9, r0           @ w0, carry = k * a0 + b0 + folded
-    umaal   r12, r7, r9, r1           @ w1, carry = k * a1 + b1 + carry
+    umaal   r11, r7, r10, r0          @ w0, carry = k * a0 + b0 + folded
+    umaal   r12, r7, r10, r1          @ w1, carry = k * a1 + b1 + carry
     ldm     r8!, {r0, r1}             @ b2 to b3
-    umaal   r0, r7, r9, r2            @ w2, carry = k * a2 + b2 + carry
-    umaal   r1, r7, r9, r3            @ w3, carry = k * a3 + b3 + carry
+    umaal   r0, r7, r10, r2           @ w2, carry = k * a2 + b2 + carry
+    umaal   r1, r7, r10, r3           @ w3, carry = k * a3 + b3 + carry
     ldr     r3, [r8]                  @ b4
     ldr     r2, [r8, #4]              @ b5
     ldr     r8, [r8, #8]              @ b6
-    umaal   r3, r7, r9, r4            @ w4, carry = k * a4 + b4 + carry
-    umaal   r2, r7, r9, r5            @ w5, carry = k * a5 + b5 + carry
-    umaal   r8, r7, r9, r6            @ w6, carry = k * a6 + b6 + carry
-    add     r7, r7, r10, lsr #1       @ w7 = carry + top
+    umaal   r3, r7, r10, r4           @ w4, carry = k * a4 + b4 + carry
+    umaal   r2, r7, r10, r5           @ w5, carry = k * a5 + b5 + carry
+    umaal   r8, r7, r10, r6           @ w6, carry = k * a6 + b6 + carry
+    add     r7, r7, r9, lsr #1        @ w7 = carry + top
     mov     r4, r3
     mov     r3, r1
     mov     r1, r12
@@ -605,7 +611,7 @@ END og_fe_sub_reversed_regs
 
 @ og_fe_scale_add_reversed_regs: multiply by a small number and add in GF(p). Private convention:
 @ not callable from C.
-@ In:       r0-r7 = b; r8 -> a (8 aligned words); r9 = k; low word first
+@ In:       r0-r7 = b; r8 -> a (8 aligned words); r10 = k; low word first
 @ Requires: b, a loose; k below 2^20
 @ Out:      r0-r7 = r
 @ Ensures:  r = k * a + b (mod p), r loose
@@ -614,27 +620,27 @@ END og_fe_sub_reversed_regs
 @ Timing:   no branch or address depends on b, a, k; 28 cycles (modelled, zero wait states)
 FUNCTION og_fe_scale_add_reversed_regs
     @ top word first: excess = its bits from 2^255 up
-    lsl     r10, r9, #1               @ twice_k = k << 1
+    lsl     r9, r10, #1               @ twice_k = k << 1
     mov.w   r11, r7
     ldr     r12, [r8, #28]            @ a7
-    umaal   r7, r11, r10, r12         @ twice_top, excess = twice_k * a7 + b7 + b7
+    umaal   r7, r11, r9, r12          @ twice_top, excess = twice_k * a7 + b7 + b7
 
     @ r = the other words + 19 * excess
-    mov     r10, #19
-    mul     r10, r11, r10             @ folded = excess * 19
+    mov     r9, #19
+    mul     r9, r11, r9               @ folded = excess * 19
     ldm     r8!, {r11, r12}           @ a0 to a1
-    umaal   r0, r10, r9, r11          @ w0, carry = k * a0 + b0 + folded
-    umaal   r1, r10, r9, r12          @ w1, carry = k * a1 + b1 + carry
+    umaal   r0, r9, r10, r11          @ w0, carry = k * a0 + b0 + folded
+    umaal   r1, r9, r10, r12          @ w1, carry = k * a1 + b1 + carry
     ldm     r8!, {r11, r12}           @ a2 to a3
-    umaal   r2, r10, r9, r11          @ w2, carry = k * a2 + b2 + carry
-    umaal   r3, r10, r9, r12          @ w3, carry = k * a3 + b3 + carry
+    umaal   r2, r9, r10, r11          @ w2, carry = k * a2 + b2 + carry
+    umaal   r3, r9, r10, r12          @ w3, carry = k * a3 + b3 + carry
     ldr     r11, [r8]                 @ a4
     ldr     r12, [r8, #4]             @ a5
     ldr     r8, [r8, #8]              @ a6
-    umaal   r4, r10, r9, r11          @ w4, carry = k * a4 + b4 + carry
-    umaal   r5, r10, r9, r12          @ w5, carry = k * a5 + b5 + carry
-    umaal   r6, r10, r9, r8           @ w6, carry = k * a6 + b6 + carry
-    add     r7, r10, r7, lsr #1       @ w7 = carry + top
+    umaal   r4, r9, r10, r11          @ w4, carry = k * a4 + b4 + carry
+    umaal   r5, r9, r10, r12          @ w5, carry = k * a5 + b5 + carry
+    umaal   r6, r9, r10, r8           @ w6, carry = k * a6 + b6 + carry
+    add     r7, r9, r7, lsr #1        @ w7 = carry + top
     bx      lr
 END og_fe_scale_add_reversed_regs
 
@@ -776,7 +782,7 @@ END og_fe_is_zero_regs
 
 @ og_fe_select_regs: choose an element on a secret condition. Private convention: not callable from
 @ C.
-@ In:       r0-r7 = a; r8 -> b (8 aligned words); r9 = bit; low word first
+@ In:       r0-r7 = a; r8 -> b (8 aligned words); r10 = bit; low word first
 @ Requires: a, b loose; bit 0 or 1
 @ Out:      r0-r7 = r
 @ Ensures:  r = (bit ? b : a), r loose
@@ -785,7 +791,7 @@ END og_fe_is_zero_regs
 @ Timing:   no branch or address depends on a, b, bit; 23 cycles (modelled, zero wait states)
 FUNCTION og_fe_select_regs
     @ r = b if bit is set, and otherwise a
-    rsb     r9, r9, #0
+    rsb     r9, r10, #0
     uadd8   r9, r9, r9
     ldm     r8!, {r9-r12}             @ b0 to b3
     sel     r0, r9, r0                @ w0 = bit ? b0 : a0
@@ -802,7 +808,7 @@ END og_fe_select_regs
 
 @ og_fe_lookup8_regs: fetch the element at a secret index, reading all 8. Private convention: not
 @ callable from C.
-@ In:       r8 -> table (8 x 8 aligned words); r9 = index; low word first
+@ In:       r8 -> table (8 x 8 aligned words); r10 = index; low word first
 @ Requires: table loose; index below 8
 @ Out:      r0-r7 = r
 @ Ensures:  r = table[index], r loose
@@ -812,8 +818,10 @@ END og_fe_select_regs
 FUNCTION og_fe_lookup8_regs
     @ r = table[1] unless index < 1
     str     lr, [sp, #-4]!            @ return address
+    .cfi_def_cfa_offset 4
+    .cfi_offset lr, -4
     mov     r0, #0x80808080
-    ror     r0, r0, r9
+    ror     r0, r0, r10
     sub     r1, r0, #0x01010101
     orrs.w  r0, r0, r1
     uadd8   r0, r0, r0                @ distance = index - 1
@@ -964,6 +972,16 @@ END og_fe_lookup8_regs
 @ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_mul
     push    {r0-r2, r4-r11, lr}
+    .cfi_def_cfa_offset 48
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
 
     @ r = a * b: tight
     ldr     r1, [sp, #4]              @ a
@@ -973,6 +991,7 @@ FUNCTION og_fe_mul
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #12
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_fe_mul
 
@@ -982,7 +1001,18 @@ END og_fe_mul
 @ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_sqr
     push    {r0, r1, r4-r11, lr}
+    .cfi_def_cfa_offset 44
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #4
+    .cfi_def_cfa_offset 48
 
     @ r = a^2: tight
     ldr     r0, [sp, #8]              @ a
@@ -992,6 +1022,7 @@ FUNCTION og_fe_sqr
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #12
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_fe_sqr
 
@@ -1001,6 +1032,16 @@ END og_fe_sqr
 @ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_add
     push    {r0-r2, r4-r11, lr}
+    .cfi_def_cfa_offset 48
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
 
     @ r = a + b: tight
     ldr     r0, [sp, #4]              @ a
@@ -1011,6 +1052,7 @@ FUNCTION og_fe_add
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #12
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_fe_add
 
@@ -1020,16 +1062,27 @@ END og_fe_add
 @ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_negate_if
     push    {r0-r2, r4-r11, lr}
+    .cfi_def_cfa_offset 48
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
 
     @ r = negate_if(bit, a): loose
     ldr     r0, [sp, #4]              @ a
     ldm     r0, {r0-r7}
-    ldr     r9, [sp, #8]              @ bit
+    ldr     r10, [sp, #8]             @ bit
     bl      og_fe_negate_if_regs
     ldr     r8, [sp]                  @ r
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #12
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_fe_negate_if
 
@@ -1039,6 +1092,16 @@ END og_fe_negate_if
 @ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_sub
     push    {r0-r2, r4-r11, lr}
+    .cfi_def_cfa_offset 48
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
 
     @ r = a - b: loose
     ldr     r0, [sp, #4]              @ a
@@ -1049,6 +1112,7 @@ FUNCTION og_fe_sub
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #12
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_fe_sub
 
@@ -1058,7 +1122,18 @@ END og_fe_sub
 @ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_reduce
     push    {r0, r1, r4-r11, lr}
+    .cfi_def_cfa_offset 44
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #4
+    .cfi_def_cfa_offset 48
 
     @ r = reduce(a): canonical
     ldr     r0, [sp, #8]              @ a
@@ -1068,5 +1143,6 @@ FUNCTION og_fe_reduce
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #12
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_fe_reduce

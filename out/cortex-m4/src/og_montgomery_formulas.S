@@ -35,7 +35,18 @@ fe_0:
 @ Stack: 248 bytes plus what its callees use, left holding secrets.
 FUNCTION og_ladder_step
     push    {r0-r11, lr}
+    .cfi_def_cfa_offset 52
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #196
+    .cfi_def_cfa_offset 248
 
     @ a = p.x2 + p.z2: tight
     ldr     r0, [sp, #200]            @ p
@@ -115,7 +126,7 @@ FUNCTION og_ladder_step
     @ a_2 = select(swap, c, a): tight
     ldm     sp, {r0-r7}               @ a
     add     r8, sp, #64               @ c
-    ldr     r9, [sp, #208]            @ swap
+    ldr     r10, [sp, #208]           @ swap
     bl      og_fe_select_regs
 
     @ aa = a_2^2: tight
@@ -126,7 +137,7 @@ FUNCTION og_ladder_step
     add     r0, sp, #32               @ b
     ldm     r0, {r0-r7}
     add     r8, sp, #128              @ d
-    ldr     r9, [sp, #208]            @ swap
+    ldr     r10, [sp, #208]           @ swap
     bl      og_fe_select_regs
 
     @ bb = b_2^2: tight
@@ -142,8 +153,8 @@ FUNCTION og_ladder_step
 
     @ 121665 * e + aa: loose
     add     r8, sp, #0                @ aa
-    movw    r9, #0xdb41
-    movt    r9, #1                    @ 121665
+    movw    r10, #0xdb41
+    movt    r10, #1                   @ 121665
     bl      og_fe_scale_add_regs
 
     @ z2 = e * (121665 * e + aa): tight
@@ -161,6 +172,7 @@ FUNCTION og_ladder_step
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #212
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_ladder_step
 
@@ -171,14 +183,25 @@ END og_ladder_step
 @ Stack: 152 bytes plus what its callees use, left holding secrets.
 FUNCTION og_ladder_finish
     push    {r0-r2, r4-r11, lr}
+    .cfi_def_cfa_offset 48
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #104
+    .cfi_def_cfa_offset 152
 
     @ select(swap, p.x3, p.x2): loose
     ldr     r0, [sp, #108]            @ p
     ldm.w   r0, {r0-r7}
     ldr     r8, [sp, #108]            @ p
     add     r8, r8, #64               @   .x3
-    ldr     r9, [sp, #112]            @ swap
+    ldr     r10, [sp, #112]           @ swap
     bl      og_fe_select_regs
     add     r8, sp, #4                @ select(swap, p.x3, p.x2)
     stm     r8, {r0-r7}
@@ -189,7 +212,7 @@ FUNCTION og_ladder_finish
     ldm.w   r0, {r0-r7}
     ldr     r8, [sp, #108]            @ p
     add     r8, r8, #96               @   .z3
-    ldr     r9, [sp, #112]            @ swap
+    ldr     r10, [sp, #112]           @ swap
     bl      og_fe_select_regs
     add     r8, sp, #36               @ value
     stm     r8, {r0-r7}
@@ -202,12 +225,12 @@ FUNCTION og_ladder_finish
     @ pow_p58(value)^(2^3): tight
     add     r0, sp, #68               @ pow_p58(value)
     ldm     r0, {r0-r7}
-    movw    r9, #3
+    movw    r10, #3
 1:
-    str     r9, [sp]                  @ squarings left
+    str     r10, [sp]                 @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp]
-    subs    r9, r9, #1
+    ldr     r10, [sp]
+    subs    r10, r10, #1
     bne.w   1b
     add     r8, sp, #68               @ pow_p58(value)^(2^3)
     stm     r8, {r0-r7}
@@ -236,6 +259,7 @@ FUNCTION og_ladder_finish
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #116
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_ladder_finish
 
@@ -246,17 +270,28 @@ END og_ladder_finish
 @ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_from_wide
     push    {r0-r2, r4-r11, lr}
+    .cfi_def_cfa_offset 48
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
 
     @ out = 38 * high + low: loose
     ldr     r0, [sp, #8]              @ high
     ldm     r0, {r0-r7}
     ldr     r8, [sp, #4]              @ low
-    movw    r9, #38
+    movw    r10, #38
     bl      og_fe_scale_add_regs
     ldr     r8, [sp]                  @ out
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #12
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_fe_from_wide
 
@@ -267,7 +302,18 @@ END og_fe_from_wide
 @ Stack: 184 bytes plus what its callees use, left holding secrets.
 FUNCTION og_elligator2
     push    {r0, r1, r4-r11, lr}
+    .cfi_def_cfa_offset 44
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #140
+    .cfi_def_cfa_offset 184
 
     @ r^2: tight
     ldr     r0, [sp, #144]            @ r
@@ -275,9 +321,11 @@ FUNCTION og_elligator2
     bl      og_fe_sqr_regs
 
     @ sum = 2 * r^2 + 1: loose
-    movw    r8, #:lower16:fe_1
-    movt    r8, #:upper16:fe_1
-    movw    r9, #2
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
+    movw    r10, #2
     bl      og_fe_scale_add_regs
     add     r8, sp, #8                @ sum
     stm     r8, {r0-r7}
@@ -290,12 +338,12 @@ FUNCTION og_elligator2
     @ pow_p58(sum)^(2^3): tight
     add     r0, sp, #40               @ pow_p58(sum)
     ldm     r0, {r0-r7}
-    movw    r9, #3
+    movw    r10, #3
 1:
-    str     r9, [sp, #4]              @ squarings left
+    str     r10, [sp, #4]             @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp, #4]
-    subs    r9, r9, #1
+    ldr     r10, [sp, #4]
+    subs    r10, r10, #1
     bne.w   1b
     add     r8, sp, #40               @ pow_p58(sum)^(2^3)
     stm     r8, {r0-r7}
@@ -314,15 +362,19 @@ FUNCTION og_elligator2
     bl      og_fe_mul_acc_regs
 
     @ x1 = pow_p58(sum)^(2^3) * ones2 * -486662: tight
-    movw    r8, #:lower16:fe_minus_486662
-    movt    r8, #:upper16:fe_minus_486662
+    movw    r8, #:lower16:(fe_minus_486662 - (. + 12))
+    movt    r8, #:upper16:(fe_minus_486662 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_mul_acc_regs
     add     r8, sp, #8                @ x1
     stm     r8, {r0-r7}
 
     @ x1_plus_a = x1 + 486662: tight
-    movw    r8, #:lower16:fe_486662
-    movt    r8, #:upper16:fe_486662
+    movw    r8, #:lower16:(fe_486662 - (. + 12))
+    movt    r8, #:upper16:(fe_486662 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_add_regs
     add     r8, sp, #40               @ x1_plus_a
     stm     r8, {r0-r7}
@@ -332,8 +384,10 @@ FUNCTION og_elligator2
     bl      og_fe_mul_acc_regs
 
     @ x1_plus_a * x1 + 1: tight
-    movw    r8, #:lower16:fe_1
-    movt    r8, #:upper16:fe_1
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_add_regs
 
     @ gx1 = (x1_plus_a * x1 + 1) * x1: tight
@@ -350,12 +404,12 @@ FUNCTION og_elligator2
     @ pow_p58(gx1)^(2^2): tight
     add     r0, sp, #104              @ pow_p58(gx1)
     ldm     r0, {r0-r7}
-    movw    r9, #2
+    movw    r10, #2
 1:
-    str     r9, [sp, #4]              @ squarings left
+    str     r10, [sp, #4]             @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp, #4]
-    subs    r9, r9, #1
+    ldr     r10, [sp, #4]
+    subs    r10, r10, #1
     bne.w   1b
     add     r8, sp, #104              @ pow_p58(gx1)^(2^2)
     stm     r8, {r0-r7}
@@ -370,8 +424,10 @@ FUNCTION og_elligator2
     bl      og_fe_mul_acc_regs
 
     @ pow_p58(gx1)^(2^2) * gx1^2 - 1: loose, as 1 is tight
-    movw    r8, #:lower16:fe_1
-    movt    r8, #:upper16:fe_1
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_sub_tight_regs
 
     @ reduce(pow_p58(gx1)^(2^2) * gx1^2 - 1): canonical, as it is compared with zero
@@ -382,15 +438,16 @@ FUNCTION og_elligator2
     str.w   r0, [sp]
 
     @ -x1_plus_a: loose, as x1_plus_a is tight
-    movw    r0, #:lower16:fe_0
-    movt    r0, #:upper16:fe_0
-    ldm.w   r0, {r0-r7}
+    movw    r0, #:lower16:(fe_0 - (. + 12))
+    movt    r0, #:upper16:(fe_0 - (. + 8))
+    add     r0, pc
+    ldm     r0, {r0-r7}
     add     r8, sp, #40               @ x1_plus_a
     bl      og_fe_sub_tight_regs
 
     @ select(is_square, x1, -x1_plus_a): loose
     add     r8, sp, #8                @ x1
-    ldr     r9, [sp]                  @ is_square
+    ldr     r10, [sp]                 @ is_square
     bl      og_fe_select_regs
 
     @ u = reduce(select(is_square, x1, -x1_plus_a)): canonical, as it is encoded
@@ -399,5 +456,6 @@ FUNCTION og_elligator2
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #148
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_elligator2

@@ -77,7 +77,18 @@ fe_twice_d:
 @ Stack: 48 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_canonical
     push    {r0, r1, r4-r11, lr}
+    .cfi_def_cfa_offset 44
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #4
+    .cfi_def_cfa_offset 48
 
     @ s_reduced = reduce(s): canonical, as it is encoded
     ldr     r0, [sp, #8]              @ s
@@ -87,6 +98,7 @@ FUNCTION og_point_canonical
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #12
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_point_canonical
 
@@ -97,7 +109,18 @@ END og_point_canonical
 @ Stack: 280 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_from_field
     push    {r0, r1, r4-r11, lr}
+    .cfi_def_cfa_offset 44
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #236
+    .cfi_def_cfa_offset 280
 
     @ ss = s^2: tight
     ldr     r0, [sp, #240]            @ s
@@ -107,8 +130,10 @@ FUNCTION og_point_from_field
     stm     r8, {r0-r7}
 
     @ u1 = 1 - ss: loose, as ss is tight
-    movw    r8, #:lower16:fe_1
-    movt    r8, #:upper16:fe_1
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_sub_tight_reversed_regs
     add     r8, sp, #76               @ u1
     stm     r8, {r0-r7}
@@ -117,8 +142,10 @@ FUNCTION og_point_from_field
     bl      og_fe_sqr_regs
 
     @ u1^2 * -D: tight
-    movw    r8, #:lower16:fe_minus_d
-    movt    r8, #:upper16:fe_minus_d
+    movw    r8, #:lower16:(fe_minus_d - (. + 12))
+    movt    r8, #:upper16:(fe_minus_d - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_mul_acc_regs
     add     r8, sp, #108              @ u1^2 * -D
     stm     r8, {r0-r7}
@@ -126,8 +153,10 @@ FUNCTION og_point_from_field
     @ u2 = ss + 1: tight
     add     r0, sp, #44               @ ss
     ldm     r0, {r0-r7}
-    movw    r8, #:lower16:fe_1
-    movt    r8, #:upper16:fe_1
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_add_regs
     add     r8, sp, #44               @ u2
     stm     r8, {r0-r7}
@@ -189,8 +218,10 @@ FUNCTION og_point_from_field
     stm     r8, {r0-r7}
 
     @ check - 1: loose, as 1 is tight
-    movw    r8, #:lower16:fe_1
-    movt    r8, #:upper16:fe_1
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_sub_tight_regs
 
     @ reduce(check - 1): canonical, as it is compared with zero
@@ -203,8 +234,10 @@ FUNCTION og_point_from_field
     @ check + 1: tight
     add     r0, sp, #140              @ check
     ldm.w   r0, {r0-r7}
-    movw    r8, #:lower16:fe_1
-    movt    r8, #:upper16:fe_1
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_add_regs
 
     @ reduce(check + 1): canonical, as it is compared with zero
@@ -216,8 +249,10 @@ FUNCTION og_point_from_field
 
     @ r_prime = r * SQRT_M1: tight
     add     r1, sp, #172              @ r
-    movw    r2, #:lower16:fe_sqrt_m1
-    movt    r2, #:upper16:fe_sqrt_m1
+    movw    r2, #:lower16:(fe_sqrt_m1 - (. + 12))
+    movt    r2, #:upper16:(fe_sqrt_m1 - (. + 8))
+    add     r2, pc
+    nop
     bl      og_fe_mul_regs
     add     r8, sp, #140              @ r_prime
     stm     r8, {r0-r7}
@@ -226,7 +261,7 @@ FUNCTION og_point_from_field
     add     r0, sp, #172              @ r
     ldm     r0, {r0-r7}
     add     r8, sp, #140              @ r_prime
-    ldr     r9, [sp, #4]              @ flipped_sign_sqrt
+    ldr     r10, [sp, #4]             @ flipped_sign_sqrt
     bl      og_fe_select_regs
     add     r8, sp, #172              @ invsqrt
     stm     r8, {r0-r7}
@@ -262,17 +297,19 @@ FUNCTION og_point_from_field
     str.w   r0, [sp, #28]
 
     @ was_square = correct_sign_sqrt | flipped_sign_sqrt
-    ldr     r9, [sp]                  @ correct_sign_sqrt
-    ldr     r10, [sp, #4]             @ flipped_sign_sqrt
-    orr     r9, r9, r10
-    str     r9, [sp, #8]
+    ldr     r10, [sp]                 @ correct_sign_sqrt
+    ldr     r11, [sp, #4]             @ flipped_sign_sqrt
+    orr     r10, r10, r11
+    str     r10, [sp, #8]
 
     @ 2 * s: loose
     ldr     r0, [sp, #240]            @ s
     ldm     r0, {r0-r7}
-    movw    r8, #:lower16:fe_0
-    movt    r8, #:upper16:fe_0
-    movw    r9, #2
+    movw    r8, #:lower16:(fe_0 - (. + 12))
+    movt    r8, #:upper16:(fe_0 - (. + 8))
+    add     r8, pc
+    nop
+    movw    r10, #2
     bl      og_fe_scale_add_regs
 
     @ product = 2 * s * den_x: tight
@@ -283,11 +320,11 @@ FUNCTION og_point_from_field
     bl      og_fe_reduce_tight_regs
 
     @ product_is_negative = is_negative(product_reduced)
-    and     r9, r0, #1
-    str     r9, [sp, #12]
+    and     r10, r0, #1
+    str     r10, [sp, #12]
 
     @ x = negate_if(product_is_negative, product_reduced): loose
-    ldr     r9, [sp, #12]             @ product_is_negative
+    ldr     r10, [sp, #12]            @ product_is_negative
     bl      og_fe_negate_if_regs
     ldr     r8, [sp, #236]            @ out
     stm     r8, {r0-r7}
@@ -300,56 +337,59 @@ FUNCTION og_point_from_field
     bl      og_fe_reduce_tight_regs
 
     @ t_is_negative = is_negative(t_reduced)
-    and     r9, r0, #1
-    str     r9, [sp, #20]
+    and     r10, r0, #1
+    str     r10, [sp, #20]
 
     @ s_is_negative = is_negative(s)
-    ldr     r9, [sp, #240]            @ s
-    ldr     r9, [r9]
-    and     r9, r9, #1
-    str     r9, [sp, #16]
+    ldr     r10, [sp, #240]           @ s
+    ldr     r10, [r10]
+    and     r10, r10, #1
+    str     r10, [sp, #16]
 
     @ s_is_negative | t_is_negative
-    ldr     r9, [sp, #16]             @ s_is_negative
-    ldr     r10, [sp, #20]            @ t_is_negative
-    orr     r9, r9, r10
-    str     r9, [sp, #24]
+    ldr     r10, [sp, #16]            @ s_is_negative
+    ldr     r11, [sp, #20]            @ t_is_negative
+    orr     r10, r10, r11
+    str     r10, [sp, #24]
 
     @ (s_is_negative | t_is_negative) | y_is_zero
-    ldr     r9, [sp, #24]
-    ldr     r10, [sp, #28]            @ y_is_zero
-    orr     r9, r9, r10
-    str     r9, [sp, #32]
+    ldr     r10, [sp, #24]
+    ldr     r11, [sp, #28]            @ y_is_zero
+    orr     r10, r10, r11
+    str     r10, [sp, #32]
 
     @ ~((s_is_negative | t_is_negative) | y_is_zero)
-    ldr     r9, [sp, #32]
-    eor     r9, r9, #1
-    str     r9, [sp, #36]
+    ldr     r10, [sp, #32]
+    eor     r10, r10, #1
+    str     r10, [sp, #36]
 
     @ valid = was_square & ~((s_is_negative | t_is_negative) | y_is_zero)
-    ldr     r9, [sp, #8]              @ was_square
-    ldr     r10, [sp, #36]
-    and     r9, r9, r10
-    str     r9, [sp, #40]
+    ldr     r10, [sp, #8]             @ was_square
+    ldr     r11, [sp, #36]
+    and     r10, r10, r11
+    str     r10, [sp, #40]
 
     @ out.f = 1: canonical
-    movw    r0, #:lower16:fe_1
-    movt    r0, #:upper16:fe_1
-    ldm.w   r0, {r0-r7}
+    movw    r0, #:lower16:(fe_1 - (. + 12))
+    movt    r0, #:upper16:(fe_1 - (. + 8))
+    add     r0, pc
+    ldm     r0, {r0-r7}
     ldr     r8, [sp, #236]            @ out
     add     r8, r8, #32               @   .f
     stm     r8, {r0-r7}
 
     @ out.g = 1: canonical
-    movw    r0, #:lower16:fe_1
-    movt    r0, #:upper16:fe_1
-    ldm.w   r0, {r0-r7}
+    movw    r0, #:lower16:(fe_1 - (. + 12))
+    movt    r0, #:upper16:(fe_1 - (. + 8))
+    add     r0, pc
+    ldm     r0, {r0-r7}
     ldr     r8, [sp, #236]            @ out
     add     r8, r8, #64               @   .g
     stm     r8, {r0-r7}
 
     ldr     r0, [sp, #40]             @ valid
     add     sp, sp, #244
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_point_from_field
 
@@ -360,7 +400,18 @@ END og_point_from_field
 @ Stack: 384 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_to_field
     push    {r0, r1, r4-r11, lr}
+    .cfi_def_cfa_offset 44
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #340
+    .cfi_def_cfa_offset 384
 
     @ x = p.e * p.f: tight
     ldr     r1, [sp, #344]            @ p
@@ -371,8 +422,10 @@ FUNCTION og_point_to_field
     stm     r8, {r0-r7}
 
     @ ix0 = x * SQRT_M1: tight
-    movw    r8, #:lower16:fe_sqrt_m1
-    movt    r8, #:upper16:fe_sqrt_m1
+    movw    r8, #:lower16:(fe_sqrt_m1 - (. + 12))
+    movt    r8, #:upper16:(fe_sqrt_m1 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_mul_acc_regs
     add     r8, sp, #48               @ ix0
     stm     r8, {r0-r7}
@@ -476,8 +529,10 @@ FUNCTION og_point_to_field
     bl      og_fe_mul_acc_regs
 
     @ check + 1: tight
-    movw    r8, #:lower16:fe_1
-    movt    r8, #:upper16:fe_1
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_add_regs
 
     @ reduce(check + 1): canonical, as it is compared with zero
@@ -489,8 +544,10 @@ FUNCTION og_point_to_field
 
     @ r_prime = r * SQRT_M1: tight
     add     r1, sp, #272              @ r
-    movw    r2, #:lower16:fe_sqrt_m1
-    movt    r2, #:upper16:fe_sqrt_m1
+    movw    r2, #:lower16:(fe_sqrt_m1 - (. + 12))
+    movt    r2, #:upper16:(fe_sqrt_m1 - (. + 8))
+    add     r2, pc
+    nop
     bl      og_fe_mul_regs
     add     r8, sp, #144              @ r_prime
     stm     r8, {r0-r7}
@@ -499,7 +556,7 @@ FUNCTION og_point_to_field
     add     r0, sp, #272              @ r
     ldm     r0, {r0-r7}
     add     r8, sp, #144              @ r_prime
-    ldr     r9, [sp]                  @ flipped_sign_sqrt
+    ldr     r10, [sp]                 @ flipped_sign_sqrt
     bl      og_fe_select_regs
     add     r8, sp, #272              @ invsqrt
     stm     r8, {r0-r7}
@@ -511,8 +568,10 @@ FUNCTION og_point_to_field
     stm     r8, {r0-r7}
 
     @ enchanted_denominator = den1 * INVSQRT_A_MINUS_D: tight
-    movw    r8, #:lower16:fe_invsqrt_a_minus_d
-    movt    r8, #:upper16:fe_invsqrt_a_minus_d
+    movw    r8, #:lower16:(fe_invsqrt_a_minus_d - (. + 12))
+    movt    r8, #:upper16:(fe_invsqrt_a_minus_d - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_mul_acc_regs
     add     r8, sp, #144              @ enchanted_denominator
     stm     r8, {r0-r7}
@@ -542,13 +601,15 @@ FUNCTION og_point_to_field
     bl      og_fe_reduce_tight_regs
 
     @ rotate = is_negative(t * z_inv)
-    and     r9, r0, #1
-    str     r9, [sp, #4]
+    and     r10, r0, #1
+    str     r10, [sp, #4]
 
     @ iy0 = y * SQRT_M1: tight
     add.w   r1, sp, #80               @ y
-    movw    r2, #:lower16:fe_sqrt_m1
-    movt    r2, #:upper16:fe_sqrt_m1
+    movw    r2, #:lower16:(fe_sqrt_m1 - (. + 12))
+    movt    r2, #:upper16:(fe_sqrt_m1 - (. + 8))
+    add     r2, pc
+    nop
     bl      og_fe_mul_regs
     add     r8, sp, #208              @ iy0
     stm     r8, {r0-r7}
@@ -557,7 +618,7 @@ FUNCTION og_point_to_field
     add     r0, sp, #16               @ x
     ldm     r0, {r0-r7}
     add     r8, sp, #208              @ iy0
-    ldr     r9, [sp, #4]              @ rotate
+    ldr     r10, [sp, #4]             @ rotate
     bl      og_fe_select_regs
 
     @ x_2 * z_inv: tight
@@ -568,18 +629,18 @@ FUNCTION og_point_to_field
     bl      og_fe_reduce_tight_regs
 
     @ is_negative = is_negative(x_2 * z_inv)
-    and     r9, r0, #1
-    str     r9, [sp, #8]
+    and     r10, r0, #1
+    str     r10, [sp, #8]
 
     @ y_2 = select(rotate, ix0, y): tight
     add     r0, sp, #80               @ y
     ldm     r0, {r0-r7}
     add     r8, sp, #48               @ ix0
-    ldr     r9, [sp, #4]              @ rotate
+    ldr     r10, [sp, #4]             @ rotate
     bl      og_fe_select_regs
 
     @ y_3 = negate_if(is_negative, y_2): loose
-    ldr     r9, [sp, #8]              @ is_negative
+    ldr     r10, [sp, #8]             @ is_negative
     bl      og_fe_negate_if_regs
 
     @ z - y_3: loose
@@ -592,7 +653,7 @@ FUNCTION og_point_to_field
     add     r0, sp, #272              @ den2
     ldm     r0, {r0-r7}
     add     r8, sp, #144              @ enchanted_denominator
-    ldr     r9, [sp, #4]              @ rotate
+    ldr     r10, [sp, #4]             @ rotate
     bl      og_fe_select_regs
 
     @ product = den_inv * (z - y_3): tight
@@ -603,11 +664,11 @@ FUNCTION og_point_to_field
     bl      og_fe_reduce_tight_regs
 
     @ product_is_negative = is_negative(product_reduced)
-    and     r9, r0, #1
-    str     r9, [sp, #12]
+    and     r10, r0, #1
+    str     r10, [sp, #12]
 
     @ negate_if(product_is_negative, product_reduced): loose
-    ldr     r9, [sp, #12]             @ product_is_negative
+    ldr     r10, [sp, #12]            @ product_is_negative
     bl      og_fe_negate_if_regs
 
     @ s = reduce(negate_if(product_is_negative, product_reduced)): canonical, as it is encoded
@@ -616,6 +677,7 @@ FUNCTION og_point_to_field
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #348
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_point_to_field
 
@@ -626,7 +688,18 @@ END og_point_to_field
 @ Stack: 264 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_map
     push    {r0, r1, r4-r11, lr}
+    .cfi_def_cfa_offset 44
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #220
+    .cfi_def_cfa_offset 264
 
     @ t^2: tight
     ldr     r0, [sp, #224]            @ t
@@ -634,40 +707,52 @@ FUNCTION og_point_map
     bl      og_fe_sqr_regs
 
     @ r = t^2 * SQRT_M1: tight
-    movw    r8, #:lower16:fe_sqrt_m1
-    movt    r8, #:upper16:fe_sqrt_m1
+    movw    r8, #:lower16:(fe_sqrt_m1 - (. + 12))
+    movt    r8, #:upper16:(fe_sqrt_m1 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_mul_acc_regs
     add     r8, sp, #28               @ r
     stm     r8, {r0-r7}
 
     @ r + 1: tight
-    movw    r8, #:lower16:fe_1
-    movt    r8, #:upper16:fe_1
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_add_regs
 
     @ u = (r + 1) * ONE_MINUS_D_SQ: tight
-    movw    r8, #:lower16:fe_one_minus_d_sq
-    movt    r8, #:upper16:fe_one_minus_d_sq
+    movw    r8, #:lower16:(fe_one_minus_d_sq - (. + 12))
+    movt    r8, #:upper16:(fe_one_minus_d_sq - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_mul_acc_regs
     add     r8, sp, #60               @ u
     stm     r8, {r0-r7}
 
     @ u * SQRT_M1: tight
-    movw    r8, #:lower16:fe_sqrt_m1
-    movt    r8, #:upper16:fe_sqrt_m1
+    movw    r8, #:lower16:(fe_sqrt_m1 - (. + 12))
+    movt    r8, #:upper16:(fe_sqrt_m1 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_mul_acc_regs
     add     r8, sp, #92               @ u * SQRT_M1
     stm     r8, {r0-r7}
 
     @ r * D: tight
     add.w   r1, sp, #28               @ r
-    movw    r2, #:lower16:fe_d
-    movt    r2, #:upper16:fe_d
+    movw    r2, #:lower16:(fe_d - (. + 12))
+    movt    r2, #:upper16:(fe_d - (. + 8))
+    add     r2, pc
+    nop
     bl      og_fe_mul_regs
 
     @ -1 - r * D: loose, as r * D is tight
-    movw    r8, #:lower16:fe_minus_1
-    movt    r8, #:upper16:fe_minus_1
+    movw    r8, #:lower16:(fe_minus_1 - (. + 12))
+    movt    r8, #:upper16:(fe_minus_1 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_sub_tight_reversed_regs
     add     r8, sp, #124              @ -1 - r * D
     stm     r8, {r0-r7}
@@ -675,8 +760,10 @@ FUNCTION og_point_map
     @ r + D: tight
     add     r0, sp, #28               @ r
     ldm     r0, {r0-r7}
-    movw    r8, #:lower16:fe_d
-    movt    r8, #:upper16:fe_d
+    movw    r8, #:lower16:(fe_d - (. + 12))
+    movt    r8, #:upper16:(fe_d - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_add_regs
 
     @ v = (-1 - r * D) * (r + D): tight
@@ -771,34 +858,36 @@ FUNCTION og_point_map
 
     @ r_prime = r_2 * SQRT_M1: tight
     add     r1, sp, #188              @ r_2
-    movw    r2, #:lower16:fe_sqrt_m1
-    movt    r2, #:upper16:fe_sqrt_m1
+    movw    r2, #:lower16:(fe_sqrt_m1 - (. + 12))
+    movt    r2, #:upper16:(fe_sqrt_m1 - (. + 8))
+    add     r2, pc
+    nop
     bl      og_fe_mul_regs
     add     r8, sp, #60               @ r_prime
     stm     r8, {r0-r7}
 
     @ flipped_sign_sqrt | flipped_sign_sqrt_i
-    ldr     r9, [sp, #4]              @ flipped_sign_sqrt
-    ldr     r10, [sp, #8]             @ flipped_sign_sqrt_i
-    orr     r9, r9, r10
-    str     r9, [sp, #12]
+    ldr     r10, [sp, #4]             @ flipped_sign_sqrt
+    ldr     r11, [sp, #8]             @ flipped_sign_sqrt_i
+    orr     r10, r10, r11
+    str     r10, [sp, #12]
 
     @ r_3 = select(flipped_sign_sqrt | flipped_sign_sqrt_i, r_prime, r_2): tight
     add     r0, sp, #188              @ r_2
     ldm     r0, {r0-r7}
     add     r8, sp, #60               @ r_prime
-    ldr     r9, [sp, #12]
+    ldr     r10, [sp, #12]
     bl      og_fe_select_regs
 
     @ r_3_reduced = reduce(r_3): canonical, as its sign is read
     bl      og_fe_reduce_tight_regs
 
     @ r_3_is_negative = is_negative(r_3_reduced)
-    and     r9, r0, #1
-    str     r9, [sp, #20]
+    and     r10, r0, #1
+    str     r10, [sp, #20]
 
     @ s = negate_if(r_3_is_negative, r_3_reduced): loose
-    ldr     r9, [sp, #20]             @ r_3_is_negative
+    ldr     r10, [sp, #20]            @ r_3_is_negative
     bl      og_fe_negate_if_regs
     add     r8, sp, #60               @ s
     stm     r8, {r0-r7}
@@ -811,27 +900,29 @@ FUNCTION og_point_map
     bl      og_fe_reduce_tight_regs
 
     @ product_is_negative = is_negative(product_reduced)
-    and     r9, r0, #1
-    str     r9, [sp, #24]
+    and     r10, r0, #1
+    str     r10, [sp, #24]
 
     @ negate_if(product_is_negative, product_reduced): loose
-    ldr     r9, [sp, #24]             @ product_is_negative
+    ldr     r10, [sp, #24]            @ product_is_negative
     bl      og_fe_negate_if_regs
 
     @ s_prime = -negate_if(product_is_negative, product_reduced): loose
-    movw    r8, #:lower16:fe_0
-    movt    r8, #:upper16:fe_0
+    movw    r8, #:lower16:(fe_0 - (. + 12))
+    movt    r8, #:upper16:(fe_0 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_sub_reversed_regs
 
     @ was_square = correct_sign_sqrt | flipped_sign_sqrt
-    ldr     r9, [sp]                  @ correct_sign_sqrt
-    ldr     r10, [sp, #4]             @ flipped_sign_sqrt
-    orr     r9, r9, r10
-    str     r9, [sp, #16]
+    ldr     r10, [sp]                 @ correct_sign_sqrt
+    ldr     r11, [sp, #4]             @ flipped_sign_sqrt
+    orr     r10, r10, r11
+    str     r10, [sp, #16]
 
     @ s_2 = select(was_square, s, s_prime): loose
     add     r8, sp, #60               @ s
-    ldr     r9, [sp, #16]             @ was_square
+    ldr     r10, [sp, #16]            @ was_square
     bl      og_fe_select_regs
     add     r8, sp, #60               @ s_2
     stm     r8, {r0-r7}
@@ -842,8 +933,10 @@ FUNCTION og_point_map
     stm     r8, {r0-r7}
 
     @ w2 = 1 - ss: loose, as ss is tight
-    movw    r8, #:lower16:fe_1
-    movt    r8, #:upper16:fe_1
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_sub_tight_reversed_regs
     ldr     r8, [sp, #220]            @ out
     add     r8, r8, #96               @   .h
@@ -852,9 +945,11 @@ FUNCTION og_point_map
     @ c = select(was_square, -1, r): tight
     add     r0, sp, #28               @ r
     ldm     r0, {r0-r7}
-    movw    r8, #:lower16:fe_minus_1
-    movt    r8, #:upper16:fe_minus_1
-    ldr     r9, [sp, #16]             @ was_square
+    movw    r8, #:lower16:(fe_minus_1 - (. + 12))
+    movt    r8, #:upper16:(fe_minus_1 - (. + 8))
+    add     r8, pc
+    nop
+    ldr     r10, [sp, #16]            @ was_square
     bl      og_fe_select_regs
     add     r8, sp, #156              @ c
     stm     r8, {r0-r7}
@@ -862,8 +957,10 @@ FUNCTION og_point_map
     @ r - 1: loose, as 1 is tight
     add     r0, sp, #28               @ r
     ldm     r0, {r0-r7}
-    movw    r8, #:lower16:fe_1
-    movt    r8, #:upper16:fe_1
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_sub_tight_regs
 
     @ c * (r - 1): tight
@@ -871,8 +968,10 @@ FUNCTION og_point_map
     bl      og_fe_mul_acc_regs
 
     @ c * (r - 1) * D_MINUS_ONE_SQ: tight
-    movw    r8, #:lower16:fe_d_minus_one_sq
-    movt    r8, #:upper16:fe_d_minus_one_sq
+    movw    r8, #:lower16:(fe_d_minus_one_sq - (. + 12))
+    movt    r8, #:upper16:(fe_d_minus_one_sq - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_mul_acc_regs
 
     @ n = c * (r - 1) * D_MINUS_ONE_SQ - v: loose, as v is tight
@@ -880,8 +979,10 @@ FUNCTION og_point_map
     bl      og_fe_sub_tight_regs
 
     @ w1 = n * SQRT_AD_MINUS_ONE: tight
-    movw    r8, #:lower16:fe_sqrt_ad_minus_one
-    movt    r8, #:upper16:fe_sqrt_ad_minus_one
+    movw    r8, #:lower16:(fe_sqrt_ad_minus_one - (. + 12))
+    movt    r8, #:upper16:(fe_sqrt_ad_minus_one - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_mul_acc_regs
     ldr     r8, [sp, #220]            @ out
     add     r8, r8, #64               @   .g
@@ -890,9 +991,11 @@ FUNCTION og_point_map
     @ 2 * s_2: loose
     add     r0, sp, #60               @ s_2
     ldm     r0, {r0-r7}
-    movw    r8, #:lower16:fe_0
-    movt    r8, #:upper16:fe_0
-    movw    r9, #2
+    movw    r8, #:lower16:(fe_0 - (. + 12))
+    movt    r8, #:upper16:(fe_0 - (. + 8))
+    add     r8, pc
+    nop
+    movw    r10, #2
     bl      og_fe_scale_add_regs
 
     @ w0 = 2 * s_2 * v: tight
@@ -904,14 +1007,17 @@ FUNCTION og_point_map
     @ w3 = ss + 1: tight
     add     r0, sp, #92               @ ss
     ldm     r0, {r0-r7}
-    movw    r8, #:lower16:fe_1
-    movt    r8, #:upper16:fe_1
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_add_regs
     ldr     r8, [sp, #220]            @ out
     add     r8, r8, #32               @   .f
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #228
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_point_map
 
@@ -922,7 +1028,18 @@ END og_point_map
 @ Stack: 208 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_double
     push    {r0, r1, r4-r11, lr}
+    .cfi_def_cfa_offset 44
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #164
+    .cfi_def_cfa_offset 208
 
     @ x = p.e * p.f: tight
     ldr     r1, [sp, #168]            @ p
@@ -980,7 +1097,7 @@ FUNCTION og_point_double
 
     @ f = 2 * z^2 + g: loose
     add     r8, sp, #128              @ z^2
-    movw    r9, #2
+    movw    r10, #2
     bl      og_fe_scale_add_reversed_regs
     ldr     r8, [sp, #164]            @ out
     add     r8, r8, #32               @   .f
@@ -1002,6 +1119,7 @@ FUNCTION og_point_double
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #172
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_point_double
 
@@ -1012,7 +1130,18 @@ END og_point_double
 @ Stack: 144 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_cache
     push    {r0, r1, r4-r11, lr}
+    .cfi_def_cfa_offset 44
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #100
+    .cfi_def_cfa_offset 144
 
     @ x = p.e * p.f: tight
     ldr     r1, [sp, #104]            @ p
@@ -1059,8 +1188,10 @@ FUNCTION og_point_cache
     bl      og_fe_mul_regs
 
     @ out.t2d = t * 2*D: tight
-    movw    r8, #:lower16:fe_twice_d
-    movt    r8, #:upper16:fe_twice_d
+    movw    r8, #:lower16:(fe_twice_d - (. + 12))
+    movt    r8, #:upper16:(fe_twice_d - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_mul_acc_regs
     ldr     r8, [sp, #100]            @ out
     add     r8, r8, #96               @   .t2d
@@ -1076,6 +1207,7 @@ FUNCTION og_point_cache
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #108
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_point_cache
 
@@ -1086,7 +1218,18 @@ END og_point_cache
 @ Stack: 208 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_add
     push    {r0-r2, r4-r11, lr}
+    .cfi_def_cfa_offset 48
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #160
+    .cfi_def_cfa_offset 208
 
     @ x = p.e * p.f: tight
     ldr     r1, [sp, #164]            @ p
@@ -1184,6 +1327,7 @@ FUNCTION og_point_add
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #172
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_point_add
 
@@ -1195,12 +1339,23 @@ END og_point_add
 @ Stack: 216 bytes plus what its callees use, left holding secrets.
 FUNCTION og_comb_add
     push    {r0-r11, lr}
+    .cfi_def_cfa_offset 52
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #164
+    .cfi_def_cfa_offset 216
 
     @ e = negate_if(flip, p.e): loose
     ldr     r0, [sp, #168]            @ p
     ldm.w   r0, {r0-r7}
-    ldr     r9, [sp, #172]            @ flip
+    ldr     r10, [sp, #172]           @ flip
     bl      og_fe_negate_if_regs
     stm     sp, {r0-r7}               @ e
 
@@ -1229,7 +1384,7 @@ FUNCTION og_comb_add
     @ y_minus_x = table.y_minus_x[index]: loose
     ldr     r8, [sp, #176]            @ table
     add     r8, r8, #256              @   .y_minus_x
-    ldr     r9, [sp, #216]            @ index
+    ldr     r10, [sp, #216]           @ index
     bl      og_fe_lookup8_regs
 
     @ a = (y - x) * y_minus_x: tight
@@ -1250,7 +1405,7 @@ FUNCTION og_comb_add
     @ z2 = table.z2[index]: loose
     ldr     r8, [sp, #176]            @ table
     add     r8, r8, #512              @   .z2
-    ldr     r9, [sp, #216]            @ index
+    ldr     r10, [sp, #216]           @ index
     bl      og_fe_lookup8_regs
 
     @ d = z * z2: tight
@@ -1269,7 +1424,7 @@ FUNCTION og_comb_add
     @ t2d = table.t2d[index]: loose
     ldr     r8, [sp, #176]            @ table
     add     r8, r8, #768              @   .t2d
-    ldr     r9, [sp, #216]            @ index
+    ldr     r10, [sp, #216]           @ index
     bl      og_fe_lookup8_regs
 
     @ c = t * t2d: tight
@@ -1294,7 +1449,7 @@ FUNCTION og_comb_add
 
     @ y_plus_x = table.y_plus_x[index]: loose
     ldr     r8, [sp, #176]            @ table
-    ldr     r9, [sp, #216]            @ index
+    ldr     r10, [sp, #216]           @ index
     bl      og_fe_lookup8_regs
 
     @ b = (y + x) * y_plus_x: tight
@@ -1328,6 +1483,7 @@ FUNCTION og_comb_add
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #180
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_comb_add
 
@@ -1339,7 +1495,18 @@ END og_comb_add
 @ Stack: 376 bytes plus what its callees use, left holding secrets.
 FUNCTION og_comb_spread
     push    {r0-r11, lr}
+    .cfi_def_cfa_offset 52
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #324
+    .cfi_def_cfa_offset 376
 
     @ x = tooth.e * tooth.f: tight
     ldr     r1, [sp, #332]            @ tooth
@@ -1471,9 +1638,10 @@ FUNCTION og_comb_spread
     stm     r8, {r0-r7}
 
     @ t2d = -q.t2d: loose
-    movw    r0, #:lower16:fe_0
-    movt    r0, #:upper16:fe_0
-    ldm.w   r0, {r0-r7}
+    movw    r0, #:lower16:(fe_0 - (. + 12))
+    movt    r0, #:upper16:(fe_0 - (. + 8))
+    add     r0, pc
+    ldm     r0, {r0-r7}
     ldr     r8, [sp, #336]            @ q
     add     r8, r8, #96               @   .t2d
     bl      og_fe_sub_regs
@@ -1491,8 +1659,10 @@ FUNCTION og_comb_spread
 
     @ sum.t2d = t_2 * 2*D: tight
     add.w   r1, sp, #256              @ t_2
-    movw    r2, #:lower16:fe_twice_d
-    movt    r2, #:upper16:fe_twice_d
+    movw    r2, #:lower16:(fe_twice_d - (. + 12))
+    movt    r2, #:upper16:(fe_twice_d - (. + 8))
+    add     r2, pc
+    nop
     bl      og_fe_mul_regs
     ldr     r8, [sp, #324]            @ sum
     add     r8, r8, #96               @   .t2d
@@ -1588,8 +1758,10 @@ FUNCTION og_comb_spread
     bl      og_fe_mul_regs
 
     @ difference.t2d = t_3 * 2*D: tight
-    movw    r8, #:lower16:fe_twice_d
-    movt    r8, #:upper16:fe_twice_d
+    movw    r8, #:lower16:(fe_twice_d - (. + 12))
+    movt    r8, #:upper16:(fe_twice_d - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_mul_acc_regs
     ldr     r8, [sp, #328]            @ difference
     add     r8, r8, #96               @   .t2d
@@ -1605,6 +1777,7 @@ FUNCTION og_comb_spread
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #340
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_comb_spread
 
@@ -1616,12 +1789,23 @@ END og_comb_spread
 @ Stack: 216 bytes plus what its callees use, left holding secrets.
 FUNCTION og_comb_add_affine
     push    {r0-r11, lr}
+    .cfi_def_cfa_offset 52
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #164
+    .cfi_def_cfa_offset 216
 
     @ e = negate_if(flip, p.e): loose
     ldr     r0, [sp, #168]            @ p
     ldm.w   r0, {r0-r7}
-    ldr     r9, [sp, #172]            @ flip
+    ldr     r10, [sp, #172]           @ flip
     bl      og_fe_negate_if_regs
     stm     sp, {r0-r7}               @ e
 
@@ -1650,7 +1834,7 @@ FUNCTION og_comb_add_affine
     @ y_minus_x = table.y_minus_x[index]: loose
     ldr     r8, [sp, #176]            @ table
     add     r8, r8, #256              @   .y_minus_x
-    ldr     r9, [sp, #216]            @ index
+    ldr     r10, [sp, #216]           @ index
     bl      og_fe_lookup8_regs
 
     @ a = (y - x) * y_minus_x: tight
@@ -1678,7 +1862,7 @@ FUNCTION og_comb_add_affine
     @ t2d = table.t2d[index]: loose
     ldr     r8, [sp, #176]            @ table
     add     r8, r8, #512              @   .t2d
-    ldr     r9, [sp, #216]            @ index
+    ldr     r10, [sp, #216]           @ index
     bl      og_fe_lookup8_regs
 
     @ c = t * t2d: tight
@@ -1703,7 +1887,7 @@ FUNCTION og_comb_add_affine
 
     @ y_plus_x = table.y_plus_x[index]: loose
     ldr     r8, [sp, #176]            @ table
-    ldr     r9, [sp, #216]            @ index
+    ldr     r10, [sp, #216]           @ index
     bl      og_fe_lookup8_regs
 
     @ b = (y + x) * y_plus_x: tight
@@ -1737,6 +1921,7 @@ FUNCTION og_comb_add_affine
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #180
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_comb_add_affine
 
@@ -1747,7 +1932,18 @@ END og_comb_add_affine
 @ Stack: 240 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_double_thrice
     push    {r0, r1, r4-r11, lr}
+    .cfi_def_cfa_offset 44
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #196
+    .cfi_def_cfa_offset 240
 
     @ x = p.e * p.f: tight
     ldr     r1, [sp, #200]            @ p
@@ -1803,7 +1999,7 @@ FUNCTION og_point_double_thrice
 
     @ f = 2 * z^2 + g: loose
     add     r8, sp, #160              @ z^2
-    movw    r9, #2
+    movw    r10, #2
     bl      og_fe_scale_add_reversed_regs
     add     r8, sp, #160              @ f
     stm     r8, {r0-r7}
@@ -1865,7 +2061,7 @@ FUNCTION og_point_double_thrice
 
     @ f_2 = 2 * z_2^2 + g_2: loose
     add     r8, sp, #96               @ z_2^2
-    movw    r9, #2
+    movw    r10, #2
     bl      og_fe_scale_add_reversed_regs
     add     r8, sp, #96               @ f_2
     stm     r8, {r0-r7}
@@ -1932,7 +2128,7 @@ FUNCTION og_point_double_thrice
 
     @ f_3 = 2 * z_3^2 + g_3: loose
     add     r8, sp, #64               @ z_3^2
-    movw    r9, #2
+    movw    r10, #2
     bl      og_fe_scale_add_reversed_regs
     ldr     r8, [sp, #196]            @ out
     add     r8, r8, #32               @   .f
@@ -1955,6 +2151,7 @@ FUNCTION og_point_double_thrice
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #204
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_point_double_thrice
 
@@ -1965,7 +2162,18 @@ END og_point_double_thrice
 @ Stack: 88 bytes plus what its callees use, left holding secrets.
 FUNCTION og_batch_join
     push    {r0-r2, r4-r11, lr}
+    .cfi_def_cfa_offset 48
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #40
+    .cfi_def_cfa_offset 88
 
     @ t = p.e * p.h: tight
     ldr     r1, [sp, #44]             @ p
@@ -1998,9 +2206,11 @@ FUNCTION og_batch_join
     @ denominator = select(is_identity, 1, efgh_reduced): canonical
     add     r0, sp, #4                @ efgh_reduced
     ldm.w   r0, {r0-r7}
-    movw    r8, #:lower16:fe_1
-    movt    r8, #:upper16:fe_1
-    ldr     r9, [sp]                  @ is_identity
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
+    ldr     r10, [sp]                 @ is_identity
     bl      og_fe_select_regs
 
     @ out = denominator * before: tight
@@ -2010,6 +2220,7 @@ FUNCTION og_batch_join
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #52
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_batch_join
 
@@ -2021,7 +2232,18 @@ END og_batch_join
 @ Stack: 232 bytes plus what its callees use, left holding secrets.
 FUNCTION og_batch_leave
     push    {r0-r11, lr}
+    .cfi_def_cfa_offset 52
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #180
+    .cfi_def_cfa_offset 232
 
     @ t = p.e * p.h: tight
     ldr     r1, [sp, #188]            @ p
@@ -2056,9 +2278,11 @@ FUNCTION og_batch_leave
     @ denominator = select(is_identity, 1, efgh_reduced): canonical
     add     r0, sp, #80               @ efgh_reduced
     ldm.w   r0, {r0-r7}
-    movw    r8, #:lower16:fe_1
-    movt    r8, #:upper16:fe_1
-    ldr     r9, [sp]                  @ is_identity
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
+    ldr     r10, [sp]                 @ is_identity
     bl      og_fe_select_regs
     add     r8, sp, #80               @ denominator
     stm     r8, {r0-r7}
@@ -2069,9 +2293,11 @@ FUNCTION og_batch_leave
     bl      og_fe_mul_regs
 
     @ efgh_inv = select(is_identity, 0, inverse * before): tight
-    movw    r8, #:lower16:fe_0
-    movt    r8, #:upper16:fe_0
-    ldr     r9, [sp]                  @ is_identity
+    movw    r8, #:lower16:(fe_0 - (. + 12))
+    movt    r8, #:upper16:(fe_0 - (. + 8))
+    add     r8, pc
+    nop
+    ldr     r10, [sp]                 @ is_identity
     bl      og_fe_select_regs
     add     r8, sp, #112              @ efgh_inv
     stm     r8, {r0-r7}
@@ -2090,8 +2316,8 @@ FUNCTION og_batch_leave
     bl      og_fe_reduce_tight_regs
 
     @ rotate = is_negative(t * z_inv)
-    and     r9, r0, #1
-    str     r9, [sp, #4]
+    and     r10, r0, #1
+    str     r10, [sp, #4]
 
     @ rest = inverse * denominator: tight
     ldr     r1, [sp, #232]            @ inverse
@@ -2115,8 +2341,10 @@ FUNCTION og_batch_leave
     bl      og_fe_mul_regs
 
     @ p.g * p.h * SQRT_M1: tight
-    movw    r8, #:lower16:fe_sqrt_m1
-    movt    r8, #:upper16:fe_sqrt_m1
+    movw    r8, #:lower16:(fe_sqrt_m1 - (. + 12))
+    movt    r8, #:upper16:(fe_sqrt_m1 - (. + 8))
+    add     r8, pc
+    nop
     bl      og_fe_mul_acc_regs
     add     r8, sp, #16               @ p.g * p.h * SQRT_M1
     stm     r8, {r0-r7}
@@ -2129,7 +2357,7 @@ FUNCTION og_batch_leave
 
     @ x = select(rotate, p.g * p.h * SQRT_M1, p.e * p.f): tight
     add     r8, sp, #16               @ p.g * p.h * SQRT_M1
-    ldr     r9, [sp, #4]              @ rotate
+    ldr     r10, [sp, #4]             @ rotate
     bl      og_fe_select_regs
 
     @ x * z_inv: tight
@@ -2140,13 +2368,15 @@ FUNCTION og_batch_leave
     bl      og_fe_reduce_tight_regs
 
     @ is_negative = is_negative(x * z_inv)
-    and     r9, r0, #1
-    str     r9, [sp, #8]
+    and     r10, r0, #1
+    str     r10, [sp, #8]
 
     @ p.e * SQRT_M1: tight
     ldr.w   r1, [sp, #188]            @ p
-    movw    r2, #:lower16:fe_sqrt_m1
-    movt    r2, #:upper16:fe_sqrt_m1
+    movw    r2, #:lower16:(fe_sqrt_m1 - (. + 12))
+    movt    r2, #:upper16:(fe_sqrt_m1 - (. + 8))
+    add     r2, pc
+    nop
     bl      og_fe_mul_regs
     add     r8, sp, #16               @ p.e * SQRT_M1
     stm     r8, {r0-r7}
@@ -2156,11 +2386,11 @@ FUNCTION og_batch_leave
     adds    r0, r0, #96               @   .h
     ldm.w   r0, {r0-r7}
     add     r8, sp, #16               @ p.e * SQRT_M1
-    ldr     r9, [sp, #4]              @ rotate
+    ldr     r10, [sp, #4]             @ rotate
     bl      og_fe_select_regs
 
     @ y_top_2 = negate_if(is_negative, y_top): loose
-    ldr     r9, [sp, #8]              @ is_negative
+    ldr     r10, [sp, #8]             @ is_negative
     bl      og_fe_negate_if_regs
     add     r8, sp, #16               @ y_top_2
     stm     r8, {r0-r7}
@@ -2171,7 +2401,7 @@ FUNCTION og_batch_leave
     ldm.w   r0, {r0-r7}
     ldr     r8, [sp, #188]            @ p
     add     r8, r8, #64               @   .g
-    ldr     r9, [sp, #4]              @ rotate
+    ldr     r10, [sp, #4]             @ rotate
     bl      og_fe_select_regs
 
     @ y_bottom - y_top_2: loose
@@ -2183,13 +2413,15 @@ FUNCTION og_batch_leave
     @ p.h * INVSQRT_A_MINUS_D: tight
     ldr     r1, [sp, #188]            @ p
     adds    r1, r1, #96               @   .h
-    movw    r2, #:lower16:fe_invsqrt_a_minus_d
-    movt    r2, #:upper16:fe_invsqrt_a_minus_d
+    movw    r2, #:lower16:(fe_invsqrt_a_minus_d - (. + 12))
+    movt    r2, #:upper16:(fe_invsqrt_a_minus_d - (. + 8))
+    add     r2, pc
+    nop
     bl      og_fe_mul_regs
 
     @ select(rotate, p.e, p.h * INVSQRT_A_MINUS_D): loose
     ldr     r8, [sp, #188]            @ p
-    ldr     r9, [sp, #4]              @ rotate
+    ldr     r10, [sp, #4]             @ rotate
     bl      og_fe_select_regs
 
     @ root_inv = select(rotate, p.e, p.h * INVSQRT_A_MINUS_D) * t_inv: tight
@@ -2204,11 +2436,11 @@ FUNCTION og_batch_leave
     bl      og_fe_reduce_tight_regs
 
     @ product_is_negative = is_negative(product_reduced)
-    and     r9, r0, #1
-    str     r9, [sp, #12]
+    and     r10, r0, #1
+    str     r10, [sp, #12]
 
     @ negate_if(product_is_negative, product_reduced): loose
-    ldr     r9, [sp, #12]             @ product_is_negative
+    ldr     r10, [sp, #12]            @ product_is_negative
     bl      og_fe_negate_if_regs
 
     @ s = reduce(negate_if(product_is_negative, product_reduced)): canonical, as it is encoded
@@ -2217,5 +2449,6 @@ FUNCTION og_batch_leave
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #196
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_batch_leave

@@ -11,7 +11,18 @@
 @ Stack: 80 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_pow_p58
     push    {r0, r1, r4-r11, lr}
+    .cfi_def_cfa_offset 44
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #36
+    .cfi_def_cfa_offset 80
 
     @ a^2: tight
     ldr     r0, [sp, #40]             @ a
@@ -32,12 +43,12 @@ FUNCTION og_fe_pow_p58
     stm     r8, {r0-r7}
 
     @ ones3^(2^3): tight
-    movw    r9, #3
+    movw    r10, #3
 1:
-    str     r9, [sp]                  @ squarings left
+    str     r10, [sp]                 @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp]
-    subs    r9, r9, #1
+    ldr     r10, [sp]
+    subs    r10, r10, #1
     bne.w   1b
 
     @ ones6 = ones3^(2^3) * ones3: tight
@@ -54,12 +65,12 @@ FUNCTION og_fe_pow_p58
     stm     r8, {r0-r7}
 
     @ ones7^(2^7): tight
-    movw    r9, #7
+    movw    r10, #7
 1:
-    str     r9, [sp]                  @ squarings left
+    str     r10, [sp]                 @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp]
-    subs    r9, r9, #1
+    ldr     r10, [sp]
+    subs    r10, r10, #1
     bne.w   1b
 
     @ ones14 = ones7^(2^7) * ones7: tight
@@ -76,12 +87,12 @@ FUNCTION og_fe_pow_p58
     stm     r8, {r0-r7}
 
     @ ones15^(2^15): tight
-    movw    r9, #15
+    movw    r10, #15
 1:
-    str     r9, [sp]                  @ squarings left
+    str     r10, [sp]                 @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp]
-    subs    r9, r9, #1
+    ldr     r10, [sp]
+    subs    r10, r10, #1
     bne.w   1b
 
     @ ones30 = ones15^(2^15) * ones15: tight
@@ -98,12 +109,12 @@ FUNCTION og_fe_pow_p58
     stm     r8, {r0-r7}
 
     @ ones31^(2^31): tight
-    movw    r9, #31
+    movw    r10, #31
 1:
-    str     r9, [sp]                  @ squarings left
+    str     r10, [sp]                 @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp]
-    subs    r9, r9, #1
+    ldr     r10, [sp]
+    subs    r10, r10, #1
     bne.w   1b
 
     @ ones62 = ones31^(2^31) * ones31: tight
@@ -113,12 +124,12 @@ FUNCTION og_fe_pow_p58
     stm     r8, {r0-r7}
 
     @ ones62^(2^62): tight
-    movw    r9, #62
+    movw    r10, #62
 1:
-    str     r9, [sp]                  @ squarings left
+    str     r10, [sp]                 @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp]
-    subs    r9, r9, #1
+    ldr     r10, [sp]
+    subs    r10, r10, #1
     bne.w   1b
 
     @ ones124 = ones62^(2^62) * ones62: tight
@@ -135,12 +146,12 @@ FUNCTION og_fe_pow_p58
     stm     r8, {r0-r7}
 
     @ ones125^(2^125): tight
-    movw    r9, #125
+    movw    r10, #125
 1:
-    str     r9, [sp]                  @ squarings left
+    str     r10, [sp]                 @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp]
-    subs    r9, r9, #1
+    ldr     r10, [sp]
+    subs    r10, r10, #1
     bne.w   1b
 
     @ ones250 = ones125^(2^125) * ones125: tight
@@ -148,12 +159,12 @@ FUNCTION og_fe_pow_p58
     bl      og_fe_mul_acc_regs
 
     @ ones250^(2^2): tight
-    movw    r9, #2
+    movw    r10, #2
 1:
-    str     r9, [sp]                  @ squarings left
+    str     r10, [sp]                 @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp]
-    subs    r9, r9, #1
+    ldr     r10, [sp]
+    subs    r10, r10, #1
     bne.w   1b
 
     @ out = ones250^(2^2) * a: tight
@@ -163,6 +174,7 @@ FUNCTION og_fe_pow_p58
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #44
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_fe_pow_p58
 
@@ -173,7 +185,18 @@ END og_fe_pow_p58
 @ Stack: 80 bytes plus what its callees use, left holding secrets.
 FUNCTION og_fe_invert
     push    {r0, r1, r4-r11, lr}
+    .cfi_def_cfa_offset 44
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #36
+    .cfi_def_cfa_offset 80
 
     @ pow_p58(a): tight
     add     r0, sp, #4                @ pow_p58(a)
@@ -183,12 +206,12 @@ FUNCTION og_fe_invert
     @ pow_p58(a)^(2^3): tight
     add     r0, sp, #4                @ pow_p58(a)
     ldm     r0, {r0-r7}
-    movw    r9, #3
+    movw    r10, #3
 1:
-    str     r9, [sp]                  @ squarings left
+    str     r10, [sp]                 @ squarings left
     bl      og_fe_sqr_regs
-    ldr     r9, [sp]
-    subs    r9, r9, #1
+    ldr     r10, [sp]
+    subs    r10, r10, #1
     bne.w   1b
     add     r8, sp, #4                @ pow_p58(a)^(2^3)
     stm     r8, {r0-r7}
@@ -209,5 +232,6 @@ FUNCTION og_fe_invert
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #44
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_fe_invert

@@ -13,6 +13,16 @@
 FUNCTION og_sc_reduce
     @ q = t >> 252, which is t / l or one more; p = q * (l - 2^252)
     push    {r4-r11, lr}
+    .cfi_def_cfa_offset 36
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     ldr     r2, [r1, #28]             @ t7
     ldr     r3, [r1]                  @ t0
     lsr     r12, r2, #28              @ q = t7 >> 28
@@ -84,6 +94,9 @@ END og_sc_reduce
 FUNCTION og_sc_sum
     @ r = a + b
     push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
     ldr     r3, [r1]                  @ a0
     ldr     r12, [r2]                 @ b0
     ldr     lr, [r1, #4]              @ a1
@@ -132,7 +145,18 @@ END og_sc_sum
 FUNCTION og_sc_montgomery
     @ w = t + a * b[0]
     push    {r4-r11, lr}
+    .cfi_def_cfa_offset 36
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #12
+    .cfi_def_cfa_offset 48
     str     r0, [sp]                  @ spill &r
     movs.w  r0, #0
     ldr     r12, [r1]                 @ t0
@@ -473,6 +497,7 @@ FUNCTION og_sc_montgomery
     adc     r0, r8, lr, lsr #4        @ w15 = w15 + m_high + carry
     str     r0, [r1, #28]             @ w15
     add     sp, sp, #12
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_sc_montgomery
 
@@ -490,6 +515,13 @@ FUNCTION og_sc_divsteps
     @ step 1: odd = bit 0 of g; swap = odd and zeta < 0. The words of state are zeta, f, g, u, v, q,
     @ r
     push    {r4-r8, lr}
+    .cfi_def_cfa_offset 24
+    .cfi_offset r4, -24
+    .cfi_offset r5, -20
+    .cfi_offset r6, -16
+    .cfi_offset r7, -12
+    .cfi_offset r8, -8
+    .cfi_offset lr, -4
     ldr     r2, [r1, #8]              @ state2
     ldr     r3, [r1]                  @ state0
     ldr     r12, [r1, #4]             @ state1
@@ -591,6 +623,15 @@ END og_sc_divsteps
 FUNCTION og_sc_combine
     @ row[0] * a = |row[0]| * (a, or ~a + 1 if row[0] is negative); likewise for b
     push    {r4-r10, lr}
+    .cfi_def_cfa_offset 32
+    .cfi_offset r4, -32
+    .cfi_offset r5, -28
+    .cfi_offset r6, -24
+    .cfi_offset r7, -20
+    .cfi_offset r8, -16
+    .cfi_offset r9, -12
+    .cfi_offset r10, -8
+    .cfi_offset lr, -4
     ldr     r12, [r1]                 @ row0_0
     ldr.w   r1, [r1, #4]              @ row1_0
     ldr     lr, [r2]                  @ a0
@@ -707,7 +748,18 @@ END og_sc_combine
 FUNCTION og_sc_shrink
     @ w = x, read as unsigned
     push    {r4-r11, lr}
+    .cfi_def_cfa_offset 36
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #12
+    .cfi_def_cfa_offset 48
     ldr     r2, [r1, #32]             @ x8
     ldr.w   r3, [r1]                  @ x0
     ldr     r12, [r1, #4]             @ x1
@@ -784,5 +836,6 @@ FUNCTION og_sc_shrink
     adcs    r0, r0, r1                @ w9 = w9 + addend + carry
     str     r0, [r7, #28]             @ w9
     add     sp, sp, #12
+    .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_sc_shrink

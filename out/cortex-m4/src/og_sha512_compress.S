@@ -11,12 +11,23 @@
 FUNCTION og_sha512_compress
     @ r0 is saved too: the state's address is needed again at the end.
     push    {r0, r4-r11, lr}
+    .cfi_def_cfa_offset 40
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
     sub     sp, sp, #704
-    add     r10, sp, #32
+    .cfi_def_cfa_offset 744
+    add     r11, sp, #32
     ldm     r0!, {r2-r9}
     stm     sp, {r2-r9}
     ldm     r0!, {r2-r9}
-    stm     r10, {r2-r9}
+    stm     r11, {r2-r9}
 
     @ W[0..15] = the block
     add     lr, sp, #64
@@ -193,8 +204,10 @@ FUNCTION og_sha512_compress
     bne.w   .Lschedule
 
     @ The rounds. r12 points to K[t], and lr to W[t].
-    movw    r12, #:lower16:round_constants
-    movt    r12, #:upper16:round_constants
+    movw    r12, #:lower16:(round_constants - (. + 12))
+    movt    r12, #:upper16:(round_constants - (. + 8))
+    add     r12, pc
+    nop
     add     lr, sp, #64
     ldr     r8, [sp, #16]
     ldr     r9, [sp, #20]
@@ -497,19 +510,20 @@ FUNCTION og_sha512_compress
 
     @ Add a to h to the state, two words at a time.
     ldr     r8, [sp, #704]
-    mov     r9, sp
-    add     r10, sp, #64
+    mov     r10, sp
+    add     r11, sp, #64
 .Lfeed_forward:
     ldm     r8, {r0-r3}
-    ldm     r9!, {r4-r7}
+    ldm     r10!, {r4-r7}
     adds    r1, r1, r5
     adcs    r0, r0, r4
     adds    r3, r3, r7
     adcs    r2, r2, r6
     stm     r8!, {r0-r3}
-    cmp     r9, r10
+    cmp     r10, r11
     bne.n   .Lfeed_forward
     add     sp, sp, #704
+    .cfi_def_cfa_offset 40
     pop     {r0, r4-r11, pc}
 END og_sha512_compress
 

@@ -73,6 +73,9 @@ def test_the_search_improves_on_its_start_and_repeats_itself():
 @pytest.mark.parametrize("stored", search_results(), ids=lambda e: f"{e['routine']}-{e['fpu']}")
 def test_each_stored_order_is_in_use_at_its_recorded_cost(stored, request):
     name, fpu = stored["routine"], stored["fpu"]
-    assert compiled_field_routines(P25519, fpu)[name].cycles == stored["cycles"]
+    reserved = tuple(stored.get("reserved", ()))
+    assert compiled_field_routines(P25519, fpu, reserved)[name].cycles == stored["cycles"]
     if request.config.getoption("--exhaustive"):
-        assert entry(Problem(name, fpu), stored["seed"], stored["steps"]) == stored
+        assert (
+            entry(Problem(name, fpu, reserved=reserved), stored["seed"], stored["steps"]) == stored
+        )
