@@ -78,7 +78,7 @@ FORMULA_FAULTS = {
         0,
         "not what",
     ),
-    "wrong distance to pc": (DECODE, r"\(\. \+ 12\)", "(. + 8)", 0, "not what"),
+    "wrong distance to pc": (DECODE, r"\(\. \+ 12\)", "(. + 8)", 0, "outside its constants"),
     "one squaring fewer": ("og_fe_pow_p58", r"r10, #7;", "r10, #6;", 0, "not what pow_p58"),
     "not canonical": ("og_ladder_finish", r"bl og_fe_reduce\w+; ", "", LAST, "to be canonical"),
     "wrapper redirected": ("og_fe_sub", "og_fe_sub_regs", "og_fe_add_regs", 0, "is not what"),
