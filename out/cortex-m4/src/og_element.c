@@ -17,6 +17,13 @@ int og_element_receive(og_point *point, const uint8_t encoded[32])
     return og_declassify(og_element_decode(point, encoded)) ? OG_OK : OG_ERR_MESSAGE;
 }
 
+uint32_t og_element_encode_and_decode(uint8_t out[32], const og_product *product, og_point *point,
+                                      const uint8_t encoded[32])
+{
+    og_group_encode(out, product, 1);
+    return og_element_decode(point, encoded);
+}
+
 void og_element_mul(uint8_t encoded[32], const og_sc *k, og_point *point)
 {
     og_product product;

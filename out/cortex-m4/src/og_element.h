@@ -14,6 +14,11 @@ uint32_t og_element_decode(og_point *point, const uint8_t encoded[32]);
  * OG_ERR_MESSAGE if it is invalid or the identity. */
 int og_element_receive(og_point *point, const uint8_t encoded[32]);
 
+/* Encodes a product into out, and decodes another element as og_element_decode does. The two are
+ * done together so that they can share a field inversion. If it returns 0, out may be garbage. */
+uint32_t og_element_encode_and_decode(uint8_t out[32], const og_product *product, og_point *point,
+                                      const uint8_t encoded[32]);
+
 /* encoded = k * point. Overwrites point. */
 void og_element_mul(uint8_t encoded[32], const og_sc *k, og_point *point);
 

@@ -85,24 +85,22 @@ void og_hkdf_expand(uint8_t *out, size_t size, const og_hmac_key *key,
                     const og_bytes *info_parts, size_t count)
 {
     og_sha512 hash;
-    uint8_t block[OG_SHA512_SIZE];
+    uint8_t last[OG_SHA512_SIZE];
 
     for (uint8_t counter = 1; size > 0; counter++) {
-        size_t taken = size < sizeof block ? size : sizeof block;
-
         og_hmac_init(&hash, key);
         if (counter > 1) {
-            og_sha512_update(&hash, block, sizeof block);
+            og_sha512_update(&hash, out - OG_SHA512_SIZE, OG_SHA512_SIZE);
         }
         update_parts(&hash, info_parts, count);
         og_sha512_update(&hash, &counter, 1);
-        if (size == sizeof block) {
-            og_hmac_final(&hash, key, out); /* the usual case needs no copy */
+        if (size < OG_SHA512_SIZE) {
+            og_hmac_final(&hash, key, last);
+            og_copy(out, last, size);
             return;
         }
-        og_hmac_final(&hash, key, block);
-        og_copy(out, block, taken);
-        out += taken;
-        size -= taken;
+        og_hmac_final(&hash, key, out);
+        out += OG_SHA512_SIZE;
+        size -= OG_SHA512_SIZE;
     }
 }

@@ -109,24 +109,25 @@ static OG_NOINLINE void digest_so_far(uint8_t digest[64], const og_sha512 *hash)
     og_sha512_final(&copy, digest);
 }
 
-/* Derive-Secret (section 6.4.2.1), for a label of up to 28 characters. digest is the transcript
- * hash, or NULL for an empty one. */
-static void derive_secret(uint8_t out[64], const og_hmac_key *key, const char *label,
+/* Section 6.4.2.1's CustomLabel, up to the bytes of its context: the size of the output in two
+ * bytes, the label after its size, and the size of the context. */
+#define SESSION_KEY_LABEL "\x00\x40\x11" "OPAQUE-SessionKey" "\x40"
+#define HANDSHAKE_SECRET_LABEL "\x00\x40\x16" "OPAQUE-HandshakeSecret" "\x40"
+#define SERVER_MAC_LABEL "\x00\x40\x10" "OPAQUE-ServerMAC" "\x00"
+#define CLIENT_MAC_LABEL "\x00\x40\x10" "OPAQUE-ClientMAC" "\x00"
+
+/* Derive-Secret, for one of those labels. digest is the transcript hash, if the label takes one. */
+static void derive_secret(uint8_t out[64], const og_hmac_key *key, const char *custom_label,
                           const uint8_t *digest)
 {
-    const size_t label_size = text_size(label);
-    uint8_t head[32]; /* the CustomLabel, up to the bytes of its context */
+    const uint8_t *head = (const uint8_t *)custom_label;
+    const size_t label_end = 3u + head[2];
     og_bytes info[2];
 
     info[0].data = head;
-    info[0].size = 3 + label_size + 1;
+    info[0].size = label_end + 1;
     info[1].data = digest;
-    info[1].size = digest != NULL ? 64 : 0;
-    head[0] = 0; /* the size of out, in two bytes */
-    head[1] = 64;
-    head[2] = (uint8_t)label_size;
-    head[3 + label_size] = (uint8_t)info[1].size;
-    og_copy(&head[3], label, label_size);
+    info[1].size = head[label_end];
     og_hkdf_expand(out, 64, key, info, 2);
 }
 
@@ -156,12 +157,12 @@ void og_opaque_handshake(uint8_t session_key[64], uint8_t server_mac[64], uint8_
     digest_so_far(digest, &preamble);
 
     og_opaque_extract(&key, ikm, 96);
-    derive_secret(session_key, &key, "OPAQUE-SessionKey", digest);
-    derive_secret(handshake_secret, &key, "OPAQUE-HandshakeSecret", digest);
+    derive_secret(session_key, &key, SESSION_KEY_LABEL, digest);
+    derive_secret(handshake_secret, &key, HANDSHAKE_SECRET_LABEL, digest);
     og_hmac_set_key(&key, handshake_secret, 64);
-    mac_digest(server_mac, &key, "OPAQUE-ServerMAC", digest);
+    mac_digest(server_mac, &key, SERVER_MAC_LABEL, digest);
 
     og_sha512_update(&preamble, server_mac, 64);
     og_sha512_final(&preamble, digest);
-    mac_digest(client_mac, &key, "OPAQUE-ClientMAC", digest);
+    mac_digest(client_mac, &key, CLIENT_MAC_LABEL, digest);
 }

@@ -8,7 +8,7 @@
 
 /* The first word of a state holds one of these values, to say which step may use it next. They are
  * chosen to be unlikely in uninitialised memory. The rest of the state, OG_MEMORY, belongs to the
- * protocol, and is only ever read and written as bytes. */
+ * protocol. Between steps it holds only bytes, so its layout is the same on every target. */
 enum {
     OG_NEXT_OPAQUE_CLIENT_REGISTER_FINISH = 0x51515151,
     OG_NEXT_OPAQUE_CLIENT_LOGIN_FINISH = 0x52525252,
