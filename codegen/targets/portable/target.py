@@ -18,7 +18,7 @@ class Portable(Target):
     wipes_completely = False
 
     def prelude(self) -> Files:
-        return self.render("src/og_words.h")
+        return self.render("src/og_words.h") | render("common", "src/og_product.h")
 
     def prints_formulas(self, *, small: bool) -> bool:
         return False

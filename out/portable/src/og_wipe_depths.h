@@ -10,12 +10,17 @@
 /* Define this on the compiler's command line if that check asks for more. The default has room for
  * the registers that the core pushes when an interrupt arrives: 36 bytes, or 108 with an FPU. */
 #ifndef OG_WIPE_MARGIN
-#if defined(__ARM_FP) && defined(__thumb2__)
-#define OG_WIPE_MARGIN 128
+/* The depths below are a Cortex-M4's. Cores that make their products from halves need more. */
+#if defined(__ARM_ARCH_6M__) || defined(__ARM_ARCH_8M_BASE__)
+#define OG_WIPE_MARGIN (80 + 320)
+#elif defined(__ARM_ARCH_7M__)
+#define OG_WIPE_MARGIN (80 + 128)
+#elif defined(__ARM_FP) && defined(__thumb2__)
+#define OG_WIPE_MARGIN 208
 #elif defined(__thumb2__)
-#define OG_WIPE_MARGIN 64
+#define OG_WIPE_MARGIN 80
 #else
-#define OG_WIPE_MARGIN 1024 /* the figures are a Cortex-M4's, and other cores have wider frames */
+#define OG_WIPE_MARGIN 1024 /* no other core was measured */
 #endif
 #endif
 
