@@ -114,9 +114,13 @@ class Truth(Bit):
         return Truth(not self.value)
 
 
-@dataclass(init=False, unsafe_hash=True)
+@dataclass(init=False, eq=False)
 class Residue(FieldElement):
-    """An integer modulo a prime, held as its least non-negative representative."""
+    """An integer modulo a prime, held as its least non-negative representative.
+
+    It is `==` to that integer, and hashes like it. To compare with any other representative, use
+    `equals`. Arithmetic on residues of different moduli raises `ValueError`.
+    """
 
     value: int
     modulus: int
@@ -124,6 +128,14 @@ class Residue(FieldElement):
     def __init__(self, value: int, modulus: int = P) -> None:
         self.value = value % modulus
         self.modulus = modulus
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Residue):
+            return self.value == other.value and self.modulus == other.modulus
+        return self.value == other if isinstance(other, int) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.value)
 
     def __int__(self) -> int:
         return self.value
@@ -135,13 +147,13 @@ class Residue(FieldElement):
         return Residue(value, self.modulus)
 
     def __add__(self, other: Residue | int) -> Residue:
-        return Residue(self.value + int(other), self.modulus)
+        return Residue(self.value + self._value_of(other), self.modulus)
 
     def __sub__(self, other: Residue | int) -> Residue:
-        return Residue(self.value - int(other), self.modulus)
+        return Residue(self.value - self._value_of(other), self.modulus)
 
     def __mul__(self, other: Residue | int) -> Residue:
-        return Residue(self.value * int(other), self.modulus)
+        return Residue(self.value * self._value_of(other), self.modulus)
 
     def __pow__(self, exponent: int) -> Residue:
         return Residue(pow(self.value, exponent, self.modulus), self.modulus)
@@ -153,7 +165,15 @@ class Residue(FieldElement):
         return Truth(self.value % 2 == 1)
 
     def replace_if(self, condition: Bit, other: Residue | int) -> Residue:
-        return self.constant(int(other)) if condition else self
+        replacement = self.constant(self._value_of(other))
+        return replacement if condition else self
+
+    def _value_of(self, other: Residue | int) -> int:
+        if not isinstance(other, Residue):
+            return int(other)
+        if other.modulus != self.modulus:
+            raise ValueError(f"cannot mix residues modulo {self.modulus} and {other.modulus}")
+        return other.value
 
 
 def invert(a: F) -> F:

@@ -18,6 +18,13 @@ REQUIRED = object()
 
 LARGEST_WORD = 2**32 - 1
 
+_COUNTING_PERIOD = 251  # a prime, so that no two blocks of a hash are alike
+
+
+def counting(size: int) -> bytes:
+    """The bytes 0, 1, 2 and so on. As a `String` they are not sent: the device makes them."""
+    return (bytes(range(_COUNTING_PERIOD)) * (size // _COUNTING_PERIOD + 1))[:size]
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -39,6 +46,10 @@ class Parameter:
 
     def send(self, arguments: Arguments, writer: FieldWriter) -> None:
         """Raises `ValueError` for an argument that the C function could not be given."""
+
+    def borrows(self, arguments: Arguments) -> int:
+        """The bytes of the device's memory that it takes, beyond those that are sent."""
+        return 0
 
     def receive(self, reader: FieldReader) -> dict[str, bytes]:
         return {}
@@ -169,13 +180,19 @@ class String(StructMember):
         data = checked_bytes(arguments, self.name)
         if self.limit is not None and len(data) > self.limit:
             raise ValueError(f"{self.name} may have at most {self.limit} bytes")
-        writer.field(data)
+        made_by_device = self.borrows(arguments) > 0
+        writer.field(b"" if made_by_device else data)
+        writer.number(len(data) if made_by_device else 0)
+
+    def borrows(self, arguments: Arguments) -> int:
+        size = len(arguments[self.name])
+        return size if size > _COUNTING_PERIOD and arguments[self.name] == counting(size) else 0
 
     def c_type(self) -> str:
         return "og_bytes"
 
     def c_take(self) -> str:
-        return "take_bytes(c)"
+        return "take_string(c)"
 
     def words(self, arguments: Arguments, memory: ArgumentMemory) -> list[int]:
         data = arguments[self.name]

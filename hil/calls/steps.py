@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
+from itertools import count
 from typing import Any, NoReturn
 
 from opaquegen.hil.calls.operation import Operation
@@ -14,9 +15,12 @@ from opaquegen.reference.exchange import Random
 Converters = Mapping[str, Callable[..., Any]]
 
 
-def tape(data: bytes | None) -> Random | None:
-    """A random source for the oracle that gives `data`, and fails once that is used up."""
-    return None if data is None else io.BytesIO(data).read
+def tape(source: bytes | int | None) -> Random | None:
+    """The oracle's random source for the argument of a `RandomSource`."""
+    if not isinstance(source, int):
+        return None if source is None else io.BytesIO(source).read
+    draws = count(1)
+    return lambda size: failing_callback() if next(draws) == source else b"\1" * size
 
 
 def failing_callback(*_: bytes) -> NoReturn:

@@ -3,7 +3,14 @@
 from dataclasses import dataclass
 
 from opaquegen.hil.calls.memory import ArgumentMemory, Callback
-from opaquegen.hil.calls.parameters import Arguments, Fixed, Parameter, StructMember, checked_bytes
+from opaquegen.hil.calls.parameters import (
+    Arguments,
+    Fixed,
+    Parameter,
+    StructMember,
+    checked_bytes,
+    checked_word,
+)
 from opaquegen.hil.wire.fields import FieldWriter
 
 
@@ -27,6 +34,9 @@ class Struct(Parameter):
     def send(self, arguments: Arguments, writer: FieldWriter) -> None:
         for member in self.members:
             member.send(arguments, writer)
+
+    def borrows(self, arguments: Arguments) -> int:
+        return sum(member.borrows(arguments) for member in self.members)
 
     def c_read_request(self) -> list[str]:
         return [
@@ -94,7 +104,10 @@ _RANDOM = Callback("random", writes=None, stand_in="bench_random")
 
 @dataclass(frozen=True)
 class RandomSource(CallbackMember):
-    """An `og_random`. Its argument is the bytes that it gives before it fails, or None for null."""
+    """An `og_random`. Its argument is the bytes that it gives before it fails, or None for null.
+
+    A number N stands for a source whose Nth draw alone fails. Its other draws give bytes of 1.
+    """
 
     callback: Callback = _RANDOM
 
@@ -102,12 +115,14 @@ class RandomSource(CallbackMember):
         return {self.name: b""}
 
     def send(self, arguments: Arguments, writer: FieldWriter) -> None:
-        present = arguments[self.name] is not None
-        writer.number(present)
-        writer.field(checked_bytes(arguments, self.name) if present else b"")
+        source = arguments[self.name]
+        fails_once = type(source) is int and source > 0
+        writer.number(source is not None)
+        writer.field(b"" if source is None or fails_once else checked_bytes(arguments, self.name))
+        writer.number(checked_word(source, self.name) if fails_once else 0)
 
     def c_take(self) -> str:
-        return "take_random(c)"
+        return "take_random_source(c)"
 
     def words(self, arguments: Arguments, memory: ArgumentMemory) -> list[int]:
         tape = arguments[self.name]

@@ -64,15 +64,18 @@ class Case:
     name: str
     origin: Origin
     script: Callable[[Check], object]
-    memory: int = 0
-    """Bytes that its arguments and work area need, if many. A smaller device skips the case."""
     story: Story | None = None
+    built_in: bool = False
+    """A device skips a built-in case if it has too little memory, and refuses any other."""
 
 
-def one_call(
-    name: str, origin: Origin, operation: str, /, memory: int = 0, **arguments: Any
-) -> Case:
-    return Case(name, origin, lambda check: check(operation, **arguments), memory)
+def one_call(name: str, origin: Origin, operation: str, /, **arguments: Any) -> Case:
+    return Case(name, origin, lambda check: check(operation, **arguments))
+
+
+def edge_case(name: str, script: Callable[..., object], /, **arguments: Any) -> Case:
+    """`script` takes the `Check`, and then `arguments`."""
+    return Case(name, Origin.EDGE, lambda check: script(check, **arguments))
 
 
 def known_answer(operation: str, /, **arguments: Any) -> Case:

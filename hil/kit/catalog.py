@@ -1,6 +1,7 @@
 """A set of suites: all that there are, or those that one tree can run."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -55,12 +56,13 @@ class Catalog:
     def cases(self, seed: int, count: int) -> Iterator[Case]:
         """The built-in cases: known answers, edge cases, and `count` random ones of each kind."""
         for suite in self:
-            yield from suite.fixed_cases()
+            yield from (replace(case, built_in=True) for case in suite.fixed_cases())
             for name, script in suite.random_cases.items():
                 for number in range(1, count + 1):
                     # Each case has its own seed, so that it is the same whatever the count.
                     label = f"{name} {number}"
-                    yield Case(f"random {label}", Origin.RANDOM, _seeded(script, f"{seed} {label}"))
+                    seeded = _seeded(script, f"{seed} {label}")
+                    yield Case(f"random {label}", Origin.RANDOM, seeded, built_in=True)
 
     def case_count(self, count: int) -> int:
         fixed = sum(1 for suite in self for _ in suite.fixed_cases())

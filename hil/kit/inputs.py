@@ -3,8 +3,6 @@
 import hashlib
 from random import Random
 
-from opaquegen.reference.field import P
-
 ALL_ONES = 2**256 - 1
 
 
@@ -37,16 +35,6 @@ def flip(data: bytes, offset: int, bit: int = 0) -> bytes:
 
 def overwrite(data: bytes, offset: int, part: bytes) -> bytes:
     return data[:offset] + part + data[offset + len(part) :]
-
-
-def spoiled_elements(message: bytes, offset: int) -> list[bytes]:
-    """Three copies, whose element at `offset` is the identity, is p, or has bit 255 set."""
-    replaced = [overwrite(message, offset, le(value)) for value in (0, P)]
-    return [*replaced, flip(message, offset + 31, bit=7)]
-
-
-def wrong_lengths(message: bytes) -> list[bytes]:
-    return [b"", message[:-1], message + b"\0"]
 
 
 # Benchmarks of protocols use strings as long as those of RFC 9807's first test vector.

@@ -24,12 +24,11 @@ def run_cases(
     shifts = count()
     for case in cases:
         on_case(case)
-        if case.memory > device.capacity:
-            report.skipped["too large for this device's RAM"] += 1
-            continue
         trial = _Trial(device, case, report, shifts)
         try:
             case.script(trial)
+        except _TooLarge as skipped:
+            report.skipped[f"too large for this device's RAM, in {skipped.args[0]}"] += 1
         except _Mismatch as mismatch:
             report.add_failure(trial.failure("the results differ", mismatch.differences))
         except DeviceFailure as error:
@@ -41,6 +40,10 @@ def run_cases(
                 lines = [(label, trial.results[call][name]) for label, call, name in story.lines]
                 report.stories[story.title] = lines
     return report
+
+
+class _TooLarge(Exception):
+    """Its argument is the operation whose call does not fit."""
 
 
 class _Mismatch(Exception):
@@ -79,6 +82,8 @@ class _Trial:
         shift = next(self._shifts) % 4 if misalign is None else misalign
         self._calls.append(CheckedCall(operation, arguments, published or {}, shift))
         for_device, for_oracle = self._with_states(arguments)
+        if self._case.built_in and chosen.memory_needed(for_device) > self._device.capacity:
+            raise _TooLarge(operation)
         result = self._device.call(operation, misalign=shift, **for_device)
         expected = chosen.expect(for_oracle)
         differences = [*_against_oracle(chosen, result, expected)]

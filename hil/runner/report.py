@@ -8,6 +8,8 @@ from opaquegen.hil.device import Result
 from opaquegen.hil.kit.case import CheckedCall, Origin
 from opaquegen.hil.suites import SUITES
 
+_LONGEST_SHOWN = 1024  # bytes; a saved failure has longer strings in full
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -46,6 +48,8 @@ class Failure:
 def as_text(value: object) -> str:
     if isinstance(value, StateOf):
         return f"what call {value.call} of this case left"
+    if isinstance(value, bytes) and len(value) > _LONGEST_SHOWN:
+        return f"{value[:32].hex()}... ({len(value):,} bytes)"
     return (value.hex() or "(empty)") if isinstance(value, bytes) else str(value)
 
 

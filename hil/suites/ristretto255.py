@@ -10,6 +10,7 @@ from opaquegen.hil.calls.script import Caller
 from opaquegen.hil.calls.steps import to_32_bytes
 from opaquegen.hil.kit.case import Case, Check, edge_value, known_answer
 from opaquegen.hil.kit.inputs import ALL_ONES, arbitrary, carry_prone, flip, le
+from opaquegen.hil.kit.near_misses import NEARLY_IDENTITY, spoiled_elements
 from opaquegen.hil.kit.suite import Scenario, Section, Suite
 from opaquegen.hil.suites.scalar import EDGES as SCALAR_EDGES
 from opaquegen.reference.field import P
@@ -76,15 +77,31 @@ def _known_answers() -> Iterator[Case]:
         yield known_answer("ristretto255_from_hash", hash=uniform, published={"out": element})
 
 
+def _extreme_recodings() -> Iterator[int]:
+    """Scalars whose signed digits are the bits of the least or the greatest number below the order.
+
+    n bits of m, each read as +1 or -1, are worth 2m - (2^n - 1). The library recodes a scalar or
+    its half that way. A random scalar gives an m with bit 252 set only once in 2^127.
+    """
+    for m, digits, factor in product((0, 2**252 - 1, ORDER - 1), (255, 256), (1, 2)):
+        yield factor * (2 * m - (2**digits - 1)) % ORDER
+
+
 def _edge_values() -> Iterator[Case]:
     identity, element = MULTIPLES[0], MULTIPLES[7]
     with_bit_255 = flip(element, 31, bit=7)
-    for k in SCALAR_EDGES:
+    for k in (*SCALAR_EDGES, *_extreme_recodings()):
         yield edge_value("ristretto255_mul_base", scalar=le(k))
         yield edge_value("ristretto255_mul", scalar=le(k), element=element)
     for odd in (identity, with_bit_255, le(P)):
         yield edge_value("ristretto255_validate", element=odd)
         yield edge_value("ristretto255_mul", scalar=le(ORDER - 1), element=odd)
+    for odd in (*spoiled_elements(element), *NEARLY_IDENTITY):
+        yield edge_value("ristretto255_validate", element=odd)
+        yield edge_value("ristretto255_add", a=odd, b=element)
+        yield edge_value("ristretto255_sub", a=element, b=odd)
+    for odd in spoiled_elements(element):
+        yield edge_value("ristretto255_mul", scalar=le(3), element=odd)
     for a, b in product((identity, element, with_bit_255), repeat=2):
         yield edge_value("ristretto255_add", a=a, b=b)
         yield edge_value("ristretto255_sub", a=a, b=b)

@@ -27,8 +27,26 @@ _OPERATIONS = by_name(
 )
 
 _PAIRED = (0, 1, ORDER - 1, ORDER + 1, ALL_ONES)
-EDGES = (*_PAIRED, 2, 8, ORDER // 2, ORDER, 2**252 - 1, 2**252, 15 * ORDER, 2**255)
-_WIDE_EDGES = (*EDGES, 2**256, ORDER << 256, ORDER**2 - 1, 2**511, 2**512 - 1)
+_NEAR_THE_ENDS = (2, 3, 4, 8, ORDER - 4, ORDER - 3, ORDER - 2, ORDER // 2, ORDER // 2 + 1)
+EDGES = (*_PAIRED, *_NEAR_THE_ENDS, ORDER, 2**252 - 1, 2**252, 15 * ORDER, 2**255)
+# A reduction that estimates its quotient is furthest off beside the largest multiples of the order.
+_LARGEST_MULTIPLES = [2**bits // ORDER * ORDER for bits in (256, 504, 512)]
+_WIDE_EDGES = (
+    *EDGES,
+    *(multiple + step for multiple in _LARGEST_MULTIPLES for step in (-1, 0, 1)),
+    *(2**256, ORDER << 256, ALL_ONES << 256, ORDER**2 - 1, 2**511, 2**512 - 1),
+)
+
+SLOW_TO_INVERT = {
+    0xEC3C3C3C3C3C3C3C3C3C3C3C3C3C3C3BFAC1F51D601A50325F25AFFD9B1AE4A: 509,
+    0xDBFFFFFFFFFFFFFFFFFFFFFFFFFFFFDE15A9F6372DA123B0E21EF528F0879EE: 509,
+    0xD5D89D89D89D89D89D89D89D89D89D88B57DDF5B391288036806165BC15FF0A: 509,
+    0x871D60793F2FCA9BF3AC732ABEB3B94439F66DF739668A22ACC09B308B6C2E: 544,
+}
+"""Scalars, and the divsteps that each takes. A random one takes about 510, and none over 590.
+
+`python -m tools.search_slow_inverses` finds all but the last.
+"""
 
 
 def _call_each(call: Caller, _peer: Caller | None = None) -> None:
@@ -42,7 +60,7 @@ def _fixed_cases() -> Iterator[Case]:
     yield from (edge_value("scalar_reduce", wide=le(wide, 64)) for wide in _WIDE_EDGES)
     for a, b in product(_PAIRED, repeat=2):
         yield edge_value("scalar_mul", a=le(a), b=le(b))
-    yield from (edge_value("scalar_invert", scalar=le(a)) for a in EDGES)
+    yield from (edge_value("scalar_invert", scalar=le(a)) for a in (*EDGES, *SLOW_TO_INVERT))
 
 
 def _random_case(check: Check, random: Random) -> None:

@@ -6,9 +6,11 @@ from random import Random
 from opaquegen.hil.calls.operation import by_name
 from opaquegen.hil.calls.script import Caller
 from opaquegen.hil.calls.steps import to_32_bytes
-from opaquegen.hil.kit.case import Case, Check, edge_value, known_answer
+from opaquegen.hil.kit.case import Case, Check, edge_case, edge_value, known_answer
 from opaquegen.hil.kit.inputs import ALL_ONES, arbitrary, carry_prone, le
+from opaquegen.hil.kit.near_misses import nearly_zero
 from opaquegen.hil.kit.suite import Scenario, Section, Suite
+from opaquegen.reference.aucpace25519 import inverse_x25519
 from opaquegen.reference.errors import MessageError
 from opaquegen.reference.field import P
 from opaquegen.reference.known_answers.cpace import X25519_LOW_ORDER
@@ -29,6 +31,18 @@ _OPERATIONS = by_name(
 )
 
 
+def nearly_zero_products(scalar: bytes) -> list[bytes]:
+    """Points whose product with `scalar` is zero in all but a byte or two, and so is no error."""
+    of_prime_order = nearly_zero(first=9, middle=14, last=49, pair=29)
+    return [inverse_x25519(scalar, product) for product in of_prime_order]
+
+
+def _nearly_zero_secrets(check: Check) -> None:
+    scalar = arbitrary("scalar", 32)
+    for u in nearly_zero_products(scalar):
+        check("x25519", scalar=scalar, u=u)
+
+
 def _call_each(call: Caller, _peer: Caller | None = None) -> None:
     public_key = call("x25519_base", scalar=arbitrary("theirs", 32))["out"]
     call("x25519", scalar=arbitrary("ours", 32), u=public_key)
@@ -41,6 +55,7 @@ def _fixed_cases() -> Iterator[Case]:
     for u in (*X25519_LOW_ORDER, le(2), le(P + 9), le(ALL_ONES)):
         yield edge_value("x25519", scalar=le(ALL_ONES), u=u)
     yield from (edge_value("x25519_base", scalar=le(k)) for k in (0, ALL_ONES))
+    yield edge_case("nearly zero secrets", _nearly_zero_secrets)
 
 
 def _random_case(check: Check, random: Random) -> None:

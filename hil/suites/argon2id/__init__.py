@@ -5,16 +5,34 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from opaquegen.hil.calls.parameters import counting
 from opaquegen.hil.calls.script import Caller
 from opaquegen.hil.kit.case import Case, Check, edge_value, known_answer
 from opaquegen.hil.kit.inputs import arbitrary, text
 from opaquegen.hil.kit.meter import WORK_AREA_SIZE
+from opaquegen.hil.kit.near_misses import longest, strings_of, too_long
 from opaquegen.hil.kit.recorder import BenchRow, Recorder
 from opaquegen.hil.kit.suite import Scenario, Section, Suite
-from opaquegen.hil.suites.argon2id.functions import OPERATIONS
+from opaquegen.hil.suites.argon2id.functions import OPERATIONS, Flaw
 from opaquegen.reference.known_answers import argon2id as known
 
 _LEAST_COSTS: dict[str, Any] = {"memory_kib": 8, "passes": 1, "lanes": 1}
+_STRINGS = ("password", "salt", "secret", "associated_data")
+_BAD_COSTS: list[dict[str, Any]] = [
+    {"memory_kib": 7},
+    {"passes": 0},
+    {"lanes": 0},
+    {"lanes": 2, "memory_kib": 15},
+    {"lanes": 2**29},  # 8 KiB for each lane is 0 in a 32-bit word
+]
+_GOOD_COSTS: list[dict[str, Any]] = [
+    {"passes": 3},
+    {"memory_kib": 11},  # rounded down
+    {"memory_kib": 12, "passes": 2},
+    {"memory_kib": 16, "lanes": 2},
+    {"memory_kib": 39, "lanes": 3, "passes": 2},
+    {"memory_kib": 520},  # a segment of over 128 blocks needs a second block of addresses
+]
 _TO_STRETCH: dict[str, Any] = {"in": arbitrary("stretched", 64)}
 
 
@@ -28,7 +46,6 @@ def _call_each(call: Caller, _peer: Caller) -> None:
 def _fixed_cases() -> Iterator[Case]:
     yield known_answer(
         "argon2id",
-        memory=(known.MEMORY_KIB + 1) * 1024,
         size=len(known.TAG),
         password=known.PASSWORD,
         salt=known.SALT,
@@ -40,10 +57,19 @@ def _fixed_cases() -> Iterator[Case]:
         published={"out": known.TAG},
     )
     smallest = {"size": 4, "password": b"", "salt": bytes(8), **_LEAST_COSTS}
-    for change in ({}, {"size": 65}, {"size": 3}, {"memory_kib": 7}, {"passes": 0}, {"lanes": 0}):
+    sizes = [{"size": size} for size in (3, 4, 63, 64, 65, 96, 97, 255, 256, 1024)]
+    # With these passwords the first hash ends just before, at and after the end of a block.
+    strings = [{"password": counting(size)} for size in (79, 80, 81, 208)]
+    strings += [strings_of(size, _STRINGS) for size in (255, 256, 8192)]
+    strings += longest(*_STRINGS) + too_long(*_STRINGS)
+    for change in (*sizes, *strings, *_GOOD_COSTS, *_BAD_COSTS):
         yield edge_value("argon2id", **smallest | change)
     for change in ({}, {"memory_kib": 7}):
         yield edge_value("argon2id_stretch", **_TO_STRETCH | _LEAST_COSTS | change)
+    observed: list[dict[str, Any]] = [{"flaw": flaw.value} for flaw in Flaw]
+    observed += [{"size": 65535}, {"size": 65536}, {"memory_kib": 17, "lanes": 2, "passes": 2}]
+    for change in observed:
+        yield edge_value("argon2id_observed", **{"size": 32} | _LEAST_COSTS | change)
 
 
 def _random_case(check: Check, random: Random) -> None:

@@ -22,3 +22,41 @@ og_argon2id_config *take_argon2id_costs(call *c)
     }
     return config;
 }
+
+enum { FLAW_NONE, FLAW_NO_WORK_AREA, FLAW_WORK_AREA_A_BYTE_SHORT, FLAW_NO_CONFIG };
+
+static void count_call(void *user)
+{
+    ++*(uint32_t *)user;
+}
+
+int argon2id_observed_adapter(void *seen, uint32_t size, uint8_t *out, uint32_t flaw,
+                              og_argon2id_config *config)
+{
+    static const uint8_t zeros[8] = {0};
+    static const og_bytes password = {NULL, 0}, salt = {zeros, sizeof zeros};
+    uint8_t *const work = (uint8_t *)config->work;
+    const size_t work_size = config->work_size;
+    uint32_t checksum = 0, progress_calls = 0, bytes_wiped = 0;
+
+    fill_bytes(out, WIRE_FILL, size);
+    fill_bytes(work, WIRE_FILL, work_size);
+    config->progress = count_call;
+    config->user = &progress_calls;
+    config->work = flaw == FLAW_NO_WORK_AREA ? NULL : config->work;
+    config->work_size -= flaw == FLAW_WORK_AREA_A_BYTE_SHORT;
+
+    const int status =
+        og_argon2id(out, size, password, salt, flaw == FLAW_NO_CONFIG ? NULL : config);
+
+    for (uint32_t i = 0; i < size; i++) {
+        checksum = 33 * checksum + out[i];
+    }
+    for (size_t i = 0; i < work_size; i++) {
+        bytes_wiped += work[i] == 0;
+    }
+    store_word(seen, checksum);
+    store_word((uint8_t *)seen + 4, progress_calls);
+    store_word((uint8_t *)seen + 8, bytes_wiped);
+    return status;
+}

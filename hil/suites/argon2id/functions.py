@@ -1,14 +1,16 @@
 """The functions of `argon2id.h`."""
 
 from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import reduce
 from typing import Any
 
 from opaquegen.hil.calls.memory import ArgumentMemory, Callback
 from opaquegen.hil.calls.operation import Operation, by_name
-from opaquegen.hil.calls.outputs import Output
-from opaquegen.hil.calls.parameters import Arguments, Fixed, Number, String, StructMember
+from opaquegen.hil.calls.outputs import Output, struct_output
+from opaquegen.hil.calls.parameters import Arguments, Fixed, Number, Parameter, String, StructMember
 from opaquegen.hil.calls.structs import CallbackMember, Struct
-from opaquegen.reference.argon2id import argon2id
+from opaquegen.reference.argon2id import SLICES, argon2id
 from opaquegen.reference.errors import ArgumentError
 from opaquegen.reference.exchange import LONGEST_STRING
 
@@ -22,6 +24,9 @@ class WorkArea(StructMember):
 
     def defaults(self) -> dict[str, object]:
         return {}
+
+    def borrows(self, arguments: Arguments) -> int:
+        return 1024 * int(arguments["memory_kib"])
 
     def c_set_in(self, struct: str) -> list[str]:
         return [f"borrow_work_area(c, &{struct});"]
@@ -40,6 +45,29 @@ class ProgressHook(CallbackMember):
 
     def c_set_in(self, struct: str) -> list[str]:
         return []
+
+
+@dataclass(frozen=True)
+class LongOutput(Parameter):
+    """Room for `size` bytes that stay on the device, since a reply could not hold them."""
+
+    def defaults(self) -> dict[str, object]:
+        return {}
+
+    def borrows(self, arguments: Arguments) -> int:
+        return int(arguments["size"])
+
+    def c_reserve_reply(self) -> list[str]:
+        return [f"uint8_t *const {self.name} = borrow(c, size);"]
+
+
+class Flaw(IntEnum):
+    """What `argon2id_observed` does to the config before the call."""
+
+    NONE = 0
+    NO_WORK_AREA = 1
+    WORK_AREA_A_BYTE_SHORT = 2
+    NO_CONFIG = 3
 
 
 _CONFIG = Struct(
@@ -74,6 +102,20 @@ def _stretch(**arguments: Any) -> dict[str, bytes]:
     return _hash(password=arguments.pop("in"), salt=bytes(16), size=64, **arguments)
 
 
+def _observe(size: int, flaw: int, **config: Any) -> dict[str, bytes]:
+    """A refused call leaves all three zero: it zeroes its output and touches nothing else."""
+    if flaw != Flaw.NONE or size > LONGEST_STRING:
+        raise ArgumentError("the config or the size is unusable")
+    tag = _hash(password=b"", salt=bytes(8), size=size, **config)["out"]
+    blocks = config["memory_kib"] - config["memory_kib"] % (SLICES * config["lanes"])
+    seen = {
+        "checksum": reduce(lambda total, byte: (33 * total + byte) % 2**32, tag),
+        "progress_calls": blocks * (config["passes"] + 1),
+        "bytes_wiped": 1024 * blocks,
+    }
+    return {name: number.to_bytes(4, "little") for name, number in seen.items()}
+
+
 OPERATIONS = by_name(
     Operation(
         "argon2id",
@@ -92,5 +134,19 @@ OPERATIONS = by_name(
         "opaquegen/argon2id.h",
         (replace(_CONFIG, as_void_pointer=True), Output("out", 64), Fixed("in", 64)),
         _stretch,
+    ),
+    # What `argon2id.h` promises beside the tag: its progress calls, and a wiped work area.
+    Operation(
+        "argon2id_observed",
+        "argon2id_adapters.h",
+        (
+            struct_output("seen", "void", checksum=4, progress_calls=4, bytes_wiped=4),
+            Number("size", limit=LONGEST_STRING + 1),
+            LongOutput("out"),
+            Number("flaw", Flaw.NONE.value, limit=max(Flaw)),
+            _CONFIG,
+        ),
+        _observe,
+        adapter=True,
     ),
 )

@@ -24,7 +24,7 @@ def _quick_password_hash(*inputs: bytes) -> bytes:
     return sha512(b"".join(inputs))[:32]
 
 
-def _config(random: bytes | None, password_hash: str | None, **rest: Any) -> aucpace.Config:
+def _config(random: bytes | int | None, password_hash: str | None, **rest: Any) -> aucpace.Config:
     callback = {None: None, "sha512": _quick_password_hash, "failing": failing_callback}
     return aucpace.Config(random=tape(random), password_hash=callback[password_hash], **rest)
 

@@ -32,6 +32,9 @@ class StretchChoice(CallbackChoice):
     def needs(self, arguments: Arguments) -> tuple[str, ...]:
         return ("argon2id",) if isinstance(arguments[self.name], tuple | list) else ()
 
+    def borrows(self, arguments: Arguments) -> int:
+        return 1024 * int(arguments[self.name][0]) if self.needs(arguments) else 0
+
     def send(self, arguments: Arguments, writer: FieldWriter) -> None:
         choice = arguments[self.name]
         if choice in self.choices:
@@ -57,7 +60,7 @@ def _stretch(choice: str | Sequence[int] | None) -> opaque.Stretch | None:
     return lambda data: argon2id.stretch(memory_kib=memory_kib, passes=passes, lanes=lanes)(data)
 
 
-def _config(random: bytes | None, stretch: str | None, **strings: bytes) -> opaque.Config:
+def _config(random: bytes | int | None, stretch: str | None, **strings: bytes) -> opaque.Config:
     return opaque.Config(random=tape(random), stretch=_stretch(stretch), **strings)
 
 

@@ -5,12 +5,13 @@ A hash takes several C calls, so each operation here is an adapter that makes th
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 from random import Random
 
 from opaquegen.hil.calls.operation import Operation, by_name
 from opaquegen.hil.calls.outputs import Output
-from opaquegen.hil.calls.parameters import Fixed, Number, Parameter, String
+from opaquegen.hil.calls.parameters import Fixed, Number, Parameter, String, counting
 from opaquegen.hil.kit.case import Case, Check, Origin, known_answer, one_call
 from opaquegen.hil.kit.inputs import arbitrary, text
 from opaquegen.hil.kit.recorder import Recorder
@@ -65,27 +66,27 @@ _HMAC_FOR_JEFE = bytes.fromhex(
     "164b7a7bfcf819e2e395fbe73b56e0a387bd64222e831fd610270cd7ea250554"
     "9758bf75c05a994a6d034f65f8f0e6fdcaeab1a34d4a6b4b636e070a38bce737"
 )
-_AROUND_BLOCK_ENDS = (0, 1, 111, 112, 113, 127, 128, 129, 239, 240, 256)
+_AROUND_BLOCK_ENDS = (0, 1, 111, 112, 113, 127, 128, 129, 239, 240, 255, 256, 257)
+_LONG = (8191, 8192, 65535, 65536 + 128)  # the count of bits, and then of bytes, outgrows 16 bits
 
 _edge_length = partial(one_call, "edge length", Origin.EDGE)
-
-
-def _counting(size: int) -> bytes:
-    return bytes(i % 251 for i in range(size))
 
 
 def _fixed_cases() -> Iterator[Case]:
     yield known_answer("sha512", message=b"abc", published={"digest": _SHA512_OF_ABC})
     for size in _AROUND_BLOCK_ENDS:
-        yield _edge_length("sha512", message=_counting(size))
-        yield _edge_length("sha512", message=_counting(size), split=size // 2)
+        yield _edge_length("sha512", message=counting(size))
+        yield _edge_length("sha512", message=counting(size), split=size // 2)
+    yield from (_edge_length("sha512", message=counting(size)) for size in _LONG)
+    for split, more in product((1, 2, 3, 4, 124, 125, 127), (1, 3, 4, 5, 131)):
+        yield _edge_length("sha512", message=counting(split + more), split=split)
     question = b"what do ya want for nothing?"
     yield known_answer("hmac", key=b"Jefe", message=question, published={"tag": _HMAC_FOR_JEFE})
-    for key_size, size in ((0, 0), (1, 111), (63, 112), (64, 128)):
-        yield _edge_length("hmac", key=_counting(key_size), message=_counting(size))
-        yield _edge_length("hkdf_extract", material=_counting(size))
-    for size in (1, 63, 64, 65, 128, 129):
-        yield _edge_length("hkdf_expand", size=size, key=_counting(64), info=_counting(size - 1))
+    for key_size, size in ((0, 0), (1, 111), (4, 1), (60, 256), (63, 112), (64, 128), (64, 8192)):
+        yield _edge_length("hmac", key=counting(key_size), message=counting(size))
+        yield _edge_length("hkdf_extract", material=counting(size))
+    for size in (1, 63, 64, 65, 128, 129, 255, 256, 257, 1024):
+        yield _edge_length("hkdf_expand", size=size, key=counting(64), info=counting(size - 1))
 
 
 def _random_case(check: Check, random: Random) -> None:

@@ -1,6 +1,7 @@
-"""What every tree has: `og_wipe`."""
+"""What every tree has: `og_wipe`. Its C also serves the arguments of all other suites."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from opaquegen.hil.calls.operation import Operation, by_name
 from opaquegen.hil.calls.outputs import Output
@@ -27,4 +28,5 @@ SUITE = Suite(
     by_name(_WIPE),
     _fixed_cases,
     scenarios=(Scenario("common", lambda call, _peer: call("wipe", size=33)),),
+    folder=Path(__file__).parent,
 )
