@@ -2,7 +2,7 @@
 
 A random scalar takes about 510 steps, so random cases cannot tell whether the loop is long enough.
 Bit i of a scalar decides step i. The search fixes the bits from the lowest up, and keeps the
-choices that have shrunk f and g the least. It has no random part, and takes about a minute.
+choices that have shrunk f and g the least. It has no random part, and takes half a minute.
 
     python -m tools.search_slow_inverses
 """

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tracemalloc
 from contextlib import contextmanager
+from dataclasses import replace
 from hashlib import sha512
 from itertools import product
 
@@ -16,7 +17,7 @@ from opaquegen.errors import CheckFailed, UsageError
 from opaquegen.hil import open_device
 from opaquegen.hil.firmware.harness import SOURCES, Harness
 from opaquegen.hil.firmware.hosted import run_program
-from opaquegen.hil.kit.case import Case, Origin, one_call
+from opaquegen.hil.kit.case import Origin, edge_value, one_call
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.link import DeviceHung
 from opaquegen.hil.runner.judge import run_cases
@@ -159,9 +160,12 @@ def test_the_seed_alone_decides_the_random_cases():
 
 
 def test_a_case_too_large_for_the_device_is_counted_as_skipped(device):
-    large = Case("large", Origin.EDGE, lambda check: check("sha512", message=b""), memory=1 << 20)
-    report = run_cases(device(), [large], Report(0))
+    costs = {"memory_kib": 1024, "passes": 1, "lanes": 1}
+    large = edge_value("argon2id", size=4, password=b"", salt=bytes(8), **costs)
+    report = run_cases(device(), [replace(large, built_in=True)], Report(0))
     assert (report.skipped.total(), report.passed, report.ok) == (1, 0, False)
+    with pytest.raises(UsageError, match="work area exceed"):  # as a case from a file is
+        run_cases(device(), [large], Report(0))
 
 
 def test_the_longest_string_fits_the_emulator_and_more_is_refused(device):
