@@ -1,5 +1,16 @@
-"""Runs the command as `python -m opaquegen`."""
+"""Starts the command, as `opaquegen` or as `python -m opaquegen`."""
 
-from opaquegen.main import main
+import signal
+import sys
 
-main()
+
+def start() -> None:
+    try:
+        from opaquegen.main import main  # slow enough for Ctrl-C to land in it
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    main()
+
+
+if __name__ == "__main__":
+    start()

@@ -1,7 +1,10 @@
 """The `opaquegen` command. Private."""
 
+import signal
 import sys
-from typing import Annotated, NoReturn
+import traceback
+from contextlib import redirect_stderr, redirect_stdout
+from typing import Annotated, NoReturn, TextIO, cast
 
 import typer
 
@@ -13,8 +16,8 @@ from opaquegen.commands.hil import hil
 from opaquegen.commands.verify import verify
 from opaquegen.display import err, print_json, say
 from opaquegen.errors import OpaquegenError, UsageError
-
-_INTERRUPTED = 130  # Typer's exit status after Ctrl-C
+from opaquegen.signals import Stopped, stopping_cleanly
+from opaquegen.streams import GuardedStream
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(generate)
@@ -40,27 +43,68 @@ def _describe(
     """Generate, prove and test OPAQUE password login for microcontrollers."""
 
 
-def main() -> None:
+def main() -> NoReturn:
+    stdout, stderr = GuardedStream(sys.stdout), GuardedStream(sys.stderr)
+    with redirect_stdout(cast(TextIO, stdout)), redirect_stderr(cast(TextIO, stderr)):
+        status = _run()
+        stdout.flush()
+        if stdout.failure:
+            status = status or UsageError.exit_status
+            if not isinstance(stdout.failure, BrokenPipeError):  # as after `| head`
+                err.print(f"error: cannot print: {stdout.failure.strerror}.", soft_wrap=True)
+        stderr.flush()
+    sys.exit(status)
+
+
+def _run() -> int:
+    """Run the command, report any error, and return the exit status."""
     try:
-        app(prog_name="opaquegen")
-    except OpaquegenError as error:
-        _fail(str(error), error.exit_status)
-    except OSError as error:
-        place = f"cannot use {error.filename}: " if error.filename else ""
-        _fail(f"{place}{error.strerror or error}.", UsageError.exit_status)
+        with stopping_cleanly():
+            app(prog_name="opaquegen")
     except SystemExit as ending:
-        # Typer handles Ctrl-C and usage errors itself, but prints nothing for --json.
-        if ending.code == _INTERRUPTED:
-            _report_as_json("interrupted")
-        elif describe := getattr(ending.__context__, "format_message", None):
-            _report_as_json(describe())
-        raise
+        return _after_typer(ending)
+    except (Exception, KeyboardInterrupt) as error:
+        return _report(error)
+    return 0
 
 
-def _fail(message: str, status: int) -> NoReturn:
+def _after_typer(ending: SystemExit) -> int:
+    """Typer ends with `SystemExit` even after some errors, and prints nothing for --json."""
+    cause = ending.__context__
+    if isinstance(cause, typer.Exit | typer.Abort):
+        cause = cause.__cause__
+    if isinstance(cause, KeyboardInterrupt | OSError | EOFError):
+        return _report(cause)
+    if describe := getattr(cause, "format_message", None):  # a command line that does not parse
+        _report_as_json(describe())
+    return int(ending.code or 0)
+
+
+def _report(error: BaseException) -> int:
+    if isinstance(error, KeyboardInterrupt):
+        _report_as_json("interrupted")
+        return (error if isinstance(error, Stopped) else Stopped(signal.SIGINT)).exit_status
+    message = _explain(error)
     err.print(f"error: {message}", soft_wrap=True)
     _report_as_json(message)
-    sys.exit(status)
+    return (error if isinstance(error, OpaquegenError) else UsageError).exit_status
+
+
+def _explain(error: BaseException) -> str:
+    if isinstance(error, OpaquegenError):
+        return str(error)
+    if isinstance(error, OSError):
+        place = f"cannot use {error.filename}: " if error.filename else ""
+        return f"{place}{error.strerror or error}."
+    if isinstance(error, MemoryError):
+        return "there is not enough memory."
+    if sys.flags.dev_mode:
+        traceback.print_exception(error)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return (
+        f"an unexpected {type(error).__name__} at {frame.filename}:{frame.lineno}: {error}\n"
+        "  This is a bug in opaquegen. To report it, get the traceback with PYTHONDEVMODE=1."
+    )
 
 
 def _report_as_json(message: str) -> None:

@@ -14,9 +14,11 @@ from opaquegen.codegen.options import Options
 from opaquegen.codegen.parts import PARTS, with_needs
 from opaquegen.codegen.parts.part import Recipe
 from opaquegen.errors import UsageError
+from opaquegen.user_files import MIB, read_limited, visible_files
 
 MANIFEST = "manifest.json"
 FORMAT = 1
+LARGEST_MANIFEST, LARGEST_SOURCE = 1 * MIB, 16 * MIB
 TREE, FORMULA = "tree", "formula"  # what a folder holds: a library, or one emitted formula
 
 # Release 0.1.0 wrote neither its version nor the parts, since all its trees had the same ones.
@@ -34,6 +36,13 @@ _VERSION = re.compile(r"\d{1,4}\.\d{1,4}\.\d{1,4}", re.ASCII)
 def digest(content: bytes) -> str:
     """SHA-256 with CRLF read as LF, so that a checkout on Windows does not count as an edit."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def digest_of_file(path: Path) -> str | None:
+    """None for what the generator cannot have written: a folder, a pipe, or a huge file."""
+    if not path.is_file() or path.stat().st_size > LARGEST_SOURCE:
+        return None
+    return digest(path.read_bytes())
 
 
 @dataclass(frozen=True)
@@ -119,15 +128,17 @@ def _check_parts(manifest: Manifest) -> None:
             raise ValueError(f'"parts" leaves out {part.name}, which the tree has or needs')
 
 
-def load_manifest(tree: Path, contents: str = TREE) -> Manifest:
+def load_manifest(tree: Path, contents: str = TREE, name: str = MANIFEST) -> Manifest:
     """The manifest of `tree`, whether or not the files that it lists are there."""
-    path = tree / MANIFEST
+    path = tree / name
     try:
-        return _parse(path.read_bytes(), contents)
+        if path.exists() and not path.is_file():  # reading a pipe could wait for ever
+            raise ValueError("it is not a file")
+        return _parse(read_limited(path, LARGEST_MANIFEST), contents)
     except OSError as error:
         raise UsageError(
             f"{tree} is not a generated tree: cannot read {path} ({error.strerror}).\n"
-            "  Name a folder that `opaquegen generate` wrote."
+            "  Name a folder that `opaquegen generate` wrote. If that was killed, run it again."
         ) from error
     except (ValueError, RecursionError, UsageError) as error:
         raise UsageError(
@@ -138,7 +149,7 @@ def load_manifest(tree: Path, contents: str = TREE) -> Manifest:
 def edited_files(tree: Path, manifest: Manifest) -> list[str]:
     """The listed files whose content is no longer what the generator wrote."""
     listed = manifest.files.items()
-    return [path for path, written in listed if digest((tree / path).read_bytes()) != written]
+    return [path for path, written in listed if digest_of_file(tree / path) != written]
 
 
 def read_manifest(tree: Path) -> Manifest:
@@ -149,6 +160,11 @@ def read_manifest(tree: Path) -> Manifest:
             f"the tree {tree} is missing {', '.join(missing)}.\n"
             f"  Write it again with `{manifest.options.command}` and --out naming that folder."
         )
+    for path in (*visible_files(tree / "include"), *visible_files(tree / "src")):
+        if path.suffix in (".c", ".h", ".S") and path.stat().st_size > LARGEST_SOURCE:
+            raise UsageError(
+                f"{path} is larger than {LARGEST_SOURCE // MIB} MiB, the limit for a source file."
+            )
     for name in PARTS.keys() - manifest.parts:
         if (tree / f"include/opaquegen/{name}.h").exists():
             raise UsageError(

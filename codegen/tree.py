@@ -1,7 +1,6 @@
 """Puts a tree together from its parts, and proves it."""
 
 from os import PathLike
-from pathlib import Path
 
 from opaquegen.codegen.arithmetic import arithmetic_files, code_obligations, source_obligations
 from opaquegen.codegen.entries import entry_files
@@ -10,6 +9,8 @@ from opaquegen.codegen.output import write_tree
 from opaquegen.codegen.parts.part import Recipe
 from opaquegen.codegen.proof.obligations import require
 from opaquegen.codegen.render import Files, with_banners
+from opaquegen.errors import UsageError
+from opaquegen.user_files import as_path
 
 _proved: set[frozenset[tuple[str, str]]] = set()  # a process proves the same text only once
 
@@ -51,8 +52,10 @@ def generate(folder: str | PathLike[str], options: Options | None = None) -> lis
     Raises `CheckFailed` if a routine cannot be proved, and `UsageError` if the folder cannot be
     written or holds someone else's files.
     """
-    options = options or Options()
+    destination, options = as_path(folder, "folder"), options or Options()
+    if not isinstance(options, Options):
+        raise UsageError(f'give `options` as in Options(target="portable"), not {options!r}.')
     files = tree_files(options)
     _prove(options.recipe, files)
-    write_tree(Path(folder), options, files)
+    write_tree(destination, options, files)
     return list(files)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from os import PathLike
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from os import PathLike, fspath
 from typing import Any, Protocol
 
-from opaquegen.errors import hil_extra
+from opaquegen.errors import UsageError, hil_extra
 from opaquegen.hil.device import Result
+from opaquegen.signals import scratch_folder
+from opaquegen.user_files import as_path
 
 
 class Device(Protocol):
@@ -33,10 +33,21 @@ def open_device(
     with hil_extra():
         from opaquegen.hil.launch import Setup
 
-    setup = Setup(board, port, probe, model_cycles=cycles)
+    source = as_path(tree, "tree")
+    setup = Setup(
+        _as_text(board, "board"),
+        None if port is None else _as_text(port, "port"),
+        None if probe is None else _as_text(probe, "probe"),
+        model_cycles=cycles,
+    )
     setup.check()
-    with (
-        TemporaryDirectory(prefix="opaquegen-") as folder,
-        setup.open(Path(tree), Path(folder)) as device,
-    ):
+    with scratch_folder() as folder, setup.open(source, folder) as device:
         yield device
+
+
+def _as_text(value: object, what: str) -> str:
+    """A path is welcome too, since a board file and a serial port have one."""
+    text = fspath(value) if isinstance(value, PathLike) else value
+    if not isinstance(text, str) or "\0" in text:
+        raise UsageError(f"give `{what}` as a str, not {value!r}.")
+    return text

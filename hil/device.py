@@ -74,6 +74,10 @@ class Connection:
 
         Every byte buffer starts `misalign` (0 to 3) bytes past a word boundary.
         """
+        if not isinstance(operation, str):
+            raise UsageError(f'name the operation as a str, such as "sha512", not {operation!r}.')
+        if not isinstance(misalign, int):
+            raise UsageError(f"give `misalign` as a number from 0 to 3, not {misalign!r}.")
         chosen, shift = self.suites.operation_for(operation, arguments), misalign % 4
         request = self._request(chosen, arguments, shift)
         reply = self.session.exchange(FrameKind.CALL, request, CALL_PATIENCE)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
-from typing import Any
+from typing import Any, SupportsIndex
 
 from sympy import isprime
 
 from opaquegen.codegen.analysis import tables
 from opaquegen.codegen.analysis.emit import emit
 from opaquegen.codegen.analysis.interpreter import results
+from opaquegen.codegen.analysis.loading import parse_modulus
 from opaquegen.codegen.analysis.results import Reduction, Row
 from opaquegen.codegen.analysis.witness import find_witness
 from opaquegen.codegen.fields import P25519, Field, field_of
@@ -29,6 +29,7 @@ from opaquegen.codegen.targets.armv7em.chaining import plan
 from opaquegen.codegen.targets.armv7em.emitter import formula_printer as thumb_printer
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.errors import UsageError
+from opaquegen.user_files import as_path
 
 PLACEMENTS = {"cheapest": CHEAPEST, "2p": MODULO_2P}
 
@@ -46,11 +47,21 @@ def _routine_cycles(program: Program, *, eager: bool) -> int:
     return total
 
 
+def _check_input(value: Node, given: Any) -> None:
+    count = value.member.entries if value.member else 1
+    is_table = value.kind is NodeKind.TABLE
+    numbers = given if is_table else [given]
+    enough = isinstance(numbers, Sequence) and len(numbers) >= count
+    if not enough or not all(isinstance(n, int) and n in value.bound for n in numbers):
+        wanted = f"a list of {count} values, each" if is_table else "a value that is"
+        raise UsageError(f"give the input {value.name} {wanted} {value.bound.name}.")
+
+
 class Analysis:
     """Where a formula's reductions go, and why. Get one from `analyze` or `analyze_library`."""
 
     def __init__(self, formula: Formula, field: Field, placement: str) -> None:
-        if placement not in PLACEMENTS:
+        if not isinstance(placement, str) or placement not in PLACEMENTS:
             known = ", ".join(PLACEMENTS)
             raise UsageError(f"unknown placement {placement!r}. Choose one of: {known}.")
         if placement == "2p" and "mul_2p" not in field.routines():
@@ -129,10 +140,10 @@ class Analysis:
         """
         if without is not None and without not in range(len(self._reduction_steps)):
             raise UsageError(f"{self.origin} has no reduction numbered {without}.")
+        if not isinstance(inputs, Mapping):
+            raise UsageError(f'give the inputs by name, as in {{"a": 1}}, not as {inputs!r}.')
         for value in self._program.inputs:
-            given = inputs.get(value.name, -1)
-            if not all(n in value.bound for n in ([given] if isinstance(given, int) else given)):
-                raise UsageError(f"give the input {value.name} a value that is {value.bound.name}.")
+            _check_input(value, inputs.get(value.name))
         return results(self._build(omit=without), inputs)
 
     def c_source(self) -> str:
@@ -143,7 +154,7 @@ class Analysis:
 
     def emit(self, folder: str | PathLike[str]) -> list[str]:
         """Prove the formula and write it, with the routines it needs, as C and as assembly."""
-        return emit(self._program, Path(folder))
+        return emit(self._program, as_path(folder, "folder"))
 
     def __repr__(self) -> str:
         return f"<Analysis of {self.origin}>"
@@ -152,7 +163,10 @@ class Analysis:
         return tables.as_html(self)
 
 
-def _prime_field(number: int) -> Field:
+def _prime_field(modulus: object) -> Field:
+    if not isinstance(modulus, str | SupportsIndex):
+        raise UsageError(f'give `modulus` as an int, or as in "2^127-1", not {modulus!r}.')
+    number = parse_modulus(modulus) if isinstance(modulus, str) else modulus.__index__()
     field = field_of(number)
     if not isprime(number):
         raise UsageError(f"{field} is not prime, so it gives no field. Choose a prime modulus.")
@@ -164,7 +178,7 @@ def analyze(
     *,
     placement: str = "cheapest",
     canonical: bool = False,
-    modulus: int = P25519.p,
+    modulus: int | str = P25519.p,
 ) -> Analysis:
     """Analyse a function of field elements. Raises `UsageError` if it cannot become code.
 

@@ -15,7 +15,7 @@ class FieldRoutine:
 
     def __init__(self, name: str) -> None:
         routines = compiled_field_routines(P25519, False)
-        if name not in routines:
+        if not isinstance(name, str) or name not in routines:
             raise UsageError(f"no field routine is called {name!r}. Try: {', '.join(routines)}.")
         self._compiled = routines[name]
         self.cycles: int = self._compiled.cycles  # modelled, from entry through the return
@@ -43,6 +43,8 @@ class FieldRoutine:
 
         Raises `CheckFailed` if it cannot be proved.
         """
+        if not isinstance(assembly, str | None):
+            raise UsageError(f"give the assembly as a str, not as {type(assembly).__name__}.")
         code = AssemblyText([self.assembly() if assembly is None else assembly])
         compiled = self._compiled
         obligation = routine_obligation(

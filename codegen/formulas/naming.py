@@ -22,7 +22,13 @@ _RESERVED = re.compile(
     "|explicit|export|extern|false|float|friend|goto|inline|int|linux|long|mutable|namespace|new"
     "|nullptr|operator|private|protected|public|register|restrict|short|signed|sizeof|slot|static"
     "|struct|switch|template|this|throw|true|typedef|typename|typeof|union|unix|unsigned|using"
-    r"|virtual|void|volatile|xor|NULL|(fe|og|OG|U?INT\d*|SIZE)_\w*|u?int\w*_t|size_t"
+    "|virtual|void|volatile|xor|bitand|bitor|compl|(and|not|or|xor)_eq|concept|requires|noexcept"
+    "|consteval|constinit|decltype|typeid|typeof_unqual|static_assert|thread_local|contract_assert"
+    "|(const|dynamic|reinterpret|static)_cast|co_(await|return|yield)"
+    # What <stddef.h> and <stdint.h> define, and what compilers do outside their strict modes.
+    r"|NULL|offsetof|unreachable|(u?int\w*|r?size|ptrdiff|wchar|wint|char\d+|max_align|nullptr)_t"
+    r"|(U?INT(\d*|MAX|PTR)|R?SIZE|PTRDIFF|SIG_ATOMIC|WCHAR|WINT)_\w*|i386|mips|powerpc|sun|WIN(32|64)"
+    r"|(fe|og|OG|OPAQUEGEN)_\w*"
 )
 
 _CONSTANT = re.compile(r"(?!MINUS_|TWICE_)_*[A-Z][A-Z0-9_]*")  # the printers add those prefixes

@@ -1,12 +1,14 @@
 """Runs a formula on traced values, giving a field program that has no reductions yet."""
 
 import dataclasses
+import functools
 import inspect
 import re
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
+from types import FunctionType
 from typing import Any, get_origin, get_type_hints
 
 from opaquegen.codegen.fields.field import Field
@@ -156,18 +158,42 @@ class _Tracing:
 def _cause(error: BaseException) -> str:
     if isinstance(error, AttributeError) and error.name == "replace_if":
         return "select()'s last argument must be an element. For a number, write a.constant(0)."
-    text = str(error) if isinstance(error, FormulaError) else f"{type(error).__name__}: {error}"
+    text = (
+        str(error)
+        if isinstance(error, FormulaError | UsageError)
+        else f"{type(error).__name__}: {error}"
+    )
     return text.replace("TracedElement", "field element").replace("TracedWord", "condition")
 
 
-def _file_of(function: Callable[..., Any]) -> Path:
-    return Path(inspect.unwrap(function).__code__.co_filename)
+def _definition(function: Any) -> FunctionType:
+    """The `def` or `lambda` behind a decorated function, a partial, a method or a callable."""
+    inner = inspect.unwrap(function) if callable(function) else None
+    if isinstance(inner, functools.partial):
+        return _definition(inner.func)
+    if inspect.ismethod(inner):
+        return _definition(inner.__func__)
+    definition = inner if inspect.isfunction(inner) else inspect.unwrap(type(inner).__call__)
+    if not inspect.isfunction(definition):
+        raise UsageError(f"a formula must be a function written in Python, not {function!r}.")
+    return definition
 
 
-def _explain(error: BaseException, function: Callable[..., Any]) -> UsageError:
+def _uncached(function: Any) -> Any:
+    """The function without its `functools.cache`, which cannot hold traced values."""
+    if isinstance(function, functools.partial):
+        return functools.partial(_uncached(function.func), *function.args, **function.keywords)
+    return _uncached(function.__wrapped__) if hasattr(function, "cache_info") else function
+
+
+def _file_of(function: FunctionType) -> Path:
+    return Path(function.__code__.co_filename)
+
+
+def _explain(error: BaseException, function: FunctionType) -> UsageError:
     """The error, placed at the innermost line of the formula's file or of a module beside it."""
     file = _file_of(function)
-    source = Source(str(file), inspect.unwrap(function).__code__.co_firstlineno)
+    source = Source(str(file), function.__code__.co_firstlineno)
     for frame in traceback.extract_tb(error.__traceback__):
         path = Path(frame.filename)
         beside = path.suffix == ".py" and path.resolve().parent == file.resolve().parent
@@ -183,29 +209,32 @@ def trace(
 
     With `scaling`, a product by a small constant is a `scale_add`.
     """
-    function = formula.function
+    definition, function = _definition(formula.function), _uncached(formula.function)
+    name = getattr(function, "__name__", definition.__name__)
     recording = Recording(field, dict(shared_powers), scaling)
     tracing = _Tracing(formula, recording)
     try:
-        hints = get_type_hints(function)
+        hints = get_type_hints(definition)
         signature = inspect.signature(function).parameters.values()
         required = [parameter for parameter in signature if parameter.default is parameter.empty]
         if not required:
             raise FormulaError("a formula needs at least one field element as a parameter.")
-        if any(p.kind not in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD) for p in required):
+        if any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in required):
             raise FormulaError("name each of a formula's parameters, without * or **.")
-        results = function(*(tracing.argument(p.name, hints.get(p.name)) for p in required))
+        arguments = {p.name: tracing.argument(p.name, hints.get(p.name)) for p in required}
+        by_name = {p.name: arguments.pop(p.name) for p in required if p.kind is p.KEYWORD_ONLY}
+        results = function(*arguments.values(), **by_name)
         recording.namer.observe()
         tracing.take_results(results)
     except (Exception, SystemExit) as error:  # a user's formula may raise anything
-        raise _explain(error, function) from error
+        raise _explain(error, definition) from error
     wanted = [*tracing.outputs.values(), *filter(None, [tracing.returned])]
     steps = tuple(v for v in needed_for(wanted, recording.values.values()) if v.inputs)
     recording.namer.name_the_rest(steps, tracing.outputs.values())
     return Program(
-        name=f"og_{formula.name or c_characters(function.__name__)}",
-        summary=(inspect.getdoc(function) or "").partition("\n")[0],
-        origin=f"{function.__name__}() in {_file_of(function).name}",
+        name=f"og_{formula.name or c_characters(name)}",
+        summary=(inspect.getdoc(definition) or "").partition("\n")[0],
+        origin=f"{name}() in {_file_of(definition).name}",
         field=field,
         parameters=tuple(tracing.parameters),
         inputs=tuple(tracing.inputs),

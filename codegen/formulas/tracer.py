@@ -8,6 +8,7 @@ from typing import NoReturn
 from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.formulas.naming import Namer
 from opaquegen.codegen.formulas.program import Node, NodeKind, Program
+from opaquegen.errors import UsageError
 from opaquegen.reference.field import Bit, F, FieldElement
 
 _SMALL_FACTORS = range(2, 1 << 20)  # what scale_add takes
@@ -59,7 +60,13 @@ class Traced:
         )
 
     __bool__ = __eq__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
-    __int__ = __index__ = __mod__ = __hash__ = _refuse
+    __int__ = __index__ = __mod__ = _refuse
+
+    def __hash__(self) -> NoReturn:
+        raise FormulaError(
+            "the formula branches on a field value, by looking it up in a set, a dict or a cache.\n"
+            "  Remove any functools cache from the functions that it passes field values to."
+        )
 
 
 class TracedWord(Traced, Bit):
@@ -196,6 +203,8 @@ def force(variant: str, element: F) -> F:
     """Make the operation that gave `element` use the named routine, as in
     `force("sub_tight", u - v)`. Bounds analysis refuses the choice if it is unsafe.
     """
+    if not isinstance(variant, str):
+        raise UsageError(f'force() takes a name first, such as "sub_tight", not {variant!r}.')
     if isinstance(element, TracedElement):
         value = element.traced_value
         if not value.inputs:

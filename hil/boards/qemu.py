@@ -2,11 +2,7 @@
 
 import re
 import shutil
-import signal
 import subprocess
-import sys
-import tempfile
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,6 +12,7 @@ from opaquegen.errors import UsageError
 from opaquegen.hil.boards.serial_link import open_serial
 from opaquegen.hil.families.family import DEFAULT_BAUD
 from opaquegen.hil.link import Link, LinkError
+from opaquegen.signals import scratch_folder, stopping_cleanly, uninterrupted
 
 _START_SECONDS = 60
 # With port 0 the system picks a free port, and QEMU prints which. nodelay saves 40 ms a frame.
@@ -43,9 +40,9 @@ def run_qemu(elf: Path, machine: str, uart_index: int) -> Iterator[Link]:
     command += ["-serial", "null"] * uart_index + ["-serial", _LISTENER]
     command += ["-kernel", str(elf.absolute())]
     with ExitStack() as stack:
-        stack.enter_context(_unwinding_on_sigterm())
-        log = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "qemu.log"
-        with log.open("wb") as output:
+        stack.enter_context(stopping_cleanly())  # or SIGTERM would leave QEMU running
+        log = stack.enter_context(scratch_folder()) / "qemu.log"
+        with log.open("wb") as output, uninterrupted():
             process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT
             )
@@ -63,20 +60,3 @@ def _announced_port(process: subprocess.Popen[bytes], log: Path) -> int:
         time.sleep(0.01)
     said = log.read_text(errors="replace").strip() or "nothing"
     raise LinkError(f"QEMU did not start. Version 7.2 is known to work. It said:\n  {said}")
-
-
-@contextmanager
-def _unwinding_on_sigterm() -> Iterator[None]:
-    """Turn SIGTERM into `SystemExit`, so that clean-up code runs.
-
-    Otherwise SIGTERM, which CI sends on a timeout, would end Python and leave QEMU running.
-    """
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    if not in_main_thread or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
-        yield
-        return
-    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)

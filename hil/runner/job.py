@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import count
+from os.path import realpath
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from opaquegen import codegen
-from opaquegen.errors import OpaquegenError, UsageError
+from opaquegen.codegen.manifest import MANIFEST
+from opaquegen.errors import UsageError
 from opaquegen.hil.device import Connection
 from opaquegen.hil.kit.case import Case
 from opaquegen.hil.kit.catalog import Catalog
@@ -23,6 +24,7 @@ from opaquegen.hil.runner.soak import soak_case_count, soak_cases
 from opaquegen.hil.suites import SUITES
 from opaquegen.hil.toolchain import find_toolchain
 from opaquegen.hil.vectors import VectorFile, read_vectors
+from opaquegen.signals import scratch_folder
 
 DEFAULT_COUNT = 8
 """Random cases of each kind."""
@@ -66,8 +68,8 @@ class HilJob:
         try:
             self._run(outcome, progress)
             error = None
-        except OpaquegenError as failure:
-            error = str(failure)
+        except Exception as failure:
+            error = str(failure) or type(failure).__name__
             raise
         finally:
             outcome.seconds = time.monotonic() - started
@@ -80,10 +82,10 @@ class HilJob:
             raise UsageError("--build-only needs --save-firmware DIR, to say where it goes.")
         if self.vectors or self.soak or self.junit:
             raise UsageError("--build-only runs nothing, so drop --vectors, --soak and --junit.")
-        with _scratch() as folder:
-            tree = self._tree(Path(folder), progress)
+        with scratch_folder() as folder:
+            tree = self._tree(folder, progress)
             progress("Building", 0, None)
-            return files.save_firmware(self.setup.build(tree, Path(folder)), self.firmware_folder)
+            return files.save_firmware(self.setup.build(tree, folder), self.firmware_folder)
 
     def _run(self, outcome: Outcome, progress: Progress) -> None:
         report = outcome.report
@@ -111,7 +113,7 @@ class HilJob:
                 outcome.counter_problem = "QEMU has no cycle counter"
 
     def _open(self, stack: ExitStack, outcome: Outcome, progress: Progress) -> Connection:
-        folder = Path(stack.enter_context(_scratch()))
+        folder = stack.enter_context(scratch_folder())
         tree = self._tree(folder, progress)
         progress("Building", 0, None)
         if self.setup.name in HOSTED and not self.firmware_folder:
@@ -157,8 +159,11 @@ class HilJob:
     def _check_junit(self) -> None:
         if self.junit:
             files.check_writable(self.junit)
-            if self.vectors and self.junit.resolve() == self.vectors.resolve():
-                raise UsageError(f"--junit would overwrite {self.vectors}. Name another file.")
+            board = [Path(self.setup.name)] if Path(self.setup.name).is_file() else []
+            tree = [self.tree / MANIFEST] if self.tree else []
+            for path in filter(None, [self.vectors, *board, *tree]):
+                if realpath(self.junit) == realpath(path):
+                    raise UsageError(f"--junit would overwrite {path}. Name another file.")
 
     def _leave_files(self, outcome: Outcome, error: str | None) -> None:
         if outcome.report.failures:
@@ -168,8 +173,10 @@ class HilJob:
                 outcome.warning = f"{problem} Choose another folder with --save-failures."
         if self.junit:
             xml = junit_xml(outcome.report, self.setup.name, outcome.seconds, error)
-            files.write_whole(self.junit, xml)
-
-
-def _scratch() -> TemporaryDirectory[str]:
-    return TemporaryDirectory(prefix="opaquegen-")
+            try:
+                files.write_whole({self.junit: xml})
+            except UsageError as problem:
+                if error is None and outcome.report.ok:
+                    raise
+                # A failed check, or the error that ended the run, matters more.
+                outcome.warning = "\n".join(filter(None, [outcome.warning, str(problem)]))
