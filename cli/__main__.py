@@ -7,9 +7,12 @@ import sys
 def start() -> None:
     try:
         from opaquegen.main import main  # slow enough for Ctrl-C to land in it
+
+        main()
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
-    main()
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # all that is left is to exit
 
 
 if __name__ == "__main__":

@@ -45,7 +45,11 @@ def _describe(
 
 def main() -> NoReturn:
     stdout, stderr = GuardedStream(sys.stdout), GuardedStream(sys.stderr)
-    with redirect_stdout(cast(TextIO, stdout)), redirect_stderr(cast(TextIO, stderr)):
+    with (
+        stopping_cleanly(),
+        redirect_stdout(cast(TextIO, stdout)),
+        redirect_stderr(cast(TextIO, stderr)),
+    ):
         status = _run()
         stdout.flush()
         if stdout.failure:
@@ -59,8 +63,7 @@ def main() -> NoReturn:
 def _run() -> int:
     """Run the command, report any error, and return the exit status."""
     try:
-        with stopping_cleanly():
-            app(prog_name="opaquegen")
+        app(prog_name="opaquegen")
     except SystemExit as ending:
         return _after_typer(ending)
     except (Exception, KeyboardInterrupt) as error:

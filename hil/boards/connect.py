@@ -31,12 +31,13 @@ def check_attached(
     if board.loader != "pyocd":
         return
     if flash or port is None:
-        from opaquegen.hil.boards.probe import choose_probe  # pyOCD takes a second to import
+        # Imported here, since pyOCD takes a second to load.
+        from opaquegen.hil.boards.probe import choose_probe, new_session
 
-        choose_probe(probe)
+        new_session(board, choose_probe(probe))
     # A URL is not tried here, because the server behind it may accept only one connection.
     if port is not None and "://" not in port:
-        with open_serial(port, board.baud):
+        with open_serial(port, board.baud, dtr=board.dtr, rts=board.rts):
             pass
 
 
@@ -59,7 +60,7 @@ def connect(
             yield stack.enter_context(_over_rtt(board, firmware, probe, flash))
         else:
             # Open the port first, so that the board is not flashed if the port is wrong.
-            link = stack.enter_context(open_serial(port, board.baud))
+            link = stack.enter_context(open_serial(port, board.baud, dtr=board.dtr, rts=board.rts))
             if flash:
                 stack.enter_context(_flashed(board, firmware, probe))
             yield link

@@ -2,7 +2,8 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from pyocd.core import exceptions
@@ -15,7 +16,12 @@ from opaquegen.errors import UsageError
 from opaquegen.hil.families.family import Board
 from opaquegen.hil.link import LinkError
 
-_PROBE_FAILURES = (exceptions.Error, OSError)  # pyusb's errors are OSErrors
+# pyusb raises the last three: for a lost probe, for denied access, and for a missing driver.
+_PROBE_FAILURES = (exceptions.Error, OSError, ValueError, NotImplementedError)
+_CONNECTING_ADVICE = (
+    "Close any debugger that uses the probe, and check the board's power and SWD jumpers.\n"
+    "  If its program sleeps or reuses the SWD pins, put `connect_mode: under-reset` in pyocd.yaml."
+)
 
 
 def choose_probe(wanted: str | None) -> Any:
@@ -51,17 +57,45 @@ def reporting_failure(action: str, advice: str) -> Iterator[None]:
         raise LinkError(f"could not {action}: {cause}\n  {advice}") from error
 
 
+def new_session(board: Board, probe: Any, halt: bool = False) -> Any:
+    """Set pyOCD up, with any options in the current folder's `pyocd.yaml`.
+
+    This asks the probe for its version, but does not yet touch the chip.
+    """
+    options = {"target_override": board.pyocd_target, "hide_programming_progress": True}
+    defaults = {
+        "connect_mode": "halt" if halt else "attach",
+        "auto_unlock": False,  # unlocking a protected chip would erase all of it
+    }
+    try:
+        with chdir(Path.cwd()):  # pyOCD moves to PYOCD_PROJECT_DIR, and would stay there
+            return Session(probe, options=options, option_defaults=defaults)
+    except Exception as error:  # pyOCD parses the user's YAML, and runs their script
+        raise LinkError(
+            f"could not set up pyOCD for {board.name}: {error}\n  {_set_up_advice(error)}"
+        ) from error
+
+
+def _set_up_advice(error: Exception) -> str:
+    if isinstance(error, exceptions.TargetSupportError):
+        return "Check its pyocd_target."
+    if not isinstance(error, exceptions.ProbeError):
+        return "Check any pyocd.yaml and pyocd_user.py in the current folder."
+    if "firmware" in str(error):
+        return (
+            "Update the probe's firmware, to V2J24 or later for an ST-LINK/V2. "
+            "ST's STM32CubeProgrammer does that."
+        )
+    return "Close any debugger that uses the probe, or unplug it and plug it in again."
+
+
 @contextmanager
 def open_session(board: Board, probe: Any, halt: bool) -> Iterator[Any]:
-    """Connect to the board's core, with any pyOCD options in the current folder's `pyocd.yaml`."""
-    options = {"target_override": board.pyocd_target, "hide_programming_progress": True}
-    defaults = {"connect_mode": "halt" if halt else "attach"}
-    with reporting_failure(f"set up pyOCD for {board.name}", "Check its pyocd_target."):
-        session = Session(probe, options=options, option_defaults=defaults)
+    """Connect to the board's core, and check that it is the right chip."""
+    session = new_session(board, probe, halt)
     try:
         with reporting_failure(
-            f"connect to {board.name} through the probe {probe.unique_id}",
-            "Close any debugger that uses the probe, and check the board's power and SWD jumpers.",
+            f"connect to {board.name} through the probe {probe.unique_id}", _CONNECTING_ADVICE
         ):
             session.open()
             _check_device(board, board.family.read_device_id(session.target.read32))
@@ -79,6 +113,9 @@ def program(session: Any, board: Board, binary: bytes) -> None:
             raise exceptions.TargetSupportError(
                 f"{board.pyocd_target} has no {board.family.name} flash"
             )
+        # Halting is not enough. pyOCD flashes by running code on the core, which the old program's
+        # interrupts, watchdog and memory protection would disturb. A reset switches them off.
+        session.target.reset_and_halt()
         programmer = FileProgrammer(session, chip_erase="sector")
         try:
             programmer.program(io.BytesIO(binary), "bin", base_address=board.flash.start)
@@ -90,6 +127,11 @@ def program(session: Any, board: Board, binary: bytes) -> None:
 
 def start(session: Any, board: Board) -> None:
     with reporting_failure(f"start {board.name}", "Check the cable and run again."):
+        if (entry := session.target.read_core_register("pc")) not in board.flash:
+            raise LinkError(
+                f"{board.name} was flashed, but after a reset it starts at {entry:#010x}, outside "
+                "its flash.\n  Set its boot pin (BOOT0) low, switch it off and on, and run again."
+            )
         # A fault must reach the firmware's handler, which reports it, rather than halt the core.
         session.target.set_vector_catch(Target.VectorCatch.NONE)
         session.target.resume()
@@ -100,4 +142,9 @@ def _check_device(board: Board, device_id: int) -> None:
         raise UsageError(
             f"the attached chip is not that of {board.name}: its device ID is {device_id:#05x}, "
             f"not {board.device_id:#05x}. Nothing was flashed.\n  Check --board and --probe."
+        )
+    if device_id not in board.family.device_ids:
+        raise UsageError(
+            f"the attached chip is not that of {board.name}: its device ID is {device_id:#05x}, "
+            f"which no {board.family.name} has. Nothing was flashed.\n  Check --board and --probe."
         )

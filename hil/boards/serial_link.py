@@ -54,14 +54,23 @@ class SerialLink:
 
 
 @contextmanager
-def open_serial(url: str, baud: int, name: str | None = None) -> Iterator[SerialLink]:
+def open_serial(
+    url: str, baud: int, name: str | None = None, *, dtr: bool = True, rts: bool = True
+) -> Iterator[SerialLink]:
     """Open the port for exclusive use. Later error messages call it `name`."""
     # pyserial's RFC 2217 client refuses a write timeout; its socket has one of its own.
     write_timeout = None if url.lower().startswith("rfc2217://") else _WRITE_SECONDS
     try:
         port = serial.serial_for_url(
-            url, baud, timeout=_POLL_SECONDS, write_timeout=write_timeout, exclusive=True
+            url,
+            baud,
+            timeout=_POLL_SECONDS,
+            write_timeout=write_timeout,
+            exclusive=True,
+            do_not_open=True,
         )
+        port.dtr, port.rts = dtr, rts  # before opening, which would otherwise assert both
+        port.open()
     except (OSError, ValueError, NotImplementedError) as error:
         raise LinkError(_why_not_opened(url, error)) from error
     with port:

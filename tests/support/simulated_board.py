@@ -19,10 +19,14 @@ FLASH_BASE, RAM_BASE = 0x0800_0000, 0x2000_0000
 AIRCR, DHCSR, DCRSR, DCRDR, DEMCR = 0xE000ED0C, 0xE000EDF0, 0xE000EDF4, 0xE000EDF8, 0xE000EDFC
 DBGMCU_IDCODE = 0xE004_2000
 C_DEBUGEN, C_HALT, S_REGRDY, S_HALT, S_RESET_ST = 1, 1 << 1, 1 << 16, 1 << 17, 1 << 25
+C_MASKINTS = 1 << 3
 VC_CORERESET, SYSRESETREQ, REGWNR = 1, 1 << 2, 1 << 16
 CORE_REGISTERS = [getattr(arm, f"UC_ARM_REG_R{number}") for number in range(15)]
 CORE_REGISTERS += [arm.UC_ARM_REG_PC, arm.UC_ARM_REG_XPSR, arm.UC_ARM_REG_SP]
-OLD_PROGRAM = bytes.fromhex("00100020 09000008 10bf fde7")  # two vectors, then: yield; b .-2
+# Its vectors for the stack, reset and SysTick. Then its loop, yield; b .-2, and its handler, bx lr.
+OLD_PROGRAM = bytes.fromhex(f"00100020 41000008 {'00' * 52} 45000008 10bf fde7 7047")
+HARD_FAULT, THUMB_STATE = 3, 1 << 24
+BOOT_ROM = 0x1FFF_0000
 BKPT = b"\x00\xbe"
 
 
@@ -85,7 +89,10 @@ class FlashController(RegisterBlock):
 
 
 class SimulatedBoard:
-    """Starts halted, with another program's bytes in flash. Use it as a context manager."""
+    """Starts halted in another program, which has SysTick running. Use it as a context manager.
+
+    The emulated chip has no interrupts, so `_survives_a_tick` stands in for them.
+    """
 
     def __init__(self, board, device_id, count_cycles=False):
         self.chip = Chip(board, count_cycles=count_cycles)
@@ -94,6 +101,7 @@ class SimulatedBoard:
         self.chip.program(OLD_PROGRAM)
         self.chip.reset()
         self.halted, self._was_reset = True, False
+        self.ticking, self.boot_pin_high = True, False
         self._debug = DEBUG_CONSTANTS | {DBGMCU_IDCODE: 0x1000_6000 | device_id}
         self._lock = threading.RLock()
         self._closing = threading.Event()
@@ -117,7 +125,9 @@ class SimulatedBoard:
     def press_reset(self):
         with self._lock:
             self.chip.reset()
-            self._was_reset = True
+            self._was_reset, self.ticking = True, False
+            if self.boot_pin_high:
+                self.chip.cpu.reg_write(arm.UC_ARM_REG_PC, BOOT_ROM)
             self.halted = bool(self._debug.get(DEMCR, 0) & VC_CORERESET)
 
     def catch_up(self):
@@ -125,9 +135,10 @@ class SimulatedBoard:
         with self._lock:
             if self.halted:
                 return
-            if self.chip.cpu.reg_read(arm.UC_ARM_REG_PC) >= RAM_BASE:
+            if (pc := self.chip.cpu.reg_read(arm.UC_ARM_REG_PC)) >= RAM_BASE:
                 self._run_flash_algorithm()
-            else:
+            elif pc != BOOT_ROM:
+                self.ticking |= self._has_old_program()
                 self.chip.run()
 
     def debug_read(self, address, size):
@@ -178,7 +189,19 @@ class SimulatedBoard:
         cpu.emu_start(cpu.reg_read(arm.UC_ARM_REG_PC) | 1, breakpoint_address)
         cpu.hook_del(watch)
         cpu.mem_protect(FLASH_BASE, size, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
+        if not self._survives_a_tick():
+            cpu.reg_write(arm.UC_ARM_REG_XPSR, THUMB_STATE | HARD_FAULT)
         self.halted = True
+
+    def _has_old_program(self):
+        return self.chip.read(FLASH_BASE, len(OLD_PROGRAM)) == OLD_PROGRAM
+
+    def _survives_a_tick(self):
+        """An interrupt is harmless while its handler is there, and faults once that is erased."""
+        masked = self.chip.cpu.reg_read(arm.UC_ARM_REG_PRIMASK) or (
+            self._debug.get(DHCSR, 0) & C_MASKINTS
+        )
+        return not self.ticking or masked or self._has_old_program()
 
     def _serve_line(self):
         with os.fdopen(self._far_end, "r+b", buffering=0) as line:

@@ -1,15 +1,23 @@
 """Unmodified pyOCD and pyserial, against simulated boards."""
 
+import io
 import time
 from dataclasses import replace
 from hashlib import sha512
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import serial
+from pyocd.core.exceptions import FlashFailure
+from pyocd.flash.file_programmer import FileProgrammer
+from pyocd.probe.stlink.stlink import STLink
 
+from opaquegen import codegen
 from opaquegen.errors import UsageError
 from opaquegen.hil.boards import rtt_link
 from opaquegen.hil.boards.catalog import find_board
-from opaquegen.hil.boards.probe import choose_probe, open_session
+from opaquegen.hil.boards.probe import choose_probe, open_session, program
 from opaquegen.hil.boards.serial_link import open_serial
 from opaquegen.hil.firmware.harness import Harness
 from opaquegen.hil.launch import Setup
@@ -161,6 +169,107 @@ def test_another_chip_is_not_flashed(plug_in, start):
     with pytest.raises(UsageError, match="0x421, not 0x433"), start(probe, "rtt", name=NUCLEO):
         pass
     assert probe.board.flash.erased_sectors == []
+
+
+def test_another_family_is_not_flashed_even_if_the_file_gives_no_id(plug_in):
+    probe, board = plug_in(NUCLEO, device_id=0x415), replace(find_board(NUCLEO), device_id=None)
+    refused = pytest.raises(UsageError, match="0x415, which no STM32F4 has")
+    with refused, open_session(board, probe, halt=True):
+        pass
+
+
+def test_the_old_programs_interrupts_are_stopped_before_flashing(plug_in):
+    board, binary = find_board(NUCLEO), bytes.fromhex("00100020 09000008 10bf fde7")
+    with open_session(board, plug_in(NUCLEO), halt=True) as session:
+        merely_halted = FileProgrammer(session, chip_erase="sector")
+        with pytest.raises(FlashFailure, match="IPSR=3"):
+            merely_halted.program(io.BytesIO(binary), "bin", base_address=FLASH_BASE)
+    probe = plug_in(NUCLEO)
+    with open_session(board, probe, halt=True) as session:
+        program(session, board, binary)
+    assert probe.board.chip.read(FLASH_BASE, len(binary)) == binary
+
+
+def test_a_chip_that_boots_from_its_rom_is_named(plug_in, start):
+    probe = plug_in(NUCLEO)
+    probe.board.boot_pin_high = True
+    with pytest.raises(LinkError, match=r"(?s)starts at 0x1fff0000.*BOOT0"), start(probe, "rtt"):
+        pass
+
+
+@pytest.fixture
+def refusal(opaquegen, monkeypatch):
+    """`refusal(board)` is the error that `hil` gives before it generates anything."""
+    monkeypatch.setattr(codegen, "generate", lambda *_: pytest.fail("a tree was generated"))
+
+    def run(board):
+        done = opaquegen("hil", "--board", board)
+        assert done.status == 2
+        return done.err
+
+    return run
+
+
+def test_an_old_st_link_is_to_be_updated(plug_in, refusal):
+    """pyOCD's own driver reads the version, from a stand-in for the probe's USB side."""
+    v2j23 = (2 << 12 | 23 << 6).to_bytes(2, "big") + bytes(4)
+    usb = SimpleNamespace(
+        is_open=False, open=lambda: None, serial_number="57FF", transfer=lambda *_, **__: v2j23
+    )
+    plug_in(NUCLEO).create_associated_board = STLink(usb).get_board_id
+    message = refusal(NUCLEO)
+    assert "V2J23" in message
+    assert "Update the probe's firmware" in message
+    assert "pyocd_target" not in message
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('pyocd_target = "stm32f4999"', "Check its pyocd_target"),
+        ('pyocd_target = "nrf52840"', "no STM32F4"),
+        ("device_id = 0x415", "no STM32F4"),
+    ],
+)
+def test_a_wrong_chip_in_a_file_is_refused_before_the_build(line, message, plug_in, refusal):
+    plug_in(NUCLEO)
+    Path("board.toml").write_text(f"format = 1\nflash_kib = 512\nram_kib = 96\n{line}\n")
+    assert message in refusal("board.toml")
+
+
+def test_a_broken_pyocd_yaml_is_named(plug_in, refusal):
+    plug_in(NUCLEO)
+    Path("pyocd.yaml").write_text("frequency: [")
+    assert "Check any pyocd.yaml" in refusal(NUCLEO)
+
+
+def test_pyocd_does_not_change_the_current_folder(plug_in, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYOCD_PROJECT_DIR", str(tmp_path.parent))
+    with open_session(find_board(NUCLEO), plug_in(NUCLEO), halt=True):
+        assert Path.cwd() == tmp_path
+
+
+@pytest.mark.parametrize(
+    ("lines", "levels"),
+    [("", (True, True)), ("dtr = false", (False, True)), ("rts = false", (True, False))],
+)
+def test_a_board_file_sets_dtr_and_rts(lines, levels, running, firmware, monkeypatch, tmp_path):
+    """A pseudo-terminal has no such lines, so this notes what the port is opened with."""
+    opened_with, open_port = set(), serial.Serial.open
+
+    def note(port):
+        opened_with.add((port.dtr, port.rts))
+        open_port(port)
+
+    monkeypatch.setattr(serial.Serial, "open", note)
+    path, probe = tmp_path / "board.toml", running("uart")
+    path.write_text(f"format = 1\nflash_kib = 512\nram_kib = 96\n[serial]\n{lines}\n")
+    setup = Setup(str(path), port=probe.board.port, flash=False)
+    setup.check()
+    with setup.start(firmware(profile="small", board=find_board(NUCLEO), link="uart")) as device:
+        assert multiplies(device)
+    assert opened_with == {levels}
 
 
 def test_an_early_discovery_is_known_despite_its_wrong_id(plug_in):
