@@ -5,6 +5,7 @@ import pytest
 from opaquegen import codegen, hil
 from opaquegen.errors import CheckFailed, UsageError
 from opaquegen.hil.calls.parameters import REQUIRED
+from opaquegen.hil.calls.structs import Struct
 
 ODD_VALUES = [None, True, -1, 1.5, "a\0", b"x", [], [[]], ("a", 1, None), {"a": "1"}, int, len, ...]
 
@@ -66,20 +67,20 @@ def test_only_false_switches_wiping_off(value):
 
 
 def test_an_odd_argument_to_a_device(host_device):
-    refused = 0
+    device, refused = host_device(), 0
     for value in ODD_VALUES:
         calls = [(value, {}), ("sha512", {"message": b"", "misalign": value})]
-        for operation in host_device.suites.operations.values():
+        for operation in device.suites.operations.values():
             usual = {
                 name: bytes(getattr(member, "size", 0) or 0) if default is REQUIRED else default
                 for parameter in operation.parameters
-                for member in getattr(parameter, "members", [parameter])
+                for member in (parameter.members if isinstance(parameter, Struct) else [parameter])
                 for name, default in member.defaults().items()
             }
             calls += [(operation.name, usual | {name: value}) for name in usual]
         for name, arguments in calls:
             try:
-                host_device.call(name, **arguments)
+                device.call(name, **arguments)
             except UsageError:
                 refused += 1
     assert refused > 1000

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from numbers import Integral
 from os import PathLike
-from typing import Any, SupportsIndex
+from typing import Any
 
 from sympy import isprime
 
@@ -164,9 +165,9 @@ class Analysis:
 
 
 def _prime_field(modulus: object) -> Field:
-    if not isinstance(modulus, str | SupportsIndex):
+    if not isinstance(modulus, str | Integral):
         raise UsageError(f'give `modulus` as an int, or as in "2^127-1", not {modulus!r}.')
-    number = parse_modulus(modulus) if isinstance(modulus, str) else modulus.__index__()
+    number = parse_modulus(modulus) if isinstance(modulus, str) else int(modulus)
     field = field_of(number)
     if not isprime(number):
         raise UsageError(f"{field} is not prime, so it gives no field. Choose a prime modulus.")

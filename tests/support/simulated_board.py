@@ -25,7 +25,6 @@ CORE_REGISTERS = [getattr(arm, f"UC_ARM_REG_R{number}") for number in range(15)]
 CORE_REGISTERS += [arm.UC_ARM_REG_PC, arm.UC_ARM_REG_XPSR, arm.UC_ARM_REG_SP]
 # Its vectors for the stack, reset and SysTick. Then its loop, yield; b .-2, and its handler, bx lr.
 OLD_PROGRAM = bytes.fromhex(f"00100020 41000008 {'00' * 52} 45000008 10bf fde7 7047")
-HARD_FAULT, THUMB_STATE = 3, 1 << 24
 BOOT_ROM = 0x1FFF_0000
 BKPT = b"\x00\xbe"
 
@@ -101,7 +100,7 @@ class SimulatedBoard:
         self.chip.program(OLD_PROGRAM)
         self.chip.reset()
         self.halted, self._was_reset = True, False
-        self.ticking, self.boot_pin_high = True, False
+        self.ticking, self.locked_up, self.boot_pin_high = True, False, False
         self._debug = DEBUG_CONSTANTS | {DBGMCU_IDCODE: 0x1000_6000 | device_id}
         self._lock = threading.RLock()
         self._closing = threading.Event()
@@ -125,7 +124,7 @@ class SimulatedBoard:
     def press_reset(self):
         with self._lock:
             self.chip.reset()
-            self._was_reset, self.ticking = True, False
+            self._was_reset, self.ticking, self.locked_up = True, False, False
             if self.boot_pin_high:
                 self.chip.cpu.reg_write(arm.UC_ARM_REG_PC, BOOT_ROM)
             self.halted = bool(self._debug.get(DEMCR, 0) & VC_CORERESET)
@@ -133,7 +132,7 @@ class SimulatedBoard:
     def catch_up(self):
         """Let a running core get as far as it can without more input."""
         with self._lock:
-            if self.halted:
+            if self.halted or self.locked_up:
                 return
             if (pc := self.chip.cpu.reg_read(arm.UC_ARM_REG_PC)) >= RAM_BASE:
                 self._run_flash_algorithm()
@@ -189,15 +188,14 @@ class SimulatedBoard:
         cpu.emu_start(cpu.reg_read(arm.UC_ARM_REG_PC) | 1, breakpoint_address)
         cpu.hook_del(watch)
         cpu.mem_protect(FLASH_BASE, size, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
-        if not self._survives_a_tick():
-            cpu.reg_write(arm.UC_ARM_REG_XPSR, THUMB_STATE | HARD_FAULT)
-        self.halted = True
+        self.halted = self._survives_a_tick()
+        self.locked_up = not self.halted
 
     def _has_old_program(self):
         return self.chip.read(FLASH_BASE, len(OLD_PROGRAM)) == OLD_PROGRAM
 
     def _survives_a_tick(self):
-        """An interrupt is harmless while its handler is there, and faults once that is erased."""
+        """An interrupt is harmless until its vector is erased. Then the core locks up."""
         masked = self.chip.cpu.reg_read(arm.UC_ARM_REG_PRIMASK) or (
             self._debug.get(DHCSR, 0) & C_MASKINTS
         )

@@ -181,8 +181,10 @@ def test_another_family_is_not_flashed_even_if_the_file_gives_no_id(plug_in):
 def test_the_old_programs_interrupts_are_stopped_before_flashing(plug_in):
     board, binary = find_board(NUCLEO), bytes.fromhex("00100020 09000008 10bf fde7")
     with open_session(board, plug_in(NUCLEO), halt=True) as session:
+        for step in ("init", "erase_sector"):
+            session.options[f"flash.timeout.{step}"] = 0.5
         merely_halted = FileProgrammer(session, chip_erase="sector")
-        with pytest.raises(FlashFailure, match="IPSR=3"):
+        with pytest.raises(FlashFailure, match="timed out"):
             merely_halted.program(io.BytesIO(binary), "bin", base_address=FLASH_BASE)
     probe = plug_in(NUCLEO)
     with open_session(board, probe, halt=True) as session:
