@@ -185,7 +185,8 @@ class _Body:
         if step.op in (Op.ADD, Op.SUBTRACT):
             return (" + " if step.op is Op.ADD else " - ").join([x, *nonzero])
         if step.op is Op.MULTIPLY_LOW:
-            return f"{x} * {others[0]}" + ("" if step.inputs[2] == 0 else f" + {others[1]}")
+            product = f"og_multiply_low({x}, {others[0]})"
+            return product if step.inputs[2] == 0 else f"{product} + {others[1]}"
         if step.op in _SHIFTS:
             return _SHIFTS[step.op].format(x, step.inputs[1])
         return _LOGIC[step.op].format(x, *others)

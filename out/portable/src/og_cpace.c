@@ -111,7 +111,7 @@ static void hash_message(og_sha512 *hash, const uint8_t share[32], const og_byte
 /* Whether a comes after b in lexicographic order: the borrow out of b - a, read as big-endian. */
 static uint32_t is_larger(const uint8_t a[32], const uint8_t b[32])
 {
-    uint32_t borrow = 0;
+    volatile uint32_t borrow = 0; /* or Clang branches on it, on ARMv6-M */
 
     for (size_t i = 32; i-- > 0;) {
         borrow = ((uint32_t)b[i] - a[i] - borrow) >> 31;

@@ -80,7 +80,7 @@ void og_fe_mul(og_fe *r, const og_fe *a, const og_fe *b)
     og_multiply(&twice_top, &excess, 76u, t15, t7, t7);
 
     /* r = the other words + 19 * excess */
-    folded = excess * 19u;
+    folded = og_multiply_low(excess, 19u);
     og_multiply(&w0, &carry, 38u, t8, t0, folded);
     og_multiply(&w1, &carry, 38u, t9, t1, carry);
     og_multiply(&w2, &carry, 38u, t10, t2, carry);
@@ -170,7 +170,7 @@ void og_fe_sqr(og_fe *r, const og_fe *a)
     og_multiply(&twice_top, &excess, 76u, t15, t7, t7);
 
     /* r = the other words + 19 * excess */
-    folded = excess * 19u;
+    folded = og_multiply_low(excess, 19u);
     og_multiply(&w0, &carry, 38u, t8, t0, folded);
     og_multiply(&w1, &carry, 38u, t9, t1, carry);
     og_multiply(&w2, &carry, 38u, t10, t2, carry);
@@ -314,7 +314,7 @@ void og_fe_scale_add(og_fe *r, const og_fe *a, const og_fe *b, uint32_t k)
     og_multiply(&twice_top, &excess, twice_k, a->word[7], b->word[7], b->word[7]);
 
     /* r = the other words + 19 * excess */
-    folded = excess * 19u;
+    folded = og_multiply_low(excess, 19u);
     og_multiply(&w0, &carry, k, a->word[0], b->word[0], folded);
     og_multiply(&w1, &carry, k, a->word[1], b->word[1], carry);
     og_multiply(&w2, &carry, k, a->word[2], b->word[2], carry);
@@ -381,7 +381,7 @@ void og_fe_reduce(og_fe *r, const og_fe *a)
     /* fold the bits of a from 2^255 up, which leaves it below 2p */
     spare = a->word[7] >> 31;
     top = a->word[7] & 0x7fffffffu;
-    folded = spare * 19u + 19u;
+    folded = og_multiply_low(spare, 19u) + 19u;
 
     /* t = a + 19, which reaches 2^255 exactly if a >= p */
     og_add(&t0, &carry, a->word[0], folded, 0u);

@@ -97,7 +97,7 @@ void og_sc_montgomery(uint32_t r[8], const uint32_t t[8], const uint32_t a[8], c
     og_multiply(&w7, &w8, a[7], b[0], t[7], high);
 
     /* from word 0 up, w += m * l, with the m that makes w0 zero */
-    m = w0 * 0x12547e1bu;
+    m = og_multiply_low(w0, 0x12547e1bu);
     og_multiply(&unused, &high, 0x5cf5d3edu, m, w0, 0u);
     og_multiply(&w1, &high, 0x5812631au, m, w1, high);
     og_multiply(&w2, &high, 0xa2f79cd6u, m, w2, high);
@@ -121,7 +121,7 @@ void og_sc_montgomery(uint32_t r[8], const uint32_t t[8], const uint32_t a[8], c
     og_multiply(&w8, &w9, a[7], b[1], w8, high);
 
     /* from word 1 up, w += m * l, with the m that makes w1 zero */
-    m = w1 * 0x12547e1bu;
+    m = og_multiply_low(w1, 0x12547e1bu);
     og_multiply(&unused, &high, 0x5cf5d3edu, m, w1, 0u);
     og_multiply(&w2, &high, 0x5812631au, m, w2, high);
     og_multiply(&w3, &high, 0xa2f79cd6u, m, w3, high);
@@ -145,7 +145,7 @@ void og_sc_montgomery(uint32_t r[8], const uint32_t t[8], const uint32_t a[8], c
     og_multiply(&w9, &w10, a[7], b[2], w9, high);
 
     /* from word 2 up, w += m * l, with the m that makes w2 zero */
-    m = w2 * 0x12547e1bu;
+    m = og_multiply_low(w2, 0x12547e1bu);
     og_multiply(&unused, &high, 0x5cf5d3edu, m, w2, 0u);
     og_multiply(&w3, &high, 0x5812631au, m, w3, high);
     og_multiply(&w4, &high, 0xa2f79cd6u, m, w4, high);
@@ -169,7 +169,7 @@ void og_sc_montgomery(uint32_t r[8], const uint32_t t[8], const uint32_t a[8], c
     og_multiply(&w10, &w11, a[7], b[3], w10, high);
 
     /* from word 3 up, w += m * l, with the m that makes w3 zero */
-    m = w3 * 0x12547e1bu;
+    m = og_multiply_low(w3, 0x12547e1bu);
     og_multiply(&unused, &high, 0x5cf5d3edu, m, w3, 0u);
     og_multiply(&w4, &high, 0x5812631au, m, w4, high);
     og_multiply(&w5, &high, 0xa2f79cd6u, m, w5, high);
@@ -193,7 +193,7 @@ void og_sc_montgomery(uint32_t r[8], const uint32_t t[8], const uint32_t a[8], c
     og_multiply(&w11, &w12, a[7], b[4], w11, high);
 
     /* from word 4 up, w += m * l, with the m that makes w4 zero */
-    m = w4 * 0x12547e1bu;
+    m = og_multiply_low(w4, 0x12547e1bu);
     og_multiply(&unused, &high, 0x5cf5d3edu, m, w4, 0u);
     og_multiply(&w5, &high, 0x5812631au, m, w5, high);
     og_multiply(&w6, &high, 0xa2f79cd6u, m, w6, high);
@@ -217,7 +217,7 @@ void og_sc_montgomery(uint32_t r[8], const uint32_t t[8], const uint32_t a[8], c
     og_multiply(&w12, &w13, a[7], b[5], w12, high);
 
     /* from word 5 up, w += m * l, with the m that makes w5 zero */
-    m = w5 * 0x12547e1bu;
+    m = og_multiply_low(w5, 0x12547e1bu);
     og_multiply(&unused, &high, 0x5cf5d3edu, m, w5, 0u);
     og_multiply(&w6, &high, 0x5812631au, m, w6, high);
     og_multiply(&w7, &high, 0xa2f79cd6u, m, w7, high);
@@ -241,7 +241,7 @@ void og_sc_montgomery(uint32_t r[8], const uint32_t t[8], const uint32_t a[8], c
     og_multiply(&w13, &w14, a[7], b[6], w13, high);
 
     /* from word 6 up, w += m * l, with the m that makes w6 zero */
-    m = w6 * 0x12547e1bu;
+    m = og_multiply_low(w6, 0x12547e1bu);
     og_multiply(&unused, &high, 0x5cf5d3edu, m, w6, 0u);
     og_multiply(&w7, &high, 0x5812631au, m, w7, high);
     og_multiply(&w8, &high, 0xa2f79cd6u, m, w8, high);
@@ -265,7 +265,7 @@ void og_sc_montgomery(uint32_t r[8], const uint32_t t[8], const uint32_t a[8], c
     og_multiply(&w14, &w15, a[7], b[7], w14, high);
 
     /* from word 7 up, w += m * l, with the m that makes w7 zero */
-    m = w7 * 0x12547e1bu;
+    m = og_multiply_low(w7, 0x12547e1bu);
     og_multiply(&unused, &high, 0x5cf5d3edu, m, w7, 0u);
     og_multiply(&w8, &high, 0x5812631au, m, w8, high);
     og_multiply(&w9, &high, 0xa2f79cd6u, m, w9, high);
@@ -311,14 +311,14 @@ void og_sc_divsteps(uint32_t next[7], const uint32_t state[7])
     k = k & odd;
 
     /* (g, q, r) += k * (f, u, v); then (f, u, v) = 2 * ((f, u, v) + swap * (g, q, r)) */
-    g = k * state[1] + state[2];
-    f = swap * g + state[1];
+    g = og_multiply_low(k, state[1]) + state[2];
+    f = og_multiply_low(swap, g) + state[1];
     f = f << 1;
-    q = k * state[3] + state[5];
-    u = swap * q + state[3];
+    q = og_multiply_low(k, state[3]) + state[5];
+    u = og_multiply_low(swap, q) + state[3];
     u = u << 1;
-    r = k * state[4] + state[6];
-    v = swap * r + state[4];
+    r = og_multiply_low(k, state[4]) + state[6];
+    v = og_multiply_low(swap, r) + state[4];
     v = v << 1;
 
     /* step 2: odd = bit 1 of g; swap = odd and zeta < 0 */
@@ -335,14 +335,14 @@ void og_sc_divsteps(uint32_t next[7], const uint32_t state[7])
     k = k & odd;
 
     /* (g, q, r) += k * (f, u, v); then (f, u, v) = 2 * ((f, u, v) + swap * (g, q, r)) */
-    g = k * f + g;
-    f = swap * g + f;
+    g = og_multiply_low(k, f) + g;
+    f = og_multiply_low(swap, g) + f;
     f = f << 1;
-    q = k * u + q;
-    u = swap * q + u;
+    q = og_multiply_low(k, u) + q;
+    u = og_multiply_low(swap, q) + u;
     u = u << 1;
-    r = k * v + r;
-    v = swap * r + v;
+    r = og_multiply_low(k, v) + r;
+    v = og_multiply_low(swap, r) + v;
     v = v << 1;
 
     /* step 3: odd = bit 2 of g; swap = odd and zeta < 0 */
@@ -359,14 +359,14 @@ void og_sc_divsteps(uint32_t next[7], const uint32_t state[7])
     k = k & odd;
 
     /* (g, q, r) += k * (f, u, v); then (f, u, v) = 2 * ((f, u, v) + swap * (g, q, r)) */
-    g = k * f + g;
-    f = swap * g + f;
+    g = og_multiply_low(k, f) + g;
+    f = og_multiply_low(swap, g) + f;
     f = f << 1;
-    q = k * u + q;
-    u = swap * q + u;
+    q = og_multiply_low(k, u) + q;
+    u = og_multiply_low(swap, q) + u;
     u = u << 1;
-    r = k * v + r;
-    v = swap * r + v;
+    r = og_multiply_low(k, v) + r;
+    v = og_multiply_low(swap, r) + v;
     v = v << 1;
 
     /* f and g were scaled by 2^3 */
@@ -458,9 +458,9 @@ void og_sc_combine(uint32_t x[9], const uint32_t row[2], const uint32_t a[8], co
     rest = sum6 >> 30;
     w7 = w7 | rest;
     extension = og_shift_signed(a_word, 31);
-    a_top = a_size * extension + a_carry;
+    a_top = og_multiply_low(a_size, extension) + a_carry;
     extension = og_shift_signed(b_word, 31);
-    b_top = b_size * extension + b_carry;
+    b_top = og_multiply_low(b_size, extension) + b_carry;
     sum8 = b_top + a_top;
     w8 = sum8 << 2;
     rest = sum7 >> 30;
@@ -488,7 +488,7 @@ void og_sc_shrink(uint32_t r[8], const uint32_t x[9])
     negative = og_shift_signed(x[8], 31);
 
     /* from word 0 up, w += m * l, with the m that makes w0 zero */
-    m = x[0] * 0x12547e1bu;
+    m = og_multiply_low(x[0], 0x12547e1bu);
     og_multiply(&unused, &high, 0x5cf5d3edu, m, x[0], 0u);
     og_multiply(&w1, &high, 0x5812631au, m, x[1], high);
     og_multiply(&w2, &high, 0xa2f79cd6u, m, x[2], high);
@@ -503,7 +503,7 @@ void og_sc_shrink(uint32_t r[8], const uint32_t x[9])
     w9 = 0u + carry;
 
     /* from word 1 up, w += m * l, with the m that makes w1 zero */
-    m = w1 * 0x12547e1bu;
+    m = og_multiply_low(w1, 0x12547e1bu);
     og_multiply(&unused, &high, 0x5cf5d3edu, m, w1, 0u);
     og_multiply(&w2, &high, 0x5812631au, m, w2, high);
     og_multiply(&w3, &high, 0xa2f79cd6u, m, w3, high);

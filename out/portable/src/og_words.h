@@ -69,6 +69,17 @@ OG_OPERATION void og_accumulate_signed(uint32_t *low, uint32_t *high, uint32_t x
 #endif
 }
 
+/* x * y, modulo 2^32. If a compiler knows that a factor is 0 or 1, it may choose between the two
+ * products. Thumb-2 has conditional instructions for that, but other cores would branch. */
+OG_OPERATION uint32_t og_multiply_low(uint32_t x, uint32_t y)
+{
+#ifndef __thumb2__
+    OG_HIDE(x);
+    OG_HIDE(y);
+#endif
+    return x * y;
+}
+
 /* sum, carry = x + y + carry_in. Carries are 0 or 1. */
 OG_OPERATION void og_add(uint32_t *sum, uint32_t *carry, uint32_t x, uint32_t y, uint32_t carry_in)
 {
