@@ -21,6 +21,7 @@ from opaquegen.codegen.fields import P25519, Field
 from opaquegen.codegen.fields.pseudo_mersenne.routines import product_routine
 from opaquegen.codegen.targets.armv7em.convention import field_convention
 from opaquegen.codegen.targets.armv7em.emitter.compiler import REGISTERS, compile_routine
+from opaquegen.codegen.targets.armv7em.emitter.field import best_orders
 from opaquegen.codegen.targets.armv7em.emitter.passes.lowering import lower
 from opaquegen.codegen.targets.armv7em.emitter.passes.scheduling import estimated_cycles, schedule
 from opaquegen.codegen.targets.armv7em.emitter.passes.spilling import spill
@@ -70,6 +71,8 @@ class Problem:
 def search(problem: Problem, seed: int, steps: int) -> list[Term]:
     chooser = random.Random(seed)
     start = min(problem.strips(), key=problem.estimate)
+    if problem.reserved:  # the best order for all the registers is a better start than any strips
+        start = list(getattr(best_orders(problem.field.words, problem.fpu), problem.routine))
     return _polish(problem, _anneal(problem, start, steps, chooser), steps // 10, chooser)
 
 

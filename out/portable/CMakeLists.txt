@@ -4,8 +4,10 @@
 #   add_subdirectory(path/to/this/folder opaquegen)
 #   target_link_libraries(your_firmware PRIVATE opaquegen)
 #
-# The library must get the same -mcpu and -mfloat-abi as the rest of the program. It does if they
-# are in CMAKE_C_FLAGS, or in add_compile_options() before add_subdirectory().
+# The library must get the same -mcpu, -mthumb and -mfloat-abi as the rest of the program. It does
+# if they are in CMAKE_C_FLAGS, or in add_compile_options() before add_subdirectory(). If they are
+# on an INTERFACE target, such as Zephyr's zephyr_interface, also link the library to that:
+#   target_link_libraries(opaquegen PRIVATE your_cpu_flags)
 cmake_minimum_required(VERSION 3.13...3.31)
 project(opaquegen LANGUAGES C)
 
@@ -45,6 +47,16 @@ add_library(opaquegen STATIC
 )
 add_library(opaquegen::opaquegen ALIAS opaquegen)
 target_include_directories(opaquegen PUBLIC include)
+
+# Let og_bytes.c stop the build if those flags were forgotten, and the compiler needs them.
+if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.15)
+    string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+    set(flags "${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}}")
+    if(NOT flags MATCHES "-m(cpu|arch)=")
+        set(cpu_options "$<FILTER:$<TARGET_PROPERTY:COMPILE_OPTIONS>,INCLUDE,-m(cpu|arch)=>")
+        target_compile_definitions(opaquegen PRIVATE "$<$<NOT:$<BOOL:${cpu_options}>>:OG_NO_CPU_FLAG>")
+    endif()
+endif()
 
 # The sources share the names of static functions, so they cannot be compiled as one.
 set_target_properties(opaquegen PROPERTIES UNITY_BUILD OFF)

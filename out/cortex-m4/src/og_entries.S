@@ -4,11 +4,10 @@
 @ The public functions. Each calls its C body, which does the work, and then leaves through
 @ og_wipe_and_return. Wiping after the body has returned also clears what C code cannot reach:
 @ the compiler's temporaries, saved registers and the flags.
-@ Each finds its depth, which og_wipe.c defines, relative to pc: at the ADD, pc reads as the address
-@ of the MOVW plus 12. So the code holds no data, and runs at any address.
+@ A call to og_f_depth, in og_wipe.c, keeps r0 and puts the bytes to wipe in r1.
 
 @ og_wipe_and_return: end a public function. Private convention: not callable from C.
-@ In:       r0 = the result; r1 -> bytes of stack to zero; r4 -> the entry's saved r4 and lr
+@ In:       r0 = the result; r1 = bytes of stack to zero; r4 -> the entry's saved r4 and lr
 @ Ensures:  r1-r3, r12, the flags, s0-s15 if C may use them, and that much stack below r4 are zero
 @ It is safe with interrupts. The registers are cleared first, so an interrupt during the wipe
 @ saves no secret on the stack. The zeros are written by PUSH, so no store goes below sp.
@@ -24,7 +23,6 @@ FUNCTION og_wipe_and_return
     mov     r12, r2
     mov     lr, r2
     msr     APSR_nzcvqg, r2
-    ldr     r1, [r1]
     mov     sp, r4
 1:  push    {r2, r3, r12, lr}
     subs    r1, r1, #16
@@ -48,9 +46,7 @@ FUNCTION og_argon2id
     push    {r12, lr}
     .cfi_def_cfa_offset 24
     bl      og_argon2id_body
-    movw    r1, #:lower16:(og_argon2id_depth - (. + 12))
-    movt    r1, #:upper16:(og_argon2id_depth - (. + 8))
-    add     r1, pc
+    bl      og_argon2id_depth
     b.w     og_wipe_and_return
 END og_argon2id
 
@@ -61,9 +57,7 @@ FUNCTION og_argon2id_stretch
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_argon2id_stretch_body
-    movw    r1, #:lower16:(og_argon2id_stretch_depth - (. + 12))
-    movt    r1, #:upper16:(og_argon2id_stretch_depth - (. + 8))
-    add     r1, pc
+    bl      og_argon2id_stretch_depth
     b.w     og_wipe_and_return
 END og_argon2id_stretch
 
@@ -77,9 +71,7 @@ FUNCTION og_aucpace_client_register
     push    {r12, lr}
     .cfi_def_cfa_offset 16
     bl      og_aucpace_client_register_body
-    movw    r1, #:lower16:(og_aucpace_client_register_depth - (. + 12))
-    movt    r1, #:upper16:(og_aucpace_client_register_depth - (. + 8))
-    add     r1, pc
+    bl      og_aucpace_client_register_depth
     b.w     og_wipe_and_return
 END og_aucpace_client_register
 
@@ -96,9 +88,7 @@ FUNCTION og_aucpace_client_login_start
     push    {r12, lr}
     .cfi_def_cfa_offset 24
     bl      og_aucpace_client_login_start_body
-    movw    r1, #:lower16:(og_aucpace_client_login_start_depth - (. + 12))
-    movt    r1, #:upper16:(og_aucpace_client_login_start_depth - (. + 8))
-    add     r1, pc
+    bl      og_aucpace_client_login_start_depth
     b.w     og_wipe_and_return
 END og_aucpace_client_login_start
 
@@ -118,9 +108,7 @@ FUNCTION og_aucpace_client_login_respond
     push    {r12, lr}
     .cfi_def_cfa_offset 32
     bl      og_aucpace_client_login_respond_body
-    movw    r1, #:lower16:(og_aucpace_client_login_respond_depth - (. + 12))
-    movt    r1, #:upper16:(og_aucpace_client_login_respond_depth - (. + 8))
-    add     r1, pc
+    bl      og_aucpace_client_login_respond_depth
     b.w     og_wipe_and_return
 END og_aucpace_client_login_respond
 
@@ -131,9 +119,7 @@ FUNCTION og_aucpace_client_login_finish
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_aucpace_client_login_finish_body
-    movw    r1, #:lower16:(og_aucpace_client_login_finish_depth - (. + 12))
-    movt    r1, #:upper16:(og_aucpace_client_login_finish_depth - (. + 8))
-    add     r1, pc
+    bl      og_aucpace_client_login_finish_depth
     b.w     og_wipe_and_return
 END og_aucpace_client_login_finish
 
@@ -144,9 +130,7 @@ FUNCTION og_aucpace_server_check_record
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_aucpace_server_check_record_body
-    movw    r1, #:lower16:(og_aucpace_server_check_record_depth - (. + 12))
-    movt    r1, #:upper16:(og_aucpace_server_check_record_depth - (. + 8))
-    add     r1, pc
+    bl      og_aucpace_server_check_record_depth
     b.w     og_wipe_and_return
 END og_aucpace_server_check_record
 
@@ -157,9 +141,7 @@ FUNCTION og_aucpace_server_import
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_aucpace_server_import_body
-    movw    r1, #:lower16:(og_aucpace_server_import_depth - (. + 12))
-    movt    r1, #:upper16:(og_aucpace_server_import_depth - (. + 8))
-    add     r1, pc
+    bl      og_aucpace_server_import_depth
     b.w     og_wipe_and_return
 END og_aucpace_server_import
 
@@ -170,9 +152,7 @@ FUNCTION og_aucpace_server_make_partial
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_aucpace_server_make_partial_body
-    movw    r1, #:lower16:(og_aucpace_server_make_partial_depth - (. + 12))
-    movt    r1, #:upper16:(og_aucpace_server_make_partial_depth - (. + 8))
-    add     r1, pc
+    bl      og_aucpace_server_make_partial_depth
     b.w     og_wipe_and_return
 END og_aucpace_server_make_partial
 
@@ -186,9 +166,7 @@ FUNCTION og_aucpace_server_fake_record
     push    {r12, lr}
     .cfi_def_cfa_offset 16
     bl      og_aucpace_server_fake_record_body
-    movw    r1, #:lower16:(og_aucpace_server_fake_record_depth - (. + 12))
-    movt    r1, #:upper16:(og_aucpace_server_fake_record_depth - (. + 8))
-    add     r1, pc
+    bl      og_aucpace_server_fake_record_depth
     b.w     og_wipe_and_return
 END og_aucpace_server_fake_record
 
@@ -208,9 +186,7 @@ FUNCTION og_aucpace_server_login_start
     push    {r12, lr}
     .cfi_def_cfa_offset 32
     bl      og_aucpace_server_login_start_body
-    movw    r1, #:lower16:(og_aucpace_server_login_start_depth - (. + 12))
-    movt    r1, #:upper16:(og_aucpace_server_login_start_depth - (. + 8))
-    add     r1, pc
+    bl      og_aucpace_server_login_start_depth
     b.w     og_wipe_and_return
 END og_aucpace_server_login_start
 
@@ -224,9 +200,7 @@ FUNCTION og_aucpace_server_login_finish
     push    {r12, lr}
     .cfi_def_cfa_offset 16
     bl      og_aucpace_server_login_finish_body
-    movw    r1, #:lower16:(og_aucpace_server_login_finish_depth - (. + 12))
-    movt    r1, #:upper16:(og_aucpace_server_login_finish_depth - (. + 8))
-    add     r1, pc
+    bl      og_aucpace_server_login_finish_depth
     b.w     og_wipe_and_return
 END og_aucpace_server_login_finish
 
@@ -240,9 +214,7 @@ FUNCTION og_cpace_x25519_start
     push    {r12, lr}
     .cfi_def_cfa_offset 16
     bl      og_cpace_x25519_start_body
-    movw    r1, #:lower16:(og_cpace_x25519_start_depth - (. + 12))
-    movt    r1, #:upper16:(og_cpace_x25519_start_depth - (. + 8))
-    add     r1, pc
+    bl      og_cpace_x25519_start_depth
     b.w     og_wipe_and_return
 END og_cpace_x25519_start
 
@@ -256,9 +228,7 @@ FUNCTION og_cpace_ristretto255_start
     push    {r12, lr}
     .cfi_def_cfa_offset 16
     bl      og_cpace_ristretto255_start_body
-    movw    r1, #:lower16:(og_cpace_ristretto255_start_depth - (. + 12))
-    movt    r1, #:upper16:(og_cpace_ristretto255_start_depth - (. + 8))
-    add     r1, pc
+    bl      og_cpace_ristretto255_start_depth
     b.w     og_wipe_and_return
 END og_cpace_ristretto255_start
 
@@ -275,9 +245,7 @@ FUNCTION og_cpace_x25519_finish
     push    {r12, lr}
     .cfi_def_cfa_offset 24
     bl      og_cpace_x25519_finish_body
-    movw    r1, #:lower16:(og_cpace_x25519_finish_depth - (. + 12))
-    movt    r1, #:upper16:(og_cpace_x25519_finish_depth - (. + 8))
-    add     r1, pc
+    bl      og_cpace_x25519_finish_depth
     b.w     og_wipe_and_return
 END og_cpace_x25519_finish
 
@@ -294,9 +262,7 @@ FUNCTION og_cpace_ristretto255_finish
     push    {r12, lr}
     .cfi_def_cfa_offset 24
     bl      og_cpace_ristretto255_finish_body
-    movw    r1, #:lower16:(og_cpace_ristretto255_finish_depth - (. + 12))
-    movt    r1, #:upper16:(og_cpace_ristretto255_finish_depth - (. + 8))
-    add     r1, pc
+    bl      og_cpace_ristretto255_finish_depth
     b.w     og_wipe_and_return
 END og_cpace_ristretto255_finish
 
@@ -310,9 +276,7 @@ FUNCTION og_cpace_confirm_start
     push    {r12, lr}
     .cfi_def_cfa_offset 16
     bl      og_cpace_confirm_start_body
-    movw    r1, #:lower16:(og_cpace_confirm_start_depth - (. + 12))
-    movt    r1, #:upper16:(og_cpace_confirm_start_depth - (. + 8))
-    add     r1, pc
+    bl      og_cpace_confirm_start_depth
     b.w     og_wipe_and_return
 END og_cpace_confirm_start
 
@@ -323,9 +287,7 @@ FUNCTION og_cpace_confirm_finish
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_cpace_confirm_finish_body
-    movw    r1, #:lower16:(og_cpace_confirm_finish_depth - (. + 12))
-    movt    r1, #:upper16:(og_cpace_confirm_finish_depth - (. + 8))
-    add     r1, pc
+    bl      og_cpace_confirm_finish_depth
     b.w     og_wipe_and_return
 END og_cpace_confirm_finish
 
@@ -336,9 +298,7 @@ FUNCTION og_stretch_identity
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_stretch_identity_body
-    movw    r1, #:lower16:(og_stretch_identity_depth - (. + 12))
-    movt    r1, #:upper16:(og_stretch_identity_depth - (. + 8))
-    add     r1, pc
+    bl      og_stretch_identity_depth
     b.w     og_wipe_and_return
 END og_stretch_identity
 
@@ -352,9 +312,7 @@ FUNCTION og_opaque_client_register_start
     push    {r12, lr}
     .cfi_def_cfa_offset 16
     bl      og_opaque_client_register_start_body
-    movw    r1, #:lower16:(og_opaque_client_register_start_depth - (. + 12))
-    movt    r1, #:upper16:(og_opaque_client_register_start_depth - (. + 8))
-    add     r1, pc
+    bl      og_opaque_client_register_start_depth
     b.w     og_wipe_and_return
 END og_opaque_client_register_start
 
@@ -371,9 +329,7 @@ FUNCTION og_opaque_client_register_finish
     push    {r12, lr}
     .cfi_def_cfa_offset 24
     bl      og_opaque_client_register_finish_body
-    movw    r1, #:lower16:(og_opaque_client_register_finish_depth - (. + 12))
-    movt    r1, #:upper16:(og_opaque_client_register_finish_depth - (. + 8))
-    add     r1, pc
+    bl      og_opaque_client_register_finish_depth
     b.w     og_wipe_and_return
 END og_opaque_client_register_finish
 
@@ -387,9 +343,7 @@ FUNCTION og_opaque_client_login_start
     push    {r12, lr}
     .cfi_def_cfa_offset 16
     bl      og_opaque_client_login_start_body
-    movw    r1, #:lower16:(og_opaque_client_login_start_depth - (. + 12))
-    movt    r1, #:upper16:(og_opaque_client_login_start_depth - (. + 8))
-    add     r1, pc
+    bl      og_opaque_client_login_start_depth
     b.w     og_wipe_and_return
 END og_opaque_client_login_start
 
@@ -406,9 +360,7 @@ FUNCTION og_opaque_client_login_finish
     push    {r12, lr}
     .cfi_def_cfa_offset 24
     bl      og_opaque_client_login_finish_body
-    movw    r1, #:lower16:(og_opaque_client_login_finish_depth - (. + 12))
-    movt    r1, #:upper16:(og_opaque_client_login_finish_depth - (. + 8))
-    add     r1, pc
+    bl      og_opaque_client_login_finish_depth
     b.w     og_wipe_and_return
 END og_opaque_client_login_finish
 
@@ -419,9 +371,7 @@ FUNCTION og_opaque_server_keygen
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_opaque_server_keygen_body
-    movw    r1, #:lower16:(og_opaque_server_keygen_depth - (. + 12))
-    movt    r1, #:upper16:(og_opaque_server_keygen_depth - (. + 8))
-    add     r1, pc
+    bl      og_opaque_server_keygen_depth
     b.w     og_wipe_and_return
 END og_opaque_server_keygen
 
@@ -432,9 +382,7 @@ FUNCTION og_opaque_server_import
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_opaque_server_import_body
-    movw    r1, #:lower16:(og_opaque_server_import_depth - (. + 12))
-    movt    r1, #:upper16:(og_opaque_server_import_depth - (. + 8))
-    add     r1, pc
+    bl      og_opaque_server_import_depth
     b.w     og_wipe_and_return
 END og_opaque_server_import
 
@@ -448,9 +396,7 @@ FUNCTION og_opaque_server_register_start
     push    {r12, lr}
     .cfi_def_cfa_offset 16
     bl      og_opaque_server_register_start_body
-    movw    r1, #:lower16:(og_opaque_server_register_start_depth - (. + 12))
-    movt    r1, #:upper16:(og_opaque_server_register_start_depth - (. + 8))
-    add     r1, pc
+    bl      og_opaque_server_register_start_depth
     b.w     og_wipe_and_return
 END og_opaque_server_register_start
 
@@ -461,9 +407,7 @@ FUNCTION og_opaque_server_register_finish
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_opaque_server_register_finish_body
-    movw    r1, #:lower16:(og_opaque_server_register_finish_depth - (. + 12))
-    movt    r1, #:upper16:(og_opaque_server_register_finish_depth - (. + 8))
-    add     r1, pc
+    bl      og_opaque_server_register_finish_depth
     b.w     og_wipe_and_return
 END og_opaque_server_register_finish
 
@@ -474,9 +418,7 @@ FUNCTION og_opaque_server_fake_record
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_opaque_server_fake_record_body
-    movw    r1, #:lower16:(og_opaque_server_fake_record_depth - (. + 12))
-    movt    r1, #:upper16:(og_opaque_server_fake_record_depth - (. + 8))
-    add     r1, pc
+    bl      og_opaque_server_fake_record_depth
     b.w     og_wipe_and_return
 END og_opaque_server_fake_record
 
@@ -496,9 +438,7 @@ FUNCTION og_opaque_server_login_start
     push    {r12, lr}
     .cfi_def_cfa_offset 32
     bl      og_opaque_server_login_start_body
-    movw    r1, #:lower16:(og_opaque_server_login_start_depth - (. + 12))
-    movt    r1, #:upper16:(og_opaque_server_login_start_depth - (. + 8))
-    add     r1, pc
+    bl      og_opaque_server_login_start_depth
     b.w     og_wipe_and_return
 END og_opaque_server_login_start
 
@@ -509,9 +449,7 @@ FUNCTION og_opaque_server_login_finish
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_opaque_server_login_finish_body
-    movw    r1, #:lower16:(og_opaque_server_login_finish_depth - (. + 12))
-    movt    r1, #:upper16:(og_opaque_server_login_finish_depth - (. + 8))
-    add     r1, pc
+    bl      og_opaque_server_login_finish_depth
     b.w     og_wipe_and_return
 END og_opaque_server_login_finish
 
@@ -522,9 +460,7 @@ FUNCTION og_ristretto255_validate
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_ristretto255_validate_body
-    movw    r1, #:lower16:(og_ristretto255_validate_depth - (. + 12))
-    movt    r1, #:upper16:(og_ristretto255_validate_depth - (. + 8))
-    add     r1, pc
+    bl      og_ristretto255_validate_depth
     b.w     og_wipe_and_return
 END og_ristretto255_validate
 
@@ -535,9 +471,7 @@ FUNCTION og_ristretto255_add
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_ristretto255_add_body
-    movw    r1, #:lower16:(og_ristretto255_add_depth - (. + 12))
-    movt    r1, #:upper16:(og_ristretto255_add_depth - (. + 8))
-    add     r1, pc
+    bl      og_ristretto255_add_depth
     b.w     og_wipe_and_return
 END og_ristretto255_add
 
@@ -548,9 +482,7 @@ FUNCTION og_ristretto255_sub
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_ristretto255_sub_body
-    movw    r1, #:lower16:(og_ristretto255_sub_depth - (. + 12))
-    movt    r1, #:upper16:(og_ristretto255_sub_depth - (. + 8))
-    add     r1, pc
+    bl      og_ristretto255_sub_depth
     b.w     og_wipe_and_return
 END og_ristretto255_sub
 
@@ -561,9 +493,7 @@ FUNCTION og_ristretto255_mul
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_ristretto255_mul_body
-    movw    r1, #:lower16:(og_ristretto255_mul_depth - (. + 12))
-    movt    r1, #:upper16:(og_ristretto255_mul_depth - (. + 8))
-    add     r1, pc
+    bl      og_ristretto255_mul_depth
     b.w     og_wipe_and_return
 END og_ristretto255_mul
 
@@ -575,9 +505,7 @@ FUNCTION og_ristretto255_mul_base
     mov     r4, sp
     bl      og_ristretto255_mul_base_body
     movs    r0, #0                  @ there is no result, so r0 is scratch
-    movw    r1, #:lower16:(og_ristretto255_mul_base_depth - (. + 12))
-    movt    r1, #:upper16:(og_ristretto255_mul_base_depth - (. + 8))
-    add     r1, pc
+    bl      og_ristretto255_mul_base_depth
     b.w     og_wipe_and_return
 END og_ristretto255_mul_base
 
@@ -589,9 +517,7 @@ FUNCTION og_ristretto255_from_hash
     mov     r4, sp
     bl      og_ristretto255_from_hash_body
     movs    r0, #0                  @ there is no result, so r0 is scratch
-    movw    r1, #:lower16:(og_ristretto255_from_hash_depth - (. + 12))
-    movt    r1, #:upper16:(og_ristretto255_from_hash_depth - (. + 8))
-    add     r1, pc
+    bl      og_ristretto255_from_hash_depth
     b.w     og_wipe_and_return
 END og_ristretto255_from_hash
 
@@ -603,9 +529,7 @@ FUNCTION og_scalar_reduce
     mov     r4, sp
     bl      og_scalar_reduce_body
     movs    r0, #0                  @ there is no result, so r0 is scratch
-    movw    r1, #:lower16:(og_scalar_reduce_depth - (. + 12))
-    movt    r1, #:upper16:(og_scalar_reduce_depth - (. + 8))
-    add     r1, pc
+    bl      og_scalar_reduce_depth
     b.w     og_wipe_and_return
 END og_scalar_reduce
 
@@ -617,9 +541,7 @@ FUNCTION og_scalar_mul
     mov     r4, sp
     bl      og_scalar_mul_body
     movs    r0, #0                  @ there is no result, so r0 is scratch
-    movw    r1, #:lower16:(og_scalar_mul_depth - (. + 12))
-    movt    r1, #:upper16:(og_scalar_mul_depth - (. + 8))
-    add     r1, pc
+    bl      og_scalar_mul_depth
     b.w     og_wipe_and_return
 END og_scalar_mul
 
@@ -631,9 +553,7 @@ FUNCTION og_scalar_invert
     mov     r4, sp
     bl      og_scalar_invert_body
     movs    r0, #0                  @ there is no result, so r0 is scratch
-    movw    r1, #:lower16:(og_scalar_invert_depth - (. + 12))
-    movt    r1, #:upper16:(og_scalar_invert_depth - (. + 8))
-    add     r1, pc
+    bl      og_scalar_invert_depth
     b.w     og_wipe_and_return
 END og_scalar_invert
 
@@ -644,9 +564,7 @@ FUNCTION og_x25519
     .cfi_offset lr, -4
     mov     r4, sp
     bl      og_x25519_body
-    movw    r1, #:lower16:(og_x25519_depth - (. + 12))
-    movt    r1, #:upper16:(og_x25519_depth - (. + 8))
-    add     r1, pc
+    bl      og_x25519_depth
     b.w     og_wipe_and_return
 END og_x25519
 
@@ -658,8 +576,6 @@ FUNCTION og_x25519_base
     mov     r4, sp
     bl      og_x25519_base_body
     movs    r0, #0                  @ there is no result, so r0 is scratch
-    movw    r1, #:lower16:(og_x25519_base_depth - (. + 12))
-    movt    r1, #:upper16:(og_x25519_base_depth - (. + 8))
-    add     r1, pc
+    bl      og_x25519_base_depth
     b.w     og_wipe_and_return
 END og_x25519_base

@@ -6,8 +6,7 @@
 #ifndef OG_SHA512_H
 #define OG_SHA512_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "og_bytes.h"
 
 #define OG_SHA512_SIZE 64
 #define OG_SHA512_BLOCK_SIZE 128
@@ -43,6 +42,6 @@ void og_sha512_compress(uint32_t state[OG_SHA512_STATE_WORDS],
 
 void og_sha512_copy_state(uint32_t *to, const uint32_t from[OG_SHA512_STATE_WORDS]);
 
-extern const uint32_t og_sha512_initial_state[OG_SHA512_STATE_WORDS];
+OG_HIDDEN extern const uint32_t og_sha512_initial_state[OG_SHA512_STATE_WORDS];
 
 #endif

@@ -12,6 +12,14 @@
 #define OG_NOINLINE
 #endif
 
+/* Marks a constant that another file of the library defines. Position-independent code then finds
+ * it relative to pc, and needs no table of addresses for a loader to fill in. */
+#if defined(__GNUC__) && defined(__ELF__)
+#define OG_HIDDEN __attribute__((visibility("hidden")))
+#else
+#define OG_HIDDEN
+#endif
+
 /* Like memcpy, except that `to` may equal `from`. They must not overlap in any other way. */
 void og_copy(void *to, const void *from, size_t size);
 

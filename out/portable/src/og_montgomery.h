@@ -4,10 +4,9 @@
 #ifndef OG_MONTGOMERY_H
 #define OG_MONTGOMERY_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "og_bytes.h"
 
-extern const uint8_t og_montgomery_base_point[32];
+OG_HIDDEN extern const uint8_t og_montgomery_base_point[32];
 
 /* Multiplies u by the low 255 bits of the scalar, without clamping them. */
 void og_montgomery_mul(uint8_t out[32], const uint8_t scalar[32], const uint8_t u[32]);

@@ -22,7 +22,7 @@ def compiled_field_routines(
     field: Field, fpu: bool = False, reserved: tuple[int, ...] = ()
 ) -> Mapping[str, Compiled]:
     """Every routine of the field by name, compiled for the convention that formulas call it in."""
-    routines = field.routines(_best_orders(field.words, fpu, reserved))
+    routines = field.routines(best_orders(field.words, fpu, reserved))
     return MappingProxyType(
         {
             name: compile_routine(routine, field_convention(routine.contract, reserved), fpu)
@@ -36,7 +36,7 @@ def search_results() -> list[dict[str, Any]]:
     return list(json.loads(files(__package__).joinpath("orders.json").read_text()))
 
 
-def _best_orders(words: int, fpu: bool, reserved: tuple[int, ...]) -> Orders:
+def best_orders(words: int, fpu: bool, reserved: tuple[int, ...] = ()) -> Orders:
     """With a reserved register, an order that was found for it replaces the usual one."""
     found = {
         entry["routine"]: tuple(Term(int(i), int(j)) for i, j in entry["order"].split())
