@@ -80,7 +80,7 @@ def _parse(content: bytes, contents: str) -> Manifest:
         raise ValueError("opaquegen did not write it")
     if document.get("format") != FORMAT:
         found = document.get("format")
-        raise ValueError(f"its format is {found!r} and this release reads {FORMAT}")
+        raise ValueError(f"its format is {found!r} and this release reads the number {FORMAT}")
     if document.get("contents") != contents:
         raise ValueError(f"it describes a {document.get('contents')}, not a {contents}")
     options, files = _parse_options(document.get("options")), document.get("files")

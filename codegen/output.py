@@ -45,6 +45,8 @@ def write_tree(folder: Path, options: Options, files: Mapping[str, str], kind: s
     parts = tuple(part.name for part in options.recipe.parts) if kind == TREE else ()
     contents[MANIFEST] = Manifest(options, digests, kind, parts).to_json().encode()
     try:
+        if folder.exists() and not folder.is_dir():
+            raise UsageError(f"{folder} is not a folder. Choose a new or empty folder.")
         with uninterrupted(), ExitStack() as undo:
             _make_folder(Path(os.path.realpath(folder)), undo)
             with locked(folder):

@@ -48,7 +48,7 @@ def load_formula(reference: str) -> Callable[..., Any]:
     if not file or not name.isidentifier():
         raise UsageError(f"{reference!r} names no formula. Write FILE.py:FUNCTION.")
     module = _run_file(Path(file))
-    function = getattr(module, name, None)
+    function: Callable[..., Any] | None = getattr(module, name, None)
     if not callable(function) or inspect.isclass(function):
         own = [
             key

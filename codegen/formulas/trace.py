@@ -214,6 +214,8 @@ def trace(
     recording = Recording(field, dict(shared_powers), scaling)
     tracing = _Tracing(formula, recording)
     try:
+        if inspect.iscoroutinefunction(definition):
+            raise FormulaError("a formula cannot be async.")
         hints = get_type_hints(definition)
         signature = inspect.signature(function).parameters.values()
         required = [parameter for parameter in signature if parameter.default is parameter.empty]

@@ -12,6 +12,7 @@ from opaquegen.errors import UsageError
 from opaquegen.reference.field import Bit, F, FieldElement
 
 _SMALL_FACTORS = range(2, 1 << 20)  # what scale_add takes
+MOST_OPERATIONS = 100_000  # so that memory does not run out in a loop that never ends
 
 
 class FormulaError(Exception):
@@ -37,6 +38,8 @@ class Recording:
         number: int = 0,
         callee: Program | None = None,
     ) -> Node:
+        if len(self.values) >= MOST_OPERATIONS:
+            raise FormulaError(f"the formula has over {MOST_OPERATIONS:,} operations, the limit.")
         source = self.namer.observe()
         value = Node(operation, kind, inputs, number, callee=callee, source=source)
         return self.values.setdefault((operation, kind, inputs, number, callee), value)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from opaquegen.codegen import Options, generate
 from opaquegen.codegen.manifest import read_manifest
@@ -18,6 +17,7 @@ from opaquegen.hil.kit.recorder import BenchRow
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.suites import SUITES
 from opaquegen.hil.toolchain import usual_toolchain
+from opaquegen.signals import scratch_folder
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def bench_tree(
     check_attached(setup.board, setup.port, setup.probe, setup.flash)
     options = read_manifest(tree).options if tree else Options()
     toolchain = usual_toolchain(options, setup.compiler, setup.level)
-    with TemporaryDirectory(prefix="opaquegen-") as scratch:
+    with scratch_folder() as scratch:
         if tree is None:
             progress("Generating and proving")
             tree = Path(scratch, "tree")

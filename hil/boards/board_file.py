@@ -82,6 +82,8 @@ def _parse(document: Mapping[str, Any], family: Family, default_name: str) -> Bo
     found = document.get("format")
     if found is None:
         raise ValueError(f"it must start with the line: format = {FORMAT}")
+    if found == str(FORMAT):
+        raise ValueError(f"its format must have no quotes, as in: format = {FORMAT}")
     if type(found) is not int or found != FORMAT:
         raise ValueError(f"its format is {found!r}, and this release reads format {FORMAT}")
     board = _Table(document, _KEYS)

@@ -33,6 +33,8 @@ def test_a_command_line_that_does_not_parse(opaquegen, arguments, cause):
         (KeyboardInterrupt(), 130, "interrupted"),
         (OSError(errno.ENAMETOOLONG, "Too long", "name"), 2, "cannot use name: Too long."),
         (OSError(errno.ENOSPC, "No space left"), 2, "No space left."),
+        (OSError(errno.EPIPE, "Broken pipe"), 2, "Broken pipe."),
+        (MemoryError(), 2, "there is not enough memory."),
     ],
 )
 def test_a_failure_that_no_command_expects(opaquegen, monkeypatch, failure, status, message):
@@ -42,6 +44,13 @@ def test_a_failure_that_no_command_expects(opaquegen, monkeypatch, failure, stat
     monkeypatch.setattr(codegen, "generate", fail)
     run = opaquegen("generate", "--json")
     assert (run.status, run.json) == (status, {"ok": False, "error": message})
+
+
+def test_a_bug_of_ours_is_not_taken_for_a_failed_proof(opaquegen, monkeypatch):
+    monkeypatch.setattr(codegen, "generate", lambda *_: 1 // 0)
+    run = opaquegen("generate")
+    assert run.status == 2
+    assert f"an unexpected ZeroDivisionError at {__file__}:" in run.err
 
 
 WITHOUT_THE_EXTRA = """

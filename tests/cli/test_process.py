@@ -55,6 +55,13 @@ def test_a_signal_ends_a_run_tidily(command, number, tree, tmp_path):
         assert error.get("message") == "the run was interrupted"
 
 
+def test_ctrl_c_while_the_program_loads(tmp_path):
+    (tmp_path / "typer.py").write_text("import signal; signal.raise_signal(signal.SIGINT)")
+    with start(tmp_path, "--version") as process:  # python -m looks in the current folder first
+        assert process.communicate() == (b"", b"")
+    assert process.returncode == 130
+
+
 def test_names_that_the_output_cannot_encode(tmp_path):
     name = os.fsdecode(b"caf\xe9.py")  # not UTF-8
     (tmp_path / name).write_text(FORMULA)

@@ -8,6 +8,7 @@ import pytest
 
 from opaquegen.codegen import analyze
 from opaquegen.codegen.analysis.loading import load_formula
+from opaquegen.codegen.formulas import tracer
 from opaquegen.codegen.formulas.naming import c_identifier
 from opaquegen.errors import UsageError
 from support.limits import huge_file
@@ -90,3 +91,21 @@ def test_no_macro_of_the_headers_is_used_as_a_name(compiler):
     macros = re.findall(r"#define (\w+)", listing.stdout)
     assert "WCHAR_MAX" in macros
     assert [name for name in macros if c_identifier(name) == name] == []
+
+
+def test_a_formula_that_never_ends(monkeypatch):
+    def endless(a):
+        while True:
+            a = a + a
+
+    monkeypatch.setattr(tracer, "MOST_OPERATIONS", 500)
+    with pytest.raises(UsageError, match="over 500 operations"):
+        analyze(endless)
+
+
+def test_an_async_formula():
+    async def later(a):
+        return a
+
+    with pytest.raises(UsageError, match="cannot be async"):
+        analyze(later)

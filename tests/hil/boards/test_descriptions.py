@@ -84,6 +84,7 @@ def test_a_bom_crlf_and_lower_case_pins_change_nothing(read):
     [
         ("format = 1", "", "must start with the line: format = 1"),
         ("format = 1", "format = 2\nnew_key = 1", "its format is 2"),
+        ("format = 1", 'format = "1"', "must have no quotes"),
         ("format = 1", "format = true", "its format is True"),
         ("flash_kib = 512", "", "flash_kib is missing"),
         ("flash_kib = 512", "flash = 512", "unknown key 'flash'"),
