@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from opaquegen.reference.exchange import LONGEST_STRING
 
 LARGEST_FILE = 16 << 20
 
-_HEX = re.compile(r"(?:[0-9a-fA-F]{2})*")
+_HEX = re.compile(r"[0-9a-fA-F]*")  # repeating a group of two would take 64 bytes for each digit
 _LONGEST_NAME_SHOWN = 40
 
 
@@ -88,13 +89,13 @@ class Node:
     def members(self) -> dict[str, Node]:
         return {name: self[name] for name in self._of_type(dict, "an object")}
 
-    def items(self) -> list[Node]:
+    def items(self) -> Iterator[Node]:
         values = self._of_type(list, "a list")
-        return [Node(value, self.entry, f"{self.path}[{i}]") for i, value in enumerate(values)]
+        return (Node(value, self.entry, f"{self.path}[{i}]") for i, value in enumerate(values))
 
-    def entries(self) -> list[Node]:
+    def entries(self) -> Iterator[Node]:
         values = self._of_type(list, "a list of entries")
-        return [Node(value, f"entry {i}") for i, value in enumerate(values)]
+        return (Node(value, f"entry {i}") for i, value in enumerate(values))
 
     def text(self) -> str:
         return str(self._of_type(str, "a string"))
@@ -106,7 +107,7 @@ class Node:
         digits = self._of_type(str, "a string of hex digits")
         if len(digits) > 2 * limit:
             raise self.error(f"is over the limit of {limit:,} bytes")
-        if not _HEX.fullmatch(digits):
+        if len(digits) % 2 or not _HEX.fullmatch(digits):
             raise self.error("must be hex digits, two for each byte")
         if size not in (None, len(digits) // 2):
             raise self.error(f"must have {size} bytes, not {len(digits) // 2}")

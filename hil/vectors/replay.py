@@ -104,8 +104,8 @@ def _argument(
 ) -> object:
     if name == "state" and isinstance(node.value, dict):
         number = node["from_call"].number()
-        with_state = [n for n, c in enumerate(earlier) if SUITES.operations[c.operation].state]
-        if number not in with_state:
+        is_earlier = number in range(len(earlier))
+        if not is_earlier or not SUITES.operations[earlier[number].operation].state:
             raise node["from_call"].error("must be the number of an earlier call with a state")
         return StateOf(number)
     choices = [c for m in operation.callbacks if isinstance(m, CallbackChoice) for c in m.choices]

@@ -2,6 +2,8 @@
 
 import json
 import re
+import tracemalloc
+from contextlib import suppress
 
 import pytest
 
@@ -197,3 +199,22 @@ def test_a_broken_saved_failure_is_refused(read, saved, path, value, message):
     changed(document["cases"][0]["calls"][1], path, value)
     with pytest.raises(UsageError, match=rf"entry 0, field calls\[1\].*{message}"):
         read(document)
+
+
+def one_long_string():
+    call = {"operation": "sha512", "misalign": 0, "arguments": {"message": "ab" * 10**6}}
+    cases = [{"name": "long", "calls": [call | {"published": {}}]}]
+    return {"format": replay.FORMAT, "version": 1, "cases": cases}
+
+
+@pytest.mark.parametrize("document", [one_long_string, lambda: [0] * 10**6])
+def test_memory_is_in_proportion_to_the_file(read, document):
+    content = json.dumps(document()).encode()
+    tracemalloc.start()
+    try:
+        with suppress(UsageError):
+            read(content)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < LARGEST_FILE + 8 * len(content)  # reading reserves room for the largest file
