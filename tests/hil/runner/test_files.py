@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -86,3 +88,13 @@ def test_hidden_files_are_no_part_of_a_tree(tree, tmp_path):
         (copy / name).parent.mkdir(exist_ok=True)
         (copy / name).write_text("void og_stray(void);\n")
     assert seen() == before
+
+
+def test_the_file_that_we_print_to_is_added_to_and_not_replaced(tmp_path):
+    script = (
+        "import pathlib; from opaquegen.hil.runner.files import write_whole\n"
+        "print('before', flush=True); write_whole({pathlib.Path('log'): b'XML\\n'}); print('after')"
+    )
+    with (tmp_path / "log").open("wb") as log:
+        subprocess.run([sys.executable, "-c", script], cwd=tmp_path, stdout=log, check=True)
+    assert (tmp_path / "log").read_text() == "before\nXML\nafter\n"
