@@ -1,12 +1,12 @@
 """Prints the formulas and routines that a tree's parts list, and says what proves them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from opaquegen.codegen.fields import Field
 from opaquegen.codegen.formulas import c_printer
-from opaquegen.codegen.formulas.bounds import CHEAPEST, GENERAL, describe
+from opaquegen.codegen.formulas.bounds import describe
 from opaquegen.codegen.formulas.library import Module
 from opaquegen.codegen.formulas.linkage import Linkage
 from opaquegen.codegen.parts.part import Recipe
@@ -21,16 +21,15 @@ from opaquegen.codegen.words.program import Routine
 @cache
 def linkages(recipe: Recipe) -> tuple[Linkage, ...]:
     """The code of each field that the parts have formulas for."""
-    # A specialised routine saves a few cycles, but takes flash in addition to the general one.
-    variants = GENERAL if recipe.small else CHEAPEST
     modules: dict[Field, list[Module]] = defaultdict(list)
     for part in recipe.parts:
         for group in part.formulas(recipe):
-            modules[group.field].append(group.build(variants))
+            modules[group.field].append(group.build(small=recipe.small))
     if len({field.prefix for field in modules}) < len(modules):
         raise ValueError("two fields of one tree have the same prefix, and so the same symbols")
     in_c = not recipe.target.prints_formulas(small=recipe.small)
-    return tuple(Linkage(field, tuple(modules[field]), in_c) for field in modules)
+    hot_in_assembly = recipe.target.prints_formulas(small=False)
+    return tuple(Linkage(field, tuple(modules[field]), in_c, hot_in_assembly) for field in modules)
 
 
 @cache
@@ -87,9 +86,10 @@ def field_files(target: Target, linkage: Linkage) -> Files:
         files[f"src/{field.stem}.{suffix}"] = render_template(
             f"arithmetic/field.{suffix}", **context
         )
-    for module in linkage.modules:
-        files |= _formula_header(module)
-        files |= _formulas_in_c(module) if linkage.formulas_in_c else target.formula_files(module)
+    for index, module in enumerate(linkage.modules):
+        in_c = linkage.prints_as_c(module)
+        files |= _formula_header(module, linkage.modules[:index])
+        files |= _formulas_in_c(module) if in_c else target.formula_files(module)
     return files
 
 
@@ -97,12 +97,24 @@ def _declaration(routine: Routine, types: Types) -> str:
     return f"{c_comment(routine.contract)}\n{c_prototype(routine.contract, types)};"
 
 
-def _formula_header(module: Module) -> Files:
+def _structures(module: Module) -> list[str]:
+    """The C definitions of the structures that the module's formulas take and give."""
     structures = (p for program in module.programs for p in program.parameters if p.members[0].name)
+    return list({c_printer.structure_definition(p, module.field): p for p in structures})
+
+
+def _formula_header(module: Module, earlier: Sequence[Module]) -> Files:
+    """A structure is defined by the first module that uses it. Later ones include that header."""
+    structures, includes = _structures(module), []
+    for other in earlier:
+        if shared := set(structures).intersection(_structures(other)):
+            includes.append(other.stem)
+            structures = [each for each in structures if each not in shared]
     text = render_template(
         "arithmetic/formulas.h",
         module=module,
-        structures=list({c_printer.structure_definition(p, module.field): p for p in structures}),
+        includes=includes,
+        structures=structures,
         declarations=[c_printer.declaration(program) for program in module.programs],
     )
     return {f"src/{module.stem}.h": text}

@@ -5,6 +5,7 @@ The formulas keep the RFC's names. `Element` wraps them for use as a library.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from opaquegen.reference import edwards
@@ -67,7 +68,7 @@ ONE_MINUS_D_SQ = (1 - D**2) % P
 D_MINUS_ONE_SQ = (D - 1) ** 2 % P
 
 
-def decode(s: F) -> tuple[Bit, Point[F]]:
+def decode(s: F, inverse_sqrt: Callable[[F], tuple[Bit, F]] = inverse_sqrt) -> tuple[Bit, Point[F]]:
     """Section 4.3.1, steps 2 to 4: whether s encodes an element, and the element if so."""
     ss = s.square()
     u1 = 1 - ss

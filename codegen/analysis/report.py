@@ -26,6 +26,7 @@ from opaquegen.codegen.formulas.program import Node, NodeKind, Program
 from opaquegen.codegen.formulas.storage import allocate
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.codegen.options import PROFILES, Options
+from opaquegen.codegen.parts.retired import RETIRED
 from opaquegen.codegen.targets.armv7em.chaining import plan
 from opaquegen.codegen.targets.armv7em.emitter import formula_printer as thumb_printer
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
@@ -197,4 +198,4 @@ def analyze_library(*, placement: str = "cheapest") -> dict[str, Analysis]:
             for formula in group.formulas:
                 if f"og_{formula.name}" not in analyses:
                     analyses[f"og_{formula.name}"] = Analysis(formula, group.field, placement)
-    return analyses
+    return analyses | {f"og_{each.name}": Analysis(each, P25519, placement) for each in RETIRED}

@@ -1,11 +1,11 @@
 """Turns formulas into field programs, grouped by the file that they are printed in."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from opaquegen.codegen.fields import Field
-from opaquegen.codegen.formulas.bounds import Variants, place_reductions
+from opaquegen.codegen.formulas.bounds import CHEAPEST, GENERAL, Variants, place_reductions
 from opaquegen.codegen.formulas.program import Node, NodeKind, Program
 from opaquegen.codegen.formulas.trace import Formula, trace
 from opaquegen.errors import CheckFailed
@@ -19,6 +19,7 @@ class Module:
     stem: str  # of those files' names
     summary: str
     programs: tuple[Program, ...]
+    hot: bool = False
 
     @property
     def field(self) -> Field:
@@ -38,13 +39,18 @@ class FormulaGroup:
     summary: str
     field: Field
     formulas: Sequence[Formula]
+    hot: bool = False
+    """Whether so much time is spent in them that even `small` has them in assembly."""
 
-    def build(self, variants: Variants) -> Module:
-        programs = tuple(build_program(each, variants, self.field) for each in self.formulas)
+    def build(self, *, small: bool) -> Module:
+        # A specialised routine saves a few cycles, but takes flash in addition to the general one.
+        variants = GENERAL if small else CHEAPEST
+        built = (build_program(each, variants, self.field) for each in self.formulas)
+        programs = tuple(replace(program, compact=small) for program in built)
         by_name = {program.name: program for program in programs}
         for formula, program in zip(self.formulas, programs, strict=True):
             _check_input_bounds(program, by_name.get(f"og_{formula.supplier}"))
-        return Module(self.stem, self.summary, programs)
+        return Module(self.stem, self.summary, programs, self.hot)
 
 
 def _check_input_bounds(program: Program, supplier: Program | None) -> None:

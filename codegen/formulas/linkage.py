@@ -17,6 +17,11 @@ class Linkage:
     field: Field
     modules: tuple[Module, ...]
     formulas_in_c: bool
+    hot_in_assembly: bool = False
+    """Whether the target prints the hot modules, even if the other formulas are C."""
+
+    def prints_as_c(self, module: Module) -> bool:
+        return self.formulas_in_c and not (module.hot and self.hot_in_assembly)
 
     @property
     def programs(self) -> tuple[Program, ...]:
@@ -24,11 +29,11 @@ class Linkage:
 
     @property
     def in_c(self) -> tuple[Program, ...]:
-        return self.programs if self.formulas_in_c else ()
+        return tuple(p for m in self.modules if self.prints_as_c(m) for p in m.programs)
 
     @property
     def in_assembly(self) -> tuple[Program, ...]:
-        return () if self.formulas_in_c else self.programs
+        return tuple(p for m in self.modules if not self.prints_as_c(m) for p in m.programs)
 
     @property
     def callable_from_c(self) -> tuple[str, ...]:

@@ -76,6 +76,7 @@ class Node:
     name: str = ""  # the author's, where there is one
     source: Source = NOWHERE
     variant: str = ""  # the field routine; set before bounds analysis only if the author forces it
+    forced: bool = False  # whether the author did, so that a target must not pick another
     bound: Bound = _UNKNOWN
     reason: str = ""  # why this variant is safe, or why this reduction is here
 
@@ -97,6 +98,7 @@ class Program:
     outputs: dict[Member, Node]
     returned: Node | None = None  # a bit
     traced: Program | None = None  # as it was before bounds analysis; proofs compare with that
+    compact: bool = False  # whether a target should give up a few cycles to save flash
 
     @property
     def short_name(self) -> str:

@@ -213,4 +213,5 @@ def force(variant: str, element: F) -> F:
         if not value.inputs:
             raise FormulaError("force() needs the result of an operation, such as u - v.")
         value.variant, value.source = variant, element.recording.namer.observe()
+        value.forced = True
     return element

@@ -15,4 +15,24 @@ class Differences:
     """Functions that have a contract today, and that some trees of that release lack."""
 
 
-DIFFERENCES_FROM = {"0.1.0": Differences()}
+def _symbols(names: str) -> frozenset[str]:
+    return frozenset(f"og_{name}" for name in names.split())
+
+
+DIFFERENCES_FROM = {
+    "0.1.0": Differences(
+        changed=_symbols(
+            """
+            comb_add comb_spread fe_lookup4 ladder_finish ladder_step point_double_thrice
+            point_from_field
+            """
+        ),
+        added=_symbols(
+            """
+            comb_add_scaled fe_add_twice_regs fe_invert fe_pow_p58 fe_sub_reversed_regs
+            ladder_advance ladder_double ladder_start ladder_to_point ladder_to_u
+            point_from_field_inverting point_normalise point_to_u
+            """
+        ),
+    )
+}

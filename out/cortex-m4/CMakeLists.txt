@@ -25,7 +25,9 @@ add_library(opaquegen STATIC
     src/og_exchange.c
     src/og_field.c
     src/og_group.c
+    src/og_group_ladder.c
     src/og_hmac.c
+    src/og_ladder.c
     src/og_montgomery.c
     src/og_opaque_client.c
     src/og_opaque_server.c
@@ -59,6 +61,7 @@ set(opaquegen_assembly
     src/og_declassify.S
     src/og_entries.S
     src/og_field_routines.S
+    src/og_ladder_formulas.S
     src/og_montgomery_formulas.S
     src/og_point_formulas.S
     src/og_power_formulas.S

@@ -19,7 +19,9 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_exchange.c \
     $(OPAQUEGEN_DIR)/src/og_field.c \
     $(OPAQUEGEN_DIR)/src/og_group.c \
+    $(OPAQUEGEN_DIR)/src/og_group_ladder.c \
     $(OPAQUEGEN_DIR)/src/og_hmac.c \
+    $(OPAQUEGEN_DIR)/src/og_ladder.c \
     $(OPAQUEGEN_DIR)/src/og_montgomery.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_client.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_server.c \
@@ -36,6 +38,7 @@ OPAQUEGEN_ASM_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_declassify.S \
     $(OPAQUEGEN_DIR)/src/og_entries.S \
     $(OPAQUEGEN_DIR)/src/og_field_routines.S \
+    $(OPAQUEGEN_DIR)/src/og_ladder_formulas.S \
     $(OPAQUEGEN_DIR)/src/og_montgomery_formulas.S \
     $(OPAQUEGEN_DIR)/src/og_point_formulas.S \
     $(OPAQUEGEN_DIR)/src/og_power_formulas.S \

@@ -26,7 +26,10 @@ add_library(opaquegen STATIC
     src/og_field.c
     src/og_field_routines.c
     src/og_group.c
+    src/og_group_ladder.c
     src/og_hmac.c
+    src/og_ladder.c
+    src/og_ladder_formulas.c
     src/og_montgomery.c
     src/og_montgomery_formulas.c
     src/og_opaque_client.c

@@ -20,7 +20,10 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_field.c \
     $(OPAQUEGEN_DIR)/src/og_field_routines.c \
     $(OPAQUEGEN_DIR)/src/og_group.c \
+    $(OPAQUEGEN_DIR)/src/og_group_ladder.c \
     $(OPAQUEGEN_DIR)/src/og_hmac.c \
+    $(OPAQUEGEN_DIR)/src/og_ladder.c \
+    $(OPAQUEGEN_DIR)/src/og_ladder_formulas.c \
     $(OPAQUEGEN_DIR)/src/og_montgomery.c \
     $(OPAQUEGEN_DIR)/src/og_montgomery_formulas.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_client.c \

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opaquegen.reference import scalar, x25519
-from opaquegen.reference.field import P
+from opaquegen.reference.errors import MessageError
+from opaquegen.reference.field import SQRT_M1, P
 from opaquegen.reference.ristretto255 import GENERATOR, IDENTITY, Element
 from opaquegen.reference.scalar import ORDER
 from support.formulas import Host
@@ -17,8 +18,10 @@ pytestmark = pytest.mark.quick
 
 TREES = [("cortex-m4", "fast"), ("cortex-m4", "small"), ("portable", "fast"), ("portable", "small")]
 
-# Beside the usual edges: the scalars whose comb digits are all equal, in either profile.
-UNIFORM_DIGITS = [s * f * (2**n - 1) % ORDER for n in (255, 256) for s in (1, -1) for f in (1, 2)]
+# Beside the usual edges: the scalars whose comb digits are all equal.
+UNIFORM_DIGITS = [sign * 2 * (2**256 - 1) % ORDER for sign in (1, -1)]
+# The ladder meets the identity, or its bits change at a word's edge. `fast` first halves a scalar.
+LADDER_EDGES = [f * k % ORDER for k in (1, -1, 2**252, 2**32 - 1, 2**224) for f in (1, 2)]
 scalars = below(2**256, ORDER) | st.sampled_from(UNIFORM_DIGITS)
 elements = st.sampled_from([IDENTITY, GENERATOR, -GENERATOR]) | st.builds(
     Element.from_hash, st.binary(min_size=64, max_size=64)
@@ -57,11 +60,65 @@ def test_multiplication(target, k, element):
     assert public(target, "og_ristretto255_mul_base", little(k))[1] == bytes(k * GENERATOR)
 
 
-@pytest.mark.parametrize("k", [0, 1, ORDER - 1, ORDER, 2**256 - 1, *UNIFORM_DIGITS[::3]])
+@pytest.mark.parametrize("k", [0, ORDER, 2**256 - 1, *UNIFORM_DIGITS, *LADDER_EDGES])
 def test_exceptional_scalars(target, k):
     expected = bytes(k * GENERATOR)
     assert public(target, "og_ristretto255_mul", little(k), bytes(GENERATOR)) == (0, expected)
     assert public(target, "og_ristretto255_mul_base", little(k))[1] == expected
+
+
+@pytest.mark.parametrize("k", [0, 1, 2, ORDER - 1, 7**80])
+def test_multiples_of_the_identity(target, k):
+    assert public(target, "og_ristretto255_mul", little(k), bytes(32)) == (0, bytes(32))
+
+
+@pytest.mark.parametrize("halves", [(0, 0), (1, 0), (5, 5), (5, P - 5), (3**150, 7**80)])
+def test_a_derived_element_can_be_multiplied(target, halves):
+    data, k = b"".join(map(little, halves)), pow(3, 200, ORDER)
+    target.free_all()
+    point, out = target.alloc(bytes(128)), target.alloc(bytes(32))
+    run(target, "og_point_from_hash", point, target.alloc(data))
+    run(target, "og_group_mul", point, target.alloc(little(k)), point)
+    run(target, "og_group_encode", out, point, 1)
+    assert target.read(out, 32) == bytes(k * Element.from_hash(data))
+
+
+@pytest.mark.parametrize(("x", "y"), [(0, 1), (0, -1), (SQRT_M1, 0), (-SQRT_M1, 0)])
+def test_each_point_that_stands_for_the_identity_can_be_multiplied(target, x, y):
+    target.free_all()
+    point = target.alloc(b"".join(little(3 * number % P) for number in (x, 1, 1, y)))
+    product, out = target.alloc(bytes(128)), target.alloc(b"\xee" * 32)
+    run(target, "og_point_normalise", point, point)
+    for k in (1, 2, 3, 6, 7**80):
+        run(target, "og_group_mul", product, target.alloc(little(k)), point)
+        run(target, "og_group_encode", out, product, 1)
+        assert target.read(out, 32) == bytes(32)
+
+
+def encode_and_decode(target, k, encoded):
+    """The verdict on `encoded`, the encoding of k times the generator, and that of the point."""
+    target.free_all()
+    product, point, out, again = (target.alloc(bytes(n)) for n in (128, 128, 32, 32))
+    run(target, "og_group_mul_base", product, target.alloc(little(k)))
+    valid = run(target, "og_group_encode_and_decode", out, product, point, target.alloc(encoded))
+    run(target, "og_point_encode", again, point)
+    return valid, target.read(out, 32), target.read(again, 32)
+
+
+@pytest.mark.parametrize("k", [0, 1, 7**80])
+@pytest.mark.parametrize(
+    "element", [IDENTITY, GENERATOR, 3**150 * GENERATOR], ids=["0", "1", "any"]
+)
+def test_encoding_and_decoding_together(target, k, element):
+    assert encode_and_decode(target, k, bytes(element)) == (1, bytes(k * GENERATOR), bytes(element))
+
+
+# Negative; y = 0; a zero under the root; not a square; xy negative; not canonical, twice.
+@pytest.mark.parametrize("s", [1, P - 1, SQRT_M1, 8, 2, P, 2**255 + 4])
+def test_encoding_and_decoding_together_refuses_what_decoding_does(target, s):
+    with pytest.raises(MessageError):
+        Element.decode(little(s))
+    assert encode_and_decode(target, 7**80, little(s))[0] == 0
 
 
 @settings(max_examples=10)
@@ -101,6 +158,12 @@ def test_x25519_on_any_bytes(target, k, u):
     expected = x25519.x25519(little(k), little(u))
     status = 0 if any(expected) else -5
     assert public(target, "og_x25519", little(k), little(u)) == (status, expected)
+
+
+@pytest.mark.parametrize("k", [0, 7, 8, 2**35, 2**256 - 9, 2**256 - 1])
+def test_x25519_around_the_clamped_bits(target, k):
+    expected = x25519.x25519(little(k))
+    assert public(target, "og_x25519", little(k), x25519.BASE_POINT) == (0, expected)
 
 
 @pytest.mark.parametrize("u", [0, 1, P - 1, P, P + 1, 2**255])

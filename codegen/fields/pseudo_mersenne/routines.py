@@ -61,6 +61,7 @@ def _squaring(field: Field, order: Sequence[Term]) -> Routine:
 
 def _linear(field: Field) -> Iterator[Routine]:
     yield _addition(field)
+    yield _double_addition(field)
     yield _negation_if(field)
     asymmetric = [_subtraction(field, "sub", field.loose), _scaled_addition(field)]
     if field.spare_bits:
@@ -75,6 +76,14 @@ def _addition(field: Field) -> Routine:
         field, "add", "add", "a + b", lambda a, b: a + b, field.tight, _loose(field, "ab")
     )
     return _routine(contract, lambda build, a, b: folding.scaled_sum(build, field, 1, b, a))
+
+
+def _double_addition(field: Field) -> Routine:
+    operands = _loose(field, "ab")
+    contract = _congruence(
+        field, "add_twice", "add twice", "a + 2b", lambda a, b: a + b * 2, field.tight, operands
+    )
+    return _routine(contract, lambda build, a, b: folding.scaled_sum(build, field, 2, b, a))
 
 
 def _unfolded_addition(field: Field) -> Routine:

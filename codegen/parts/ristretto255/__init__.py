@@ -1,34 +1,46 @@
 """Ristretto255: the C that drives the point formulas, its tables, and the public interface."""
 
 from opaquegen.codegen.parts.part import Part, Recipe
-from opaquegen.codegen.parts.ristretto255.formulas import comb_shape, formula_groups
+from opaquegen.codegen.parts.ristretto255.formulas import COMB, formula_groups
+from opaquegen.codegen.parts.ristretto255.ladder import normalise
 from opaquegen.codegen.render import Files
+from opaquegen.reference import edwards
 from opaquegen.reference.ristretto255 import GENERATOR
 from opaquegen.reference.scalar import ORDER
 
 
-def _files(recipe: Recipe) -> Files:
-    shape = comb_shape(recipe)
-    tables = [
-        {
-            coordinate: [int(element) for element in column]
-            for coordinate, column in vars(table).items()
-            if recipe.small or coordinate != "z2"
-        }
-        for table in shape.fixed_tables(GENERATOR.point)
-    ]
+def _group_files(recipe: Recipe) -> Files:
+    generator = normalise(edwards.completed(GENERATOR.point))
     return recipe.render(
         "ristretto255",
         "include/opaquegen/ristretto255.h",
         "src/og_ristretto255.c",
         "src/og_group.h",
         "src/og_group.c",
+        "src/og_group_ladder.c",
+        generator={name: int(element) for name, element in vars(generator).items()},
+        scalar_bits=ORDER.bit_length(),
+        half=pow(2, -1, ORDER),
+    )
+
+
+def _comb_files(recipe: Recipe) -> Files:
+    tables = [
+        {name: [int(element) for element in column] for name, column in vars(table).items()}
+        for table in COMB.fixed_tables(GENERATOR.point)
+    ]
+    return recipe.render(
+        "ristretto255",
         "src/og_comb.c",
         "src/og_base_table.h",
-        comb=shape,
+        comb=COMB,
         base_tables=tables,
-        digit_factor=pow(2 if recipe.small else 4, -1, ORDER),
+        quarter=pow(4, -1, ORDER),
     )
+
+
+def _files(recipe: Recipe) -> Files:
+    return _group_files(recipe) | ({} if recipe.small else _comb_files(recipe))
 
 
 PART = Part(

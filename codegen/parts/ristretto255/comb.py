@@ -1,4 +1,4 @@
-"""Scalar multiplication by a signed comb, for fixed and variable bases alike.
+"""Scalar multiplication by a signed comb, for a fixed base or for two scalars with one base.
 
 The scalar is written with every digit +1 or -1 (Hamburg, "Fast and compact elliptic-curve
 cryptography"). The *teeth* are P, 2^s P, 2^2s P, ... for a spacing s. Column j takes digits j,
@@ -11,7 +11,7 @@ The running sum is negated instead of the entry, which takes one field operation
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic
 
 from opaquegen.codegen.formulas.trace import Index
@@ -22,13 +22,13 @@ from opaquegen.reference.scalar import ORDER
 
 
 @dataclass(frozen=True)
-class CombTable(Generic[F]):
-    """Cached points, one coordinate after another, so that a lookup gives one element."""
+class ScaledTable(Generic[F]):
+    """Cached points that share one z2, a coordinate after another: a lookup gives one element."""
 
     y_plus_x: Sequence[F]
     y_minus_x: Sequence[F]
-    z2: Sequence[F]
     t2d: Sequence[F]
+    z2: F
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,6 @@ def double(p: CompletedPoint[F]) -> CompletedPoint[F]:
     return edwards.double_completed(edwards.extended(p))
 
 
-def double_thrice(p: CompletedPoint[F]) -> CompletedPoint[F]:
-    """out = 8p."""
-    return double(double(double(p)))
-
-
 def cache(p: CompletedPoint[F]) -> CachedPoint[F]:
     """Prepare p for being added."""
     return edwards.cached(edwards.extended(p))
@@ -60,26 +55,28 @@ def add(p: CompletedPoint[F], q: CachedPoint[F]) -> CompletedPoint[F]:
     return edwards.add_cached(edwards.extended(p), q)
 
 
-def negate(q: CachedPoint[F]) -> CachedPoint[F]:
-    """out = -q."""
-    return CachedPoint(q.y_minus_x, q.y_plus_x, q.z2, -q.t2d)
-
-
 def spread(tooth: CompletedPoint[F], q: CachedPoint[F]) -> tuple[CachedPoint[F], CachedPoint[F]]:
-    """sum = tooth + q, and difference = tooth - q."""
-    return cache(add(tooth, q)), cache(add(tooth, negate(q)))
+    """sum = tooth + q, and difference = tooth - q. They have the same z2.
+
+    Negating q swaps its first two coordinates, and swaps f and g in the result. z is f * g.
+    """
+    plus = add(tooth, q)
+    total = cache(plus)
+    minus = add(tooth, CachedPoint(q.y_minus_x, q.y_plus_x, q.z2, q.t2d))
+    difference = cache(CompletedPoint(minus.e, plus.g, plus.f, minus.h))
+    return total, replace(difference, z2=total.z2)
 
 
-def _negate_if(flip: Bit, p: CompletedPoint[F]) -> CompletedPoint[F]:
+def negate_if(flip: Bit, p: CompletedPoint[F]) -> CompletedPoint[F]:
     return CompletedPoint(p.e.negate_if(flip), p.f, p.g, p.h)
 
 
-def add_entry(
-    p: CompletedPoint[F], flip: Bit, table: CombTable[F], index: Index
+def add_scaled_entry(
+    p: CompletedPoint[F], flip: Bit, table: ScaledTable[F], index: Index
 ) -> CompletedPoint[F]:
     """out = table[index] + p, or table[index] - p if flip is set."""
-    columns = table.y_plus_x, table.y_minus_x, table.z2, table.t2d
-    return add(_negate_if(flip, p), CachedPoint(*(column[index] for column in columns)))
+    entry = CachedPoint(table.y_plus_x[index], table.y_minus_x[index], table.z2, table.t2d[index])
+    return add(negate_if(flip, p), entry)
 
 
 def add_affine_entry(
@@ -88,7 +85,7 @@ def add_affine_entry(
     """out = table[index] + p, or table[index] - p if flip is set."""
     one = p.e.constant(1)
     entry = CachedPoint(table.y_plus_x[index], table.y_minus_x[index], one, table.t2d[index])
-    return add(_negate_if(flip, p), entry)
+    return add(negate_if(flip, p), entry)
 
 
 @dataclass(frozen=True)
@@ -111,7 +108,7 @@ class Comb:
         """Add this to k/2 modulo l. Reading each 0 bit of the sum as -1 then gives k."""
         return ((1 << self.teeth * self.spacing) - 1) * pow(2, -1, ORDER) % ORDER
 
-    def fixed_tables(self, base: Point[Residue]) -> list[CombTable[Residue]]:
+    def fixed_tables(self, base: Point[Residue]) -> list[AffineTable[Residue]]:
         """The tables for `base`, scaled so that z2 is 1.
 
         Table i is that of 2^(i * columns) * base, where `columns` is each table's share.
@@ -120,7 +117,7 @@ class Comb:
         starts = (edwards.multiply(1 << columns * i, base) for i in range(self.base_tables))
         return [self._table(edwards.completed(start)) for start in starts]
 
-    def _table(self, tooth: CompletedPoint[Residue]) -> CombTable[Residue]:
+    def _table(self, tooth: CompletedPoint[Residue]) -> AffineTable[Residue]:
         entries = [cache(tooth)]
         while len(entries) < self.entries:
             for _ in range(self.spacing):
@@ -129,7 +126,7 @@ class Comb:
             entries = [*sums, *differences]
         scales = [invert(entry.z2) for entry in entries]
         rows = [
-            (q.y_plus_x * scale, q.y_minus_x * scale, q.z2 * scale, q.t2d * scale)
+            (q.y_plus_x * scale, q.y_minus_x * scale, q.t2d * scale)
             for q, scale in zip(entries, scales, strict=True)
         ]
-        return CombTable(*zip(*rows, strict=True))
+        return AffineTable(*zip(*rows, strict=True))

@@ -7,7 +7,7 @@ can share one inversion. So a multiplication takes half the scalar, and doubles 
 """
 
 from opaquegen.reference import edwards, ristretto255
-from opaquegen.reference.edwards import CompletedPoint
+from opaquegen.reference.edwards import CompletedPoint, Point
 from opaquegen.reference.field import SQRT_M1, Bit, F, select
 from opaquegen.reference.ristretto255 import INVSQRT_A_MINUS_D
 
@@ -18,9 +18,32 @@ def canonical(s: F) -> F:
 
 
 def decode(s: F) -> tuple[Bit, CompletedPoint[F]]:
-    """Returns 1 if s encodes an element; out is then that element."""
+    """Returns 1 if s encodes an element; out is then that element, with f + h = 2."""
     valid, point = ristretto255.decode(s)
-    return valid, edwards.completed(point)
+    return valid, _normalised(point, s)
+
+
+def decode_and_invert(s: F, w: F) -> tuple[Bit, CompletedPoint[F], F]:
+    """Decode s. If that returns 1, w_inv is 1/w, for any w but zero.
+
+    One exponentiation serves both. If r is 1/sqrt(v w^2), then r w is 1/sqrt(v) and r^2 v w is 1/w.
+    """
+    w_inv = w
+
+    def inverse_sqrt(v: F) -> tuple[Bit, F]:
+        nonlocal w_inv
+        vw = v * w
+        was_square, root = ristretto255.inverse_sqrt(vw * w)
+        w_inv = root.square() * vw
+        return was_square, root * w
+
+    valid, point = ristretto255.decode(s, inverse_sqrt)
+    return valid, _normalised(point, s), w_inv
+
+
+def _normalised(decoded: Point[F], s: F) -> CompletedPoint[F]:
+    """A decoded point has z = 1 and y = (1 - s^2) / (1 + s^2)."""
+    return CompletedPoint(e=decoded.x, f=1 + s.square(), g=decoded.z, h=1 - s.square())
 
 
 def encode(p: CompletedPoint[F]) -> F:

@@ -1,10 +1,12 @@
 """The point formulas that each profile has."""
 
+from dataclasses import replace
+
 from opaquegen.codegen.fields import P25519
 from opaquegen.codegen.formulas.library import FormulaGroup
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.codegen.parts.part import Recipe
-from opaquegen.codegen.parts.ristretto255 import comb, encoding
+from opaquegen.codegen.parts.ristretto255 import comb, encoding, ladder
 from opaquegen.codegen.parts.ristretto255.comb import Comb
 from opaquegen.reference import ristretto255
 
@@ -12,33 +14,36 @@ DECODE = Formula(
     encoding.decode, "point_from_field", takes={"s": P25519.canonical}, supplier="point_canonical"
 )
 
-
-def comb_shape(recipe: Recipe) -> Comb:
-    """A variable base's table is on the stack, and each tooth doubles its size."""
-    return Comb(teeth=3, base_tables=1) if recipe.small else Comb(teeth=4, base_tables=4)
+COMB = Comb(teeth=4, base_tables=4)
+"""Only `fast` has a comb. A variable base's table is on the stack, and each tooth doubles it."""
 
 
 def formula_groups(recipe: Recipe) -> list[FormulaGroup]:
-    entries = comb_shape(recipe).entries
     formulas = [
         Formula(encoding.canonical, "point_canonical", encoded=["out"]),
         DECODE,
         Formula(encoding.encode, "point_to_field", outputs=["s"], encoded=["s"]),
         Formula(ristretto255.map_to_point, "point_map"),
-        Formula(comb.double, "point_double"),
         Formula(comb.cache, "point_cache"),
         Formula(comb.add, "point_add"),
-        Formula(comb.add_entry, "comb_add", entries=entries),
+        Formula(ladder.normalise, "point_normalise"),
+        Formula(ladder.to_u, "point_to_u", outputs=["u"]),
+        Formula(ladder.ladder_to_point, "ladder_to_point"),
     ]
-    if recipe.small:
-        formulas.append(Formula(comb.negate, "point_negate"))
-    else:
+    if not recipe.small:
         formulas += [
+            Formula(comb.double, "point_double"),
             Formula(comb.spread, "comb_spread", outputs=["sum", "difference"]),
-            Formula(comb.add_affine_entry, "comb_add_affine", entries=entries),
-            Formula(comb.double_thrice, "point_double_thrice"),
+            Formula(comb.add_scaled_entry, "comb_add_scaled", entries=COMB.entries),
+            Formula(comb.add_affine_entry, "comb_add_affine", entries=COMB.entries),
             Formula(encoding.join_batch, "batch_join"),
             Formula(encoding.leave_batch, "batch_leave", outputs=["s", "rest"], encoded=["s"]),
+            replace(
+                DECODE,
+                function=encoding.decode_and_invert,
+                name="point_from_field_inverting",
+                outputs=["out", "w_inv"],
+            ),
         ]
     summary = "Points of edwards25519, and their ristretto255 encodings."
     return [FormulaGroup("og_point_formulas", summary, P25519, formulas)]

@@ -1,10 +1,10 @@
-"""X25519: the ladder's loop, the map onto the curve, and the public interface."""
+"""X25519: clamping, the map onto the curve, and the public interface."""
 
 from opaquegen.codegen.fields import P25519
 from opaquegen.codegen.formulas.library import FormulaGroup
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.codegen.parts.part import Part, Recipe
-from opaquegen.codegen.parts.x25519 import ladder
+from opaquegen.codegen.parts.x25519 import formulas
 from opaquegen.codegen.render import Files
 from opaquegen.reference.x25519 import BASE_POINT, elligator2
 
@@ -20,14 +20,14 @@ def _files(recipe: Recipe) -> Files:
 
 
 def _formulas(_recipe: Recipe) -> list[FormulaGroup]:
-    formulas = [
-        Formula(ladder.step, "ladder_step", takes={"p": P25519.tight}, supplier="ladder_step"),
-        Formula(ladder.finish, "ladder_finish", outputs=["u"], encoded=["u"]),
-        Formula(ladder.from_wide, "fe_from_wide"),
+    listed = [
+        Formula(formulas.ladder_double, "ladder_double"),
+        Formula(formulas.ladder_to_u, "ladder_to_u", outputs=["u"], encoded=["u"]),
+        Formula(formulas.from_wide, "fe_from_wide"),
         Formula(elligator2, "elligator2", outputs=["u"], encoded=["u"]),
     ]
     summary = "Arithmetic on the u-coordinates of Curve25519."
-    return [FormulaGroup("og_montgomery_formulas", summary, P25519, formulas)]
+    return [FormulaGroup("og_montgomery_formulas", summary, P25519, listed)]
 
 
 PART = Part("x25519", _files, needs=("field",), offers="X25519 (RFC 7748)", formulas=_formulas)

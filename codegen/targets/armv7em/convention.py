@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from opaquegen.codegen.words.contract import Contract
 
-SECOND_OPERAND, WORD_OPERAND = 8, 10  # in the accumulator convention
+SECOND_OPERAND = 8  # in the accumulator convention
 
 
 @dataclass(frozen=True)
@@ -66,11 +66,16 @@ def aapcs(contract: Contract, reserved: tuple[int, ...] = ()) -> Convention:
     )
 
 
+def word_operand(reserved: tuple[int, ...]) -> int:
+    """The register of a bit, an index or a factor. Proofs of released trees rely on r9."""
+    return 10 if 9 in reserved else 9
+
+
 def field_convention(contract: Contract, reserved: tuple[int, ...] = ()) -> Convention:
     """The accumulator convention, in which field routines are chained without touching memory.
 
     The result and the first element are in r0 upwards, another element or a table is behind r8,
-    and a word is in r10. `mul` alone takes both factors from memory, behind r1 and r2.
+    and a word is in `word_operand`. `mul` alone takes both factors from memory, behind r1 and r2.
     """
     result = InRegisters(tuple(range(contract.result.words)))
     if contract.name.endswith("_mul"):
@@ -78,7 +83,7 @@ def field_convention(contract: Contract, reserved: tuple[int, ...] = ()) -> Conv
     operands: dict[str, Place] = {}
     for index, operand in enumerate(contract.operands):
         if operand.total_words == 1:
-            operands[operand.name] = InRegisters((WORD_OPERAND,))
+            operands[operand.name] = InRegisters((word_operand(reserved),))
         elif index == 0 and operand.entries == 1:
             operands[operand.name] = InRegisters(tuple(range(operand.words)))
         else:

@@ -20,8 +20,9 @@ int og_element_receive(og_point *point, const uint8_t encoded[32])
 uint32_t og_element_encode_and_decode(uint8_t out[32], const og_product *product, og_point *point,
                                       const uint8_t encoded[32])
 {
-    og_group_encode(out, product, 1);
-    return og_element_decode(point, encoded);
+    const uint32_t is_identity = og_is_zero(encoded, 32);
+
+    return og_group_encode_and_decode(out, product, point, encoded) & (is_identity ^ 1);
 }
 
 void og_element_mul(uint8_t encoded[32], const og_sc *k, og_point *point)

@@ -25,11 +25,11 @@ FUNCTION og_fe_mul_regs
     ldr     r8, [r1, #12]             @ a3
     ldr     r10, [r1, #16]            @ a4
     ldr     r9, [r2, #12]             @ b3
-    str     r2, [sp, #4]              @ spill &b
+    str.w   r2, [sp, #4]              @ spill &b
     umull   r3, r12, r7, r0           @ t0, t1 = a0 * b0
-    str     r3, [sp, #8]              @ spill t0
+    str.w   r3, [sp, #8]              @ spill t0
     umull   r3, lr, r7, r4            @ u1, t2 = a0 * b1
-    str     r1, [sp, #12]             @ spill &a
+    str.w   r1, [sp, #12]             @ spill &a
     umaal   r12, r3, r5, r0           @ t1, u2 = a1 * b0 + t1 + u1
     str     r12, [sp, #16]            @ spill t1
     umaal   lr, r3, r5, r4            @ t2, t3 = a1 * b1 + t2 + u2
@@ -46,9 +46,9 @@ FUNCTION og_fe_mul_regs
     umaal   r0, lr, r10, r6           @ t6, t7 = a4 * b2 + t6 + u6
     umull   r4, r6, r5, r6            @ u3, u4 = a1 * b2
     umaal   r3, r4, r7, r9            @ t3, v4 = a0 * b3 + t3 + u3
-    str     r3, [sp, #24]             @ spill t3
+    str.w   r3, [sp, #24]             @ spill t3
     umaal   r6, r4, r5, r9            @ u4, u5 = a1 * b3 + u4 + v4
-    ldr     r3, [r2, #16]             @ b4
+    ldr.w   r3, [r2, #16]             @ b4
     umaal   r1, r4, r5, r3            @ t5, u6 = a1 * b4 + t5 + u5
     umaal   r0, r4, r11, r3           @ t6, u7 = a2 * b4 + t6 + u6
     umaal   r12, r6, r7, r3           @ t4, u5 = a0 * b4 + t4 + u4
@@ -56,7 +56,7 @@ FUNCTION og_fe_mul_regs
     umaal   r1, r6, r11, r9           @ t5, u6 = a2 * b3 + t5 + u5
     umaal   lr, r4, r10, r9           @ t7, t8 = a4 * b3 + t7 + u7
     umaal   r0, r6, r8, r9            @ t6, u7 = a3 * b3 + t6 + u6
-    str     r0, [sp, #32]             @ spill t6
+    str.w   r0, [sp, #32]             @ spill t6
     umaal   lr, r6, r8, r3            @ t7, u8 = a3 * b4 + t7 + u7
     umaal   r4, r6, r10, r3           @ t8, t9 = a4 * b4 + t8 + u8
     ldr     r12, [r2, #20]            @ b5
@@ -76,10 +76,10 @@ FUNCTION og_fe_mul_regs
     umull   r12, r11, r7, r12         @ u5, v6 = a0 * b5
     umaal   r2, r8, r10, r0           @ t10, u11 = a4 * b6 + t10 + u10
     umaal   r3, r8, r10, r9           @ t11, t12 = a4 * b7 + t11 + u11
-    str     r3, [sp, #36]             @ spill t11
+    str.w   r3, [sp, #36]             @ spill t11
     umaal   r5, r11, r7, r0           @ u6, u7 = a0 * b6 + u6 + v6
     ldr     r7, [sp, #12]             @ &a
-    ldr.w   r0, [sp, #4]              @ &b
+    ldr     r0, [sp, #4]              @ &b
     ldr     r10, [r7, #20]            @ a5
     ldr     r9, [r0]                  @ b0
     ldr     r3, [r7, #24]             @ a6
@@ -124,7 +124,7 @@ FUNCTION og_fe_mul_regs
     umaal   lr, r7, r0, r2            @ twice_top, excess = 76 * t15 + t7 + t7
 
     @ r = the other words + 19 * excess
-    movs    r0, #19
+    movs.w  r0, #19
     mul     r7, r7, r0                @ folded = excess * 19
     ldr     r0, [sp, #8]              @ t0
     ldr     r1, [sp, #16]             @ t1
@@ -137,7 +137,7 @@ FUNCTION og_fe_mul_regs
     umaal   r3, r7, r10, r9           @ w3, carry = 38 * t11 + t3 + carry
     ldr     r4, [sp, #28]             @ t4
     ldr     r5, [sp, #4]              @ t5
-    ldr     r6, [sp, #12]             @ t6
+    ldr.w   r6, [sp, #12]             @ t6
     umaal   r4, r7, r10, r8           @ w4, carry = 38 * t12 + t4 + carry
     umaal   r5, r7, r10, r12          @ w5, carry = 38 * t13 + t5 + carry
     umaal   r6, r7, r10, r11          @ w6, carry = 38 * t14 + t6 + carry
@@ -161,13 +161,13 @@ FUNCTION og_fe_mul_acc_regs
     ldr     r9, [r8, #4]              @ b1
     ldr     r10, [r8]                 @ b0
     ldr     r11, [r8, #8]             @ b2
-    str     r7, [sp, #4]              @ spill a7
+    str.w   r7, [sp, #4]              @ spill a7
     umull   r7, r12, r0, r9           @ t1, t2 = a0 * b1
-    str     r6, [sp, #8]              @ spill a6
+    str.w   r6, [sp, #8]              @ spill a6
     umull   r6, lr, r0, r10           @ t0, u1 = a0 * b0
-    str     r6, [sp, #12]             @ spill t0
+    str.w   r6, [sp, #12]             @ spill t0
     umaal   r7, lr, r1, r10           @ t1, u2 = a1 * b0 + t1 + u1
-    str     r7, [sp, #16]             @ spill t1
+    str.w   r7, [sp, #16]             @ spill t1
     umaal   r12, lr, r1, r9           @ t2, t3 = a1 * b1 + t2 + u2
     str.w   r5, [sp, #20]             @ spill a5
     umull   r6, r5, r2, r10           @ u2, u3 = a2 * b0
@@ -189,12 +189,12 @@ FUNCTION og_fe_mul_acc_regs
     umaal   r11, r5, r1, r9           @ u4, u5 = a1 * b3 + u4 + v4
     ldr     lr, [r8, #16]             @ b4
     umaal   r6, r11, r0, lr           @ t4, v5 = a0 * b4 + t4 + u4
-    str     r6, [sp, #36]             @ spill t4
+    str.w   r6, [sp, #36]             @ spill t4
     umaal   r5, r11, r2, r9           @ u5, u6 = a2 * b3 + u5 + v5
     umaal   r12, r5, r1, lr           @ t5, v6 = a1 * b4 + t5 + u5
     umaal   r11, r5, r3, r9           @ u6, u7 = a3 * b3 + u6 + v6
     umaal   r7, r5, r4, r9            @ t7, t8 = a4 * b3 + t7 + u7
-    ldr     r6, [sp, #20]             @ a5
+    ldr.w   r6, [sp, #20]             @ a5
     ldr     r9, [r8, #20]             @ b5
     umull   r10, r6, r6, r10          @ u5, v6 = a5 * b0
     umaal   r11, r6, r1, r9           @ u6, u7 = a1 * b5 + u6 + v6
@@ -263,12 +263,12 @@ FUNCTION og_fe_mul_acc_regs
     umaal   r7, r4, r1, r0            @ twice_top, excess = 76 * t15 + t7 + t7
 
     @ r = the other words + 19 * excess
-    movs    r0, #19
+    movs.w  r0, #19
     mul     r4, r4, r0                @ folded = excess * 19
     ldr     r0, [sp, #12]             @ t0
     ldr     r1, [sp, #16]             @ t1
     ldr     r2, [sp, #24]             @ t2
-    ldr.w   r3, [sp, #32]             @ t3
+    ldr     r3, [sp, #32]             @ t3
     mov     r12, #38
     umaal   r0, r4, r12, r5           @ w0, carry = 38 * t8 + t0 + folded
     umaal   r1, r4, r12, r10          @ w1, carry = 38 * t9 + t1 + carry
@@ -309,7 +309,7 @@ FUNCTION og_fe_sqr_regs
     and     r0, r2, r1, asr #31       @ carried = a2 & sign
     mov     r10, #0
     umaal   r10, r0, r2, r2           @ t4, t5 = a2 * a2 + carried
-    adcs    r1, r1, r1                @ d1 = a1 + a1 + carry
+    adcs.w  r1, r1, r1                @ d1 = a1 + a1 + carry
     umaal   r8, r12, r1, r2           @ t3, u4 = d1 * a2 + t3 + u3
     umaal   r10, r12, r11, r4         @ t4, u5 = d0 * a4 + t4 + u4
     mov     lr, #0
@@ -323,14 +323,14 @@ FUNCTION og_fe_sqr_regs
     adcs    lr, r2, r2                @ d2 = a2 + a2 + carry
     umaal   r0, r12, lr, r3           @ t5, u6 = d2 * a3 + t5 + u5
     umaal   r8, r12, r1, r5           @ t6, u7 = d1 * a5 + t6 + u6
-    movs    r2, #0
+    movs.w  r2, #0
     umaal   r0, r2, r11, r5           @ t5, u6 = d0 * a5 + t5
     umaal   r10, r12, r1, r6          @ t7, t8 = d1 * a6 + t7 + u7
     umaal   r8, r2, r11, r6           @ t6, u7 = d0 * a6 + t6 + u6
     umaal   r2, r10, r11, r7          @ t7, u8 = d0 * a7 + t7 + u7
     umaal   r12, r10, r1, r7          @ t8, t9 = d1 * a7 + t8 + u8
     adcs    r11, r3, r3               @ d3 = a3 + a3 + carry
-    movs    r1, #0
+    movs.w  r1, #0
     umaal   r2, r1, r11, r4           @ t7, u8 = d3 * a4 + t7
     umaal   r1, r12, r11, r5          @ t8, u9 = d3 * a5 + t8 + u8
     umaal   r10, r12, lr, r7          @ t9, t10 = d2 * a7 + t9 + u9
@@ -350,7 +350,7 @@ FUNCTION og_fe_sqr_regs
     umaal   lr, r12, r6, r6           @ t12, t13 = a6 * a6 + t12 + carried
     and     r4, r5, r4, asr #31       @ carried = a5 & sign
     umaal   r4, r10, r5, r5           @ t10, u11 = a5 * a5 + t10 + carried
-    adcs    r5, r5, r5                @ d5 = a5 + a5 + carry
+    adcs.w  r5, r5, r5                @ d5 = a5 + a5 + carry
     umaal   r10, r8, r5, r6           @ t11, u12 = d5 * a6 + t11 + u11
     umaal   lr, r8, r5, r7            @ t12, u13 = d5 * a7 + t12 + u12
     adc     r5, r6, r6                @ d6 = a6 + a6 + carry
@@ -364,9 +364,9 @@ FUNCTION og_fe_sqr_regs
     umaal   r6, r2, r7, r5            @ twice_top, excess = 76 * t15 + t7 + t7
 
     @ r = the other words + 19 * excess
-    movs    r5, #19
+    movs.w  r5, #19
     mul     r5, r2, r5                @ folded = excess * 19
-    movs    r7, #38
+    movs.w  r7, #38
     umaal   r9, r5, r7, r1            @ w0, carry = 38 * t8 + t0 + folded
     ldrd    r1, r2, [sp, #4]          @ t1, t2
     umaal   r1, r5, r7, r3            @ w1, carry = 38 * t9 + t1 + carry
@@ -415,9 +415,43 @@ FUNCTION og_fe_add_regs
     bx      lr
 END og_fe_add_regs
 
+@ og_fe_add_twice_regs: add twice in GF(p). Private convention: not callable from C.
+@ In:       r0-r7 = a; r8 -> b (8 aligned words); low word first
+@ Requires: a, b loose
+@ Out:      r0-r7 = r
+@ Ensures:  r = a + 2b (mod p), r tight
+@ Clobbers: r8-r12, lr, flags
+@ Stack:    none
+@ Timing:   no branch or address depends on a, b; 29 cycles (modelled, zero wait states)
+FUNCTION og_fe_add_twice_regs
+    @ top word first: excess = its bits from 2^255 up
+    mov.w   r9, r7
+    ldr     r10, [r8, #28]            @ b7
+    ldr     r11, [r8]                 @ b0
+    mov     r12, #4
+    umaal   r7, r9, r12, r10          @ twice_top, excess = 4 * b7 + a7 + a7
+
+    @ r = the other words + 19 * excess
+    mov     r10, #19
+    mul     r9, r9, r10               @ folded = excess * 19
+    mov     r10, #2
+    umaal   r0, r9, r10, r11          @ w0, carry = 2 * b0 + a0 + folded
+    ldrd    r11, r12, [r8, #4]        @ b1, b2
+    umaal   r1, r9, r10, r11          @ w1, carry = 2 * b1 + a1 + carry
+    umaal   r2, r9, r10, r12          @ w2, carry = 2 * b2 + a2 + carry
+    ldrd    r11, r12, [r8, #12]       @ b3, b4
+    umaal   r3, r9, r10, r11          @ w3, carry = 2 * b3 + a3 + carry
+    umaal   r4, r9, r10, r12          @ w4, carry = 2 * b4 + a4 + carry
+    ldrd    r11, r12, [r8, #20]       @ b5, b6
+    umaal   r5, r9, r10, r11          @ w5, carry = 2 * b5 + a5 + carry
+    umaal   r6, r9, r10, r12          @ w6, carry = 2 * b6 + a6 + carry
+    add     r7, r9, r7, lsr #1        @ w7 = carry + top
+    bx      lr
+END og_fe_add_twice_regs
+
 @ og_fe_negate_if_regs: negate on a secret condition in GF(p). Private convention: not callable from
 @ C.
-@ In:       r0-r7 = a; r10 = bit; low word first
+@ In:       r0-r7 = a; r9 = bit; low word first
 @ Requires: a loose; bit 0 or 1
 @ Out:      r0-r7 = r
 @ Ensures:  r = (bit ? -a : a) (mod p), r loose
@@ -426,7 +460,7 @@ END og_fe_add_regs
 @ Timing:   no branch or address depends on a, bit; 24 cycles (modelled, zero wait states)
 FUNCTION og_fe_negate_if_regs
     @ if bit: r = ~a - 37, as ~a = 2^256 - 1 - a
-    rsb     r8, r10, #0               @ mask = -bit
+    rsb     r8, r9, #0                @ mask = -bit
     eor     r0, r0, r8                @ w0 = a0 ^ mask
     eor     r1, r1, r8                @ w1 = a1 ^ mask
     eor     r2, r2, r8                @ w2 = a2 ^ mask
@@ -494,7 +528,7 @@ END og_fe_sub_regs
 
 @ og_fe_scale_add_regs: multiply by a small number and add in GF(p). Private convention: not
 @ callable from C.
-@ In:       r0-r7 = a; r8 -> b (8 aligned words); r10 = k; low word first
+@ In:       r0-r7 = a; r8 -> b (8 aligned words); r9 = k; low word first
 @ Requires: a, b loose; k below 2^20
 @ Out:      r0-r7 = r
 @ Ensures:  r = k * a + b (mod p), r loose
@@ -503,27 +537,27 @@ END og_fe_sub_regs
 @ Timing:   no branch or address depends on a, b, k; 35 cycles (modelled, zero wait states)
 FUNCTION og_fe_scale_add_regs
     @ top word first: excess = its bits from 2^255 up
-    lsl     r12, r10, #1              @ twice_k = k << 1
-    ldr     r9, [r8, #28]             @ b7
-    mov     r11, r9
-    umaal   r9, r11, r12, r7          @ twice_top, excess = twice_k * a7 + b7 + b7
+    lsl     r12, r9, #1               @ twice_k = k << 1
+    ldr     r10, [r8, #28]            @ b7
+    mov.w   r11, r10
+    umaal   r10, r11, r12, r7         @ twice_top, excess = twice_k * a7 + b7 + b7
 
     @ r = the other words + 19 * excess
-    movs    r7, #19
+    movs.w  r7, #19
     mul     r7, r11, r7               @ folded = excess * 19
     ldm     r8!, {r11, r12}           @ b0 to b1
-    umaal   r11, r7, r10, r0          @ w0, carry = k * a0 + b0 + folded
-    umaal   r12, r7, r10, r1          @ w1, carry = k * a1 + b1 + carry
+    umaal   r11, r7, r9, r0           @ w0, carry = k * a0 + b0 + folded
+    umaal   r12, r7, r9, r1           @ w1, carry = k * a1 + b1 + carry
     ldm     r8!, {r0, r1}             @ b2 to b3
-    umaal   r0, r7, r10, r2           @ w2, carry = k * a2 + b2 + carry
-    umaal   r1, r7, r10, r3           @ w3, carry = k * a3 + b3 + carry
+    umaal   r0, r7, r9, r2            @ w2, carry = k * a2 + b2 + carry
+    umaal   r1, r7, r9, r3            @ w3, carry = k * a3 + b3 + carry
     ldr     r3, [r8]                  @ b4
     ldr     r2, [r8, #4]              @ b5
     ldr     r8, [r8, #8]              @ b6
-    umaal   r3, r7, r10, r4           @ w4, carry = k * a4 + b4 + carry
-    umaal   r2, r7, r10, r5           @ w5, carry = k * a5 + b5 + carry
-    umaal   r8, r7, r10, r6           @ w6, carry = k * a6 + b6 + carry
-    add     r7, r7, r9, lsr #1        @ w7 = carry + top
+    umaal   r3, r7, r9, r4            @ w4, carry = k * a4 + b4 + carry
+    umaal   r2, r7, r9, r5            @ w5, carry = k * a5 + b5 + carry
+    umaal   r8, r7, r9, r6            @ w6, carry = k * a6 + b6 + carry
+    add     r7, r7, r10, lsr #1       @ w7 = carry + top
     mov     r4, r3
     mov     r3, r1
     mov     r1, r12
@@ -608,41 +642,6 @@ FUNCTION og_fe_sub_reversed_regs
     sub     r0, r0, r8                @ w0 = w0 - owed
     bx      lr
 END og_fe_sub_reversed_regs
-
-@ og_fe_scale_add_reversed_regs: multiply by a small number and add in GF(p). Private convention:
-@ not callable from C.
-@ In:       r0-r7 = b; r8 -> a (8 aligned words); r10 = k; low word first
-@ Requires: b, a loose; k below 2^20
-@ Out:      r0-r7 = r
-@ Ensures:  r = k * a + b (mod p), r loose
-@ Clobbers: r8-r12, lr, flags
-@ Stack:    none
-@ Timing:   no branch or address depends on b, a, k; 28 cycles (modelled, zero wait states)
-FUNCTION og_fe_scale_add_reversed_regs
-    @ top word first: excess = its bits from 2^255 up
-    lsl     r9, r10, #1               @ twice_k = k << 1
-    mov.w   r11, r7
-    ldr     r12, [r8, #28]            @ a7
-    umaal   r7, r11, r9, r12          @ twice_top, excess = twice_k * a7 + b7 + b7
-
-    @ r = the other words + 19 * excess
-    mov     r9, #19
-    mul     r9, r11, r9               @ folded = excess * 19
-    ldm     r8!, {r11, r12}           @ a0 to a1
-    umaal   r0, r9, r10, r11          @ w0, carry = k * a0 + b0 + folded
-    umaal   r1, r9, r10, r12          @ w1, carry = k * a1 + b1 + carry
-    ldm     r8!, {r11, r12}           @ a2 to a3
-    umaal   r2, r9, r10, r11          @ w2, carry = k * a2 + b2 + carry
-    umaal   r3, r9, r10, r12          @ w3, carry = k * a3 + b3 + carry
-    ldr     r11, [r8]                 @ a4
-    ldr     r12, [r8, #4]             @ a5
-    ldr     r8, [r8, #8]              @ a6
-    umaal   r4, r9, r10, r11          @ w4, carry = k * a4 + b4 + carry
-    umaal   r5, r9, r10, r12          @ w5, carry = k * a5 + b5 + carry
-    umaal   r6, r9, r10, r8           @ w6, carry = k * a6 + b6 + carry
-    add     r7, r9, r7, lsr #1        @ w7 = carry + top
-    bx      lr
-END og_fe_scale_add_reversed_regs
 
 @ og_fe_sub_tight_reversed_regs: subtract in GF(p). Private convention: not callable from C.
 @ In:       r0-r7 = b; r8 -> a (8 aligned words); low word first
@@ -731,7 +730,7 @@ END og_fe_reduce_regs
 @ Timing:   no branch or address depends on a; 24 cycles (modelled, zero wait states)
 FUNCTION og_fe_reduce_tight_regs
     @ t = a + 19, which reaches 2^255 exactly if a >= p
-    adds    r0, r0, #19               @ t0 = a0 + 19
+    adds.w  r0, r0, #19               @ t0 = a0 + 19
     adcs    r1, r1, #0                @ t1 = a1 + carry
     adcs    r2, r2, #0                @ t2 = a2 + carry
     adcs    r3, r3, #0                @ t3 = a3 + carry
@@ -782,7 +781,7 @@ END og_fe_is_zero_regs
 
 @ og_fe_select_regs: choose an element on a secret condition. Private convention: not callable from
 @ C.
-@ In:       r0-r7 = a; r8 -> b (8 aligned words); r10 = bit; low word first
+@ In:       r0-r7 = a; r8 -> b (8 aligned words); r9 = bit; low word first
 @ Requires: a, b loose; bit 0 or 1
 @ Out:      r0-r7 = r
 @ Ensures:  r = (bit ? b : a), r loose
@@ -791,7 +790,7 @@ END og_fe_is_zero_regs
 @ Timing:   no branch or address depends on a, b, bit; 23 cycles (modelled, zero wait states)
 FUNCTION og_fe_select_regs
     @ r = b if bit is set, and otherwise a
-    rsb     r9, r10, #0
+    rsb     r9, r9, #0
     uadd8   r9, r9, r9
     ldm     r8!, {r9-r12}             @ b0 to b3
     sel     r0, r9, r0                @ w0 = bit ? b0 : a0
@@ -808,7 +807,7 @@ END og_fe_select_regs
 
 @ og_fe_lookup8_regs: fetch the element at a secret index, reading all 8. Private convention: not
 @ callable from C.
-@ In:       r8 -> table (8 x 8 aligned words); r10 = index; low word first
+@ In:       r8 -> table (8 x 8 aligned words); r9 = index; low word first
 @ Requires: table loose; index below 8
 @ Out:      r0-r7 = r
 @ Ensures:  r = table[index], r loose
@@ -821,7 +820,7 @@ FUNCTION og_fe_lookup8_regs
     .cfi_def_cfa_offset 4
     .cfi_offset lr, -4
     mov     r0, #0x80808080
-    ror     r0, r0, r10
+    ror     r0, r0, r9
     sub     r1, r0, #0x01010101
     orrs.w  r0, r0, r1
     uadd8   r0, r0, r0                @ distance = index - 1
@@ -1016,7 +1015,7 @@ FUNCTION og_fe_sqr
 
     @ r = a^2: tight
     ldr     r0, [sp, #8]              @ a
-    ldm.w   r0, {r0-r7}
+    ldm.w   r0, {r0-r7}               @ a
     bl      og_fe_sqr_regs
     ldr     r8, [sp, #4]              @ r
     stm     r8, {r0-r7}
@@ -1044,9 +1043,9 @@ FUNCTION og_fe_add
     .cfi_offset lr, -4
 
     @ r = a + b: tight
-    ldr     r0, [sp, #4]              @ a
-    ldm     r0, {r0-r7}
+    ldr.w   r0, [sp, #4]              @ a
     ldr     r8, [sp, #8]              @ b
+    ldm.w   r0, {r0-r7}               @ a
     bl      og_fe_add_regs
     ldr     r8, [sp]                  @ r
     stm     r8, {r0-r7}
@@ -1074,9 +1073,9 @@ FUNCTION og_fe_negate_if
     .cfi_offset lr, -4
 
     @ r = negate_if(bit, a): loose
-    ldr     r0, [sp, #4]              @ a
-    ldm     r0, {r0-r7}
-    ldr     r10, [sp, #8]             @ bit
+    ldr.w   r0, [sp, #4]              @ a
+    ldr     r9, [sp, #8]              @ bit
+    ldm.w   r0, {r0-r7}               @ a
     bl      og_fe_negate_if_regs
     ldr     r8, [sp]                  @ r
     stm     r8, {r0-r7}
@@ -1104,9 +1103,9 @@ FUNCTION og_fe_sub
     .cfi_offset lr, -4
 
     @ r = a - b: loose
-    ldr     r0, [sp, #4]              @ a
-    ldm     r0, {r0-r7}
+    ldr.w   r0, [sp, #4]              @ a
     ldr     r8, [sp, #8]              @ b
+    ldm.w   r0, {r0-r7}               @ a
     bl      og_fe_sub_regs
     ldr     r8, [sp]                  @ r
     stm     r8, {r0-r7}
@@ -1137,7 +1136,7 @@ FUNCTION og_fe_reduce
 
     @ r = reduce(a): canonical
     ldr     r0, [sp, #8]              @ a
-    ldm.w   r0, {r0-r7}
+    ldm.w   r0, {r0-r7}               @ a
     bl      og_fe_reduce_regs
     ldr     r8, [sp, #4]              @ r
     stm     r8, {r0-r7}

@@ -28,14 +28,14 @@ fe_0:
     .word 0x00000000, 0x00000000, 0x00000000, 0x00000000
     .word 0x00000000, 0x00000000, 0x00000000, 0x00000000
 
-@ void og_ladder_step(og_ladder *out, const og_ladder *p, const og_fe *x1, uint32_t swap)
-@ Generated from step() in ladder.py; edit that and regenerate.
-@ Swap the two points if swap is set; then double the first, and add both into the second.
-@ Takes p tight, x1 loose, swap 0 or 1. Gives out tight.
-@ Stack: 248 bytes plus what its callees use, left holding secrets.
-FUNCTION og_ladder_step
-    push    {r0-r11, lr}
-    .cfi_def_cfa_offset 52
+@ void og_ladder_double(og_ladder_state *out, const og_ladder_state *p, uint32_t swap)
+@ Generated from ladder_double() in formulas.py; edit that and regenerate.
+@ A step without its addition, for when the second point will not be needed again.
+@ Takes p loose, swap 0 or 1. Gives out loose.
+@ Stack: 144 bytes plus what its callees use, left holding secrets.
+FUNCTION og_ladder_double
+    push    {r0-r2, r4-r11, lr}
+    .cfi_def_cfa_offset 48
     .cfi_offset r4, -36
     .cfi_offset r5, -32
     .cfi_offset r6, -28
@@ -45,102 +45,29 @@ FUNCTION og_ladder_step
     .cfi_offset r10, -12
     .cfi_offset r11, -8
     .cfi_offset lr, -4
-    sub     sp, sp, #196
-    .cfi_def_cfa_offset 248
+    sub     sp, sp, #96
+    .cfi_def_cfa_offset 144
 
-    @ a = p.x2 + p.z2: tight
-    ldr     r0, [sp, #200]            @ p
-    ldm.w   r0, {r0-r7}
-    ldr     r8, [sp, #200]            @ p
-    add     r8, r8, #32               @   .z2
-    bl      og_fe_add_regs
-    stm     sp, {r0-r7}               @ a
-
-    @ b = p.x2 - p.z2: loose, as p.z2 is tight
-    ldr     r0, [sp, #200]            @ p
-    ldm     r0, {r0-r7}
-    ldr     r8, [sp, #200]            @ p
-    add     r8, r8, #32               @   .z2
-    bl      og_fe_sub_tight_regs
-    add     r8, sp, #32               @ b
-    stm     r8, {r0-r7}
-
-    @ c = p.x3 + p.z3: tight
-    ldr     r0, [sp, #200]            @ p
-    adds    r0, r0, #64               @   .x3
-    ldm.w   r0, {r0-r7}
-    ldr     r8, [sp, #200]            @ p
-    add     r8, r8, #96               @   .z3
-    bl      og_fe_add_regs
-    add     r8, sp, #64               @ c
-    stm     r8, {r0-r7}
-
-    @ cb = c * b: tight
-    add     r8, sp, #32               @ b
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #96               @ cb
-    stm     r8, {r0-r7}
-
-    @ d = p.x3 - p.z3: loose, as p.z3 is tight
-    ldr     r0, [sp, #200]            @ p
-    adds    r0, r0, #64               @   .x3
-    ldm.w   r0, {r0-r7}
-    ldr     r8, [sp, #200]            @ p
-    add     r8, r8, #96               @   .z3
-    bl      og_fe_sub_tight_regs
-    add     r8, sp, #128              @ d
-    stm     r8, {r0-r7}
-
-    @ da = d * a: tight
-    add     r8, sp, #0                @ a
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #160              @ da
-    stm     r8, {r0-r7}
-
-    @ da + cb: tight
-    add     r8, sp, #96               @ cb
-    bl      og_fe_add_regs
-
-    @ x3 = (da + cb)^2: tight
-    bl      og_fe_sqr_regs
-    ldr     r8, [sp, #196]            @ out
-    add     r8, r8, #64               @   .x3
-    stm     r8, {r0-r7}
-
-    @ da - cb: loose, as cb is tight
-    add     r0, sp, #160              @ da
-    ldm     r0, {r0-r7}
-    add     r8, sp, #96               @ cb
-    bl      og_fe_sub_tight_regs
-
-    @ (da - cb)^2: tight
-    bl      og_fe_sqr_regs
-
-    @ z3 = x1 * (da - cb)^2: tight
-    ldr     r8, [sp, #204]            @ x1
-    bl      og_fe_mul_acc_regs
-    ldr     r8, [sp, #196]            @ out
-    add     r8, r8, #96               @   .z3
-    stm     r8, {r0-r7}
-
-    @ a_2 = select(swap, c, a): tight
-    ldm     sp, {r0-r7}               @ a
-    add     r8, sp, #64               @ c
-    ldr     r10, [sp, #208]           @ swap
+    @ a = select(swap, p.c, p.a): loose
+    ldr     r0, [sp, #100]            @ p
+    ldr     r9, [sp, #104]            @ swap
+    add     r8, r0, #64               @ p.c
+    ldm.w   r0, {r0-r7}               @ p.a
     bl      og_fe_select_regs
 
-    @ aa = a_2^2: tight
+    @ aa = a^2: tight
     bl      og_fe_sqr_regs
     stm     sp, {r0-r7}               @ aa
 
-    @ b_2 = select(swap, d, b): loose
-    add     r0, sp, #32               @ b
-    ldm     r0, {r0-r7}
-    add     r8, sp, #128              @ d
-    ldr     r10, [sp, #208]           @ swap
+    @ b = select(swap, p.d, p.b): loose
+    ldr.w   r0, [sp, #100]            @ p
+    ldr     r9, [sp, #104]            @ swap
+    adds.w  r0, r0, #32               @ p.b
+    add     r8, r0, #64               @ p.d
+    ldm.w   r0, {r0-r7}               @ p.b
     bl      og_fe_select_regs
 
-    @ bb = b_2^2: tight
+    @ bb = b^2: tight
     bl      og_fe_sqr_regs
     add     r8, sp, #32               @ bb
     stm     r8, {r0-r7}
@@ -152,36 +79,62 @@ FUNCTION og_ladder_step
     stm     r8, {r0-r7}
 
     @ 121665 * e + aa: loose
+    movw    r9, #0xdb41
+    movt    r9, #1                    @ 121665
     add     r8, sp, #0                @ aa
-    movw    r10, #0xdb41
-    movt    r10, #1                   @ 121665
     bl      og_fe_scale_add_regs
 
     @ z2 = e * (121665 * e + aa): tight
     add     r8, sp, #64               @ e
     bl      og_fe_mul_acc_regs
-    ldr     r8, [sp, #196]            @ out
-    add     r8, r8, #32               @   .z2
+    add     r8, sp, #64               @ z2
+    stm     r8, {r0-r7}
+
+    @ out.c = p.c: loose
+    ldr     r0, [sp, #100]            @ p
+    adds    r0, r0, #64               @ p.c
+    ldm.w   r0, {r0-r7}
+    ldr     r8, [sp, #96]             @ out
+    add     r8, r8, #64               @ out.c
+    stm     r8, {r0-r7}
+
+    @ out.d = p.d: loose
+    ldr     r0, [sp, #100]            @ p
+    adds    r0, r0, #96               @ p.d
+    ldm.w   r0, {r0-r7}
+    ldr     r8, [sp, #96]             @ out
+    add     r8, r8, #96               @ out.d
     stm     r8, {r0-r7}
 
     @ x2 = aa * bb: tight
     add     r1, sp, #0                @ aa
     add     r2, sp, #32               @ bb
     bl      og_fe_mul_regs
-    ldr     r8, [sp, #196]            @ out
+
+    @ out.b = x2 - z2: loose, as z2 is tight
+    add     r8, sp, #64               @ z2
+    bl      og_fe_sub_tight_regs
+    ldr     r8, [sp, #96]             @ out
+    add     r8, r8, #32               @ out.b
     stm     r8, {r0-r7}
 
-    add.w   sp, sp, #212
+    @ out.a = x2 + z2: tight, from the difference plus twice z2
+    add     r8, sp, #64               @ z2
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #96]             @ out
+    stm     r8, {r0-r7}
+
+    add.w   sp, sp, #108
     .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
-END og_ladder_step
+END og_ladder_double
 
-@ void og_ladder_finish(og_fe *u, const og_ladder *p, uint32_t swap)
-@ Generated from finish() in ladder.py; edit that and regenerate.
+@ void og_ladder_to_u(og_fe *u, const og_ladder_state *p, uint32_t swap)
+@ Generated from ladder_to_u() in formulas.py; edit that and regenerate.
 @ u is the u-coordinate of the first point, or of the second if swap is set.
 @ Takes p loose, swap 0 or 1. Gives u canonical.
 @ Stack: 152 bytes plus what its callees use, left holding secrets.
-FUNCTION og_ladder_finish
+FUNCTION og_ladder_to_u
     push    {r0-r2, r4-r11, lr}
     .cfi_def_cfa_offset 48
     .cfi_offset r4, -36
@@ -196,64 +149,69 @@ FUNCTION og_ladder_finish
     sub     sp, sp, #104
     .cfi_def_cfa_offset 152
 
-    @ select(swap, p.x3, p.x2): loose
+    @ a = select(swap, p.c, p.a): loose
     ldr     r0, [sp, #108]            @ p
-    ldm.w   r0, {r0-r7}
-    ldr     r8, [sp, #108]            @ p
-    add     r8, r8, #64               @   .x3
-    ldr     r10, [sp, #112]           @ swap
+    ldr     r9, [sp, #112]            @ swap
+    add     r8, r0, #64               @ p.c
+    ldm.w   r0, {r0-r7}               @ p.a
     bl      og_fe_select_regs
-    add     r8, sp, #4                @ select(swap, p.x3, p.x2)
+    add     r8, sp, #4                @ a
     stm     r8, {r0-r7}
 
-    @ value = select(swap, p.z3, p.z2): loose
-    ldr     r0, [sp, #108]            @ p
-    adds    r0, r0, #32               @   .z2
-    ldm.w   r0, {r0-r7}
-    ldr     r8, [sp, #108]            @ p
-    add     r8, r8, #96               @   .z3
-    ldr     r10, [sp, #112]           @ swap
+    @ b = select(swap, p.d, p.b): loose
+    ldr.w   r0, [sp, #108]            @ p
+    ldr     r9, [sp, #112]            @ swap
+    adds.w  r0, r0, #32               @ p.b
+    add     r8, r0, #64               @ p.d
+    ldm.w   r0, {r0-r7}               @ p.b
     bl      og_fe_select_regs
-    add     r8, sp, #36               @ value
+    add     r8, sp, #36               @ b
     stm     r8, {r0-r7}
 
-    @ pow_p58(value): tight
-    add     r0, sp, #68               @ pow_p58(value)
-    add     r1, sp, #36               @ value
+    @ difference = a - b: loose
+    add     r8, sp, #4                @ a
+    bl      og_fe_sub_reversed_regs
+    add     r8, sp, #68               @ difference
+    stm     r8, {r0-r7}
+
+    @ a + b: tight, from the difference plus twice b
+    add     r8, sp, #36               @ b
+    bl      og_fe_add_twice_regs
+    add     r8, sp, #4                @ a + b
+    stm     r8, {r0-r7}
+
+    @ pow_p58(difference): tight
+    add     r0, sp, #36               @ pow_p58(difference)
+    add     r1, sp, #68               @ difference
     bl      og_fe_pow_p58
 
-    @ pow_p58(value)^(2^3): tight
-    add     r0, sp, #68               @ pow_p58(value)
-    ldm     r0, {r0-r7}
-    movw    r10, #3
-1:
-    str     r10, [sp]                 @ squarings left
+    @ pow_p58(difference)^(2^3): tight
+    add     r0, sp, #36               @ pow_p58(difference)
+    ldm     r0, {r0-r7}               @ pow_p58(difference)
     bl      og_fe_sqr_regs
-    ldr     r10, [sp]
-    subs    r10, r10, #1
-    bne.w   1b
-    add     r8, sp, #68               @ pow_p58(value)^(2^3)
+    bl      og_fe_sqr_regs
+    bl      og_fe_sqr_regs
+    add     r8, sp, #36               @ pow_p58(difference)^(2^3)
     stm     r8, {r0-r7}
 
-    @ value^2: tight
-    add     r0, sp, #36               @ value
-    ldm     r0, {r0-r7}
+    @ difference^2: tight
+    add     r0, sp, #68               @ difference
+    ldm     r0, {r0-r7}               @ difference
     bl      og_fe_sqr_regs
 
-    @ ones2 = value^2 * value: tight
-    add     r8, sp, #36               @ value
+    @ ones2 = difference^2 * difference: tight
+    add     r8, sp, #68               @ difference
     bl      og_fe_mul_acc_regs
 
-    @ pow_p58(value)^(2^3) * ones2: tight
-    add     r8, sp, #68               @ pow_p58(value)^(2^3)
+    @ pow_p58(difference)^(2^3) * ones2: tight
+    add     r8, sp, #36               @ pow_p58(difference)^(2^3)
     bl      og_fe_mul_acc_regs
 
-    @ select(swap, p.x3, p.x2) * pow_p58(value)^(2^3) * ones2: tight
-    add     r8, sp, #4                @ select(swap, p.x3, p.x2)
+    @ (a + b) * pow_p58(difference)^(2^3) * ones2: tight
+    add     r8, sp, #4                @ a + b
     bl      og_fe_mul_acc_regs
 
-    @ u = reduce(select(swap, p.x3, p.x2) * pow_p58(value)^(2^3) * ones2): canonical, as it is
-    @ encoded
+    @ u = reduce((a + b) * pow_p58(difference)^(2^3) * ones2): canonical, as it is encoded
     bl      og_fe_reduce_tight_regs
     ldr     r8, [sp, #104]            @ u
     stm     r8, {r0-r7}
@@ -261,10 +219,10 @@ FUNCTION og_ladder_finish
     add.w   sp, sp, #116
     .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
-END og_ladder_finish
+END og_ladder_to_u
 
 @ void og_fe_from_wide(og_fe *out, const og_fe *low, const og_fe *high)
-@ Generated from from_wide() in ladder.py; edit that and regenerate.
+@ Generated from from_wide() in formulas.py; edit that and regenerate.
 @ out = low + 2^256 high.
 @ Takes low loose, high loose. Gives out loose.
 @ Stack: 48 bytes plus what its callees use, left holding secrets.
@@ -282,10 +240,10 @@ FUNCTION og_fe_from_wide
     .cfi_offset lr, -4
 
     @ out = 38 * high + low: loose
-    ldr     r0, [sp, #8]              @ high
-    ldm     r0, {r0-r7}
+    ldr.w   r0, [sp, #8]              @ high
     ldr     r8, [sp, #4]              @ low
-    movw    r10, #38
+    movw    r9, #38
+    ldm.w   r0, {r0-r7}               @ high
     bl      og_fe_scale_add_regs
     ldr     r8, [sp]                  @ out
     stm     r8, {r0-r7}
@@ -317,48 +275,42 @@ FUNCTION og_elligator2
 
     @ r^2: tight
     ldr     r0, [sp, #144]            @ r
-    ldm.w   r0, {r0-r7}
+    ldm.w   r0, {r0-r7}               @ r
     bl      og_fe_sqr_regs
 
     @ sum = 2 * r^2 + 1: loose
+    movw    r9, #2
     movw    r8, #:lower16:(fe_1 - (. + 12))
     movt    r8, #:upper16:(fe_1 - (. + 8))
     add     r8, pc
     nop
-    movw    r10, #2
     bl      og_fe_scale_add_regs
     add     r8, sp, #8                @ sum
     stm     r8, {r0-r7}
 
-    @ pow_p58(sum): tight
-    add     r0, sp, #40               @ pow_p58(sum)
-    add     r1, sp, #8                @ sum
-    bl      og_fe_pow_p58
-
-    @ pow_p58(sum)^(2^3): tight
-    add     r0, sp, #40               @ pow_p58(sum)
-    ldm     r0, {r0-r7}
-    movw    r10, #3
-1:
-    str     r10, [sp, #4]             @ squarings left
-    bl      og_fe_sqr_regs
-    ldr     r10, [sp, #4]
-    subs    r10, r10, #1
-    bne.w   1b
-    add     r8, sp, #40               @ pow_p58(sum)^(2^3)
-    stm     r8, {r0-r7}
-
     @ sum^2: tight
-    add     r0, sp, #8                @ sum
-    ldm     r0, {r0-r7}
     bl      og_fe_sqr_regs
 
     @ ones2 = sum^2 * sum: tight
     add     r8, sp, #8                @ sum
     bl      og_fe_mul_acc_regs
+    add     r8, sp, #40               @ ones2
+    stm     r8, {r0-r7}
+
+    @ pow_p58(sum): tight
+    add     r0, sp, #8                @ pow_p58(sum)
+    add     r1, sp, #8                @ sum
+    bl      og_fe_pow_p58
+
+    @ pow_p58(sum)^(2^3): tight
+    add     r0, sp, #8                @ pow_p58(sum)
+    ldm     r0, {r0-r7}               @ pow_p58(sum)
+    bl      og_fe_sqr_regs
+    bl      og_fe_sqr_regs
+    bl      og_fe_sqr_regs
 
     @ pow_p58(sum)^(2^3) * ones2: tight
-    add     r8, sp, #40               @ pow_p58(sum)^(2^3)
+    add     r8, sp, #40               @ ones2
     bl      og_fe_mul_acc_regs
 
     @ x1 = pow_p58(sum)^(2^3) * ones2 * -486662: tight
@@ -396,31 +348,24 @@ FUNCTION og_elligator2
     add     r8, sp, #72               @ gx1
     stm     r8, {r0-r7}
 
+    @ gx1^2: tight
+    bl      og_fe_sqr_regs
+    add     r8, sp, #104              @ gx1^2
+    stm     r8, {r0-r7}
+
     @ pow_p58(gx1): tight
-    add     r0, sp, #104              @ pow_p58(gx1)
+    add     r0, sp, #72               @ pow_p58(gx1)
     add     r1, sp, #72               @ gx1
     bl      og_fe_pow_p58
 
     @ pow_p58(gx1)^(2^2): tight
-    add     r0, sp, #104              @ pow_p58(gx1)
-    ldm     r0, {r0-r7}
-    movw    r10, #2
-1:
-    str     r10, [sp, #4]             @ squarings left
+    add     r0, sp, #72               @ pow_p58(gx1)
+    ldm     r0, {r0-r7}               @ pow_p58(gx1)
     bl      og_fe_sqr_regs
-    ldr     r10, [sp, #4]
-    subs    r10, r10, #1
-    bne.w   1b
-    add     r8, sp, #104              @ pow_p58(gx1)^(2^2)
-    stm     r8, {r0-r7}
-
-    @ gx1^2: tight
-    add     r0, sp, #72               @ gx1
-    ldm     r0, {r0-r7}
     bl      og_fe_sqr_regs
 
     @ pow_p58(gx1)^(2^2) * gx1^2: tight
-    add     r8, sp, #104              @ pow_p58(gx1)^(2^2)
+    add     r8, sp, #104              @ gx1^2
     bl      og_fe_mul_acc_regs
 
     @ pow_p58(gx1)^(2^2) * gx1^2 - 1: loose, as 1 is tight
@@ -441,13 +386,14 @@ FUNCTION og_elligator2
     movw    r0, #:lower16:(fe_0 - (. + 12))
     movt    r0, #:upper16:(fe_0 - (. + 8))
     add     r0, pc
-    ldm     r0, {r0-r7}
+    nop
     add     r8, sp, #40               @ x1_plus_a
+    ldm.w   r0, {r0-r7}               @ 0
     bl      og_fe_sub_tight_regs
 
     @ select(is_square, x1, -x1_plus_a): loose
+    ldr     r9, [sp]                  @ is_square
     add     r8, sp, #8                @ x1
-    ldr     r10, [sp]                 @ is_square
     bl      og_fe_select_regs
 
     @ u = reduce(select(is_square, x1, -x1_plus_a)): canonical, as it is encoded

@@ -92,7 +92,7 @@ FUNCTION og_point_canonical
 
     @ s_reduced = reduce(s): canonical, as it is encoded
     ldr     r0, [sp, #8]              @ s
-    ldm.w   r0, {r0-r7}
+    ldm.w   r0, {r0-r7}               @ s
     bl      og_fe_reduce_regs
     ldr     r8, [sp, #4]              @ out
     stm     r8, {r0-r7}
@@ -104,9 +104,9 @@ END og_point_canonical
 
 @ uint32_t og_point_from_field(og_completed_point *out, const og_fe *s)
 @ Generated from decode() in encoding.py; edit that and regenerate.
-@ Returns 1 if s encodes an element; out is then that element.
+@ Returns 1 if s encodes an element; out is then that element, with f + h = 2.
 @ Takes s canonical. Gives out loose.
-@ Stack: 280 bytes plus what its callees use, left holding secrets.
+@ Stack: 216 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_from_field
     push    {r0, r1, r4-r11, lr}
     .cfi_def_cfa_offset 44
@@ -119,12 +119,12 @@ FUNCTION og_point_from_field
     .cfi_offset r10, -12
     .cfi_offset r11, -8
     .cfi_offset lr, -4
-    sub     sp, sp, #236
-    .cfi_def_cfa_offset 280
+    sub     sp, sp, #172
+    .cfi_def_cfa_offset 216
 
     @ ss = s^2: tight
-    ldr     r0, [sp, #240]            @ s
-    ldm.w   r0, {r0-r7}
+    ldr     r0, [sp, #176]            @ s
+    ldm.w   r0, {r0-r7}               @ s
     bl      og_fe_sqr_regs
     add     r8, sp, #44               @ ss
     stm     r8, {r0-r7}
@@ -135,10 +135,26 @@ FUNCTION og_point_from_field
     add     r8, pc
     nop
     bl      og_fe_sub_tight_reversed_regs
-    add     r8, sp, #76               @ u1
+    ldr     r8, [sp, #172]            @ out
+    add     r8, r8, #96               @ out.h
+    stm     r8, {r0-r7}
+
+    @ u2 = ss + 1: tight, from the difference plus twice ss
+    add     r8, sp, #44               @ ss
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #172]            @ out
+    add     r8, r8, #32               @ out.f
+    stm     r8, {r0-r7}
+
+    @ u2_sqr = u2^2: tight
+    bl      og_fe_sqr_regs
+    add     r8, sp, #44               @ u2_sqr
     stm     r8, {r0-r7}
 
     @ u1^2: tight
+    ldr     r0, [sp, #172]            @ out
+    adds    r0, r0, #96               @ out.h
+    ldm.w   r0, {r0-r7}               @ u1
     bl      og_fe_sqr_regs
 
     @ u1^2 * -D: tight
@@ -147,74 +163,62 @@ FUNCTION og_point_from_field
     add     r8, pc
     nop
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #108              @ u1^2 * -D
-    stm     r8, {r0-r7}
-
-    @ u2 = ss + 1: tight
-    add     r0, sp, #44               @ ss
-    ldm     r0, {r0-r7}
-    movw    r8, #:lower16:(fe_1 - (. + 12))
-    movt    r8, #:upper16:(fe_1 - (. + 8))
-    add     r8, pc
-    nop
-    bl      og_fe_add_regs
-    add     r8, sp, #44               @ u2
-    stm     r8, {r0-r7}
-
-    @ u2_sqr = u2^2: tight
-    bl      og_fe_sqr_regs
-    add     r8, sp, #140              @ u2_sqr
-    stm     r8, {r0-r7}
 
     @ v = u1^2 * -D - u2_sqr: loose, as u2_sqr is tight
-    add     r8, sp, #108              @ u1^2 * -D
-    bl      og_fe_sub_tight_reversed_regs
-    add     r8, sp, #108              @ v
+    add     r8, sp, #44               @ u2_sqr
+    bl      og_fe_sub_tight_regs
+    add     r8, sp, #76               @ v
     stm     r8, {r0-r7}
 
     @ v_2 = v * u2_sqr: tight
-    add     r8, sp, #140              @ u2_sqr
+    add     r8, sp, #44               @ u2_sqr
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #140              @ v_2
+    add     r8, sp, #44               @ v_2
     stm     r8, {r0-r7}
 
     @ v_2^2: tight
     bl      og_fe_sqr_regs
 
     @ v3 = v_2^2 * v_2: tight
-    add     r8, sp, #140              @ v_2
+    add     r8, sp, #44               @ v_2
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #172              @ v3
+    add     r8, sp, #108              @ v3
     stm     r8, {r0-r7}
 
     @ v3^2: tight
     bl      og_fe_sqr_regs
 
     @ v7 = v3^2 * v_2: tight
-    add     r8, sp, #140              @ v_2
+    add     r8, sp, #44               @ v_2
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #204              @ v7
+    add     r8, sp, #140              @ v7
     stm     r8, {r0-r7}
 
+    @ s_is_negative = is_negative(s)
+    ldr     r9, [sp, #176]            @ s
+    ldr     r9, [r9]
+    and     r9, r9, #1
+    str     r9, [sp, #16]
+
     @ pow_p58(v7): tight
-    add     r0, sp, #204              @ pow_p58(v7)
-    add     r1, sp, #204              @ v7
+    add     r0, sp, #140              @ pow_p58(v7)
+    add     r1, sp, #140              @ v7
     bl      og_fe_pow_p58
 
     @ r = v3 * pow_p58(v7): tight
-    add     r1, sp, #172              @ v3
-    add     r2, sp, #204              @ pow_p58(v7)
+    add     r1, sp, #108              @ v3
+    add     r2, sp, #140              @ pow_p58(v7)
     bl      og_fe_mul_regs
-    add     r8, sp, #172              @ r
+    add     r8, sp, #108              @ r
     stm     r8, {r0-r7}
 
     @ r^2: tight
     bl      og_fe_sqr_regs
 
     @ check = v_2 * r^2: tight
-    add     r8, sp, #140              @ v_2
+    add     r8, sp, #44               @ v_2
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #140              @ check
+    add     r8, sp, #44               @ check
     stm     r8, {r0-r7}
 
     @ check - 1: loose, as 1 is tight
@@ -231,24 +235,8 @@ FUNCTION og_point_from_field
     bl      og_fe_is_zero_regs
     str     r0, [sp]
 
-    @ check + 1: tight
-    add     r0, sp, #140              @ check
-    ldm.w   r0, {r0-r7}
-    movw    r8, #:lower16:(fe_1 - (. + 12))
-    movt    r8, #:upper16:(fe_1 - (. + 8))
-    add     r8, pc
-    nop
-    bl      og_fe_add_regs
-
-    @ reduce(check + 1): canonical, as it is compared with zero
-    bl      og_fe_reduce_tight_regs
-
-    @ flipped_sign_sqrt = is_zero(check + 1)
-    bl      og_fe_is_zero_regs
-    str     r0, [sp, #4]
-
     @ r_prime = r * SQRT_M1: tight
-    add     r1, sp, #172              @ r
+    add     r1, sp, #108              @ r
     movw    r2, #:lower16:(fe_sqrt_m1 - (. + 12))
     movt    r2, #:upper16:(fe_sqrt_m1 - (. + 8))
     add     r2, pc
@@ -257,60 +245,72 @@ FUNCTION og_point_from_field
     add     r8, sp, #140              @ r_prime
     stm     r8, {r0-r7}
 
+    @ check + 1: tight
+    add.w   r0, sp, #44               @ check
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    ldm     r0, {r0-r7}               @ check
+    bl      og_fe_add_regs
+
+    @ reduce(check + 1): canonical, as it is compared with zero
+    bl      og_fe_reduce_tight_regs
+
+    @ flipped_sign_sqrt = is_zero(check + 1)
+    bl      og_fe_is_zero_regs
+    str.w   r0, [sp, #4]
+
+    @ was_square = correct_sign_sqrt | flipped_sign_sqrt
+    ldr     r9, [sp]                  @ correct_sign_sqrt
+    ldr     r11, [sp, #4]             @ flipped_sign_sqrt
+    orr     r9, r9, r11
+    str     r9, [sp, #8]
+
     @ invsqrt = select(flipped_sign_sqrt, r_prime, r): tight
-    add     r0, sp, #172              @ r
-    ldm     r0, {r0-r7}
+    ldr     r9, [sp, #4]              @ flipped_sign_sqrt
+    add.w   r0, sp, #108              @ r
     add     r8, sp, #140              @ r_prime
-    ldr     r10, [sp, #4]             @ flipped_sign_sqrt
+    ldm.w   r0, {r0-r7}               @ r
     bl      og_fe_select_regs
-    add     r8, sp, #172              @ invsqrt
+    add     r8, sp, #108              @ invsqrt
     stm     r8, {r0-r7}
 
     @ den_x = invsqrt * u2: tight
-    add     r8, sp, #44               @ u2
+    ldr     r8, [sp, #172]            @ out
+    add     r8, r8, #32               @ out.f
     bl      og_fe_mul_acc_regs
     add     r8, sp, #44               @ den_x
     stm     r8, {r0-r7}
 
     @ invsqrt * den_x: tight
-    add     r8, sp, #172              @ invsqrt
+    add     r8, sp, #108              @ invsqrt
     bl      og_fe_mul_acc_regs
 
     @ den_y = invsqrt * den_x * v: tight
-    add     r8, sp, #108              @ v
+    add     r8, sp, #76               @ v
     bl      og_fe_mul_acc_regs
 
     @ y = u1 * den_y: tight
-    add     r8, sp, #76               @ u1
+    ldr     r8, [sp, #172]            @ out
+    add     r8, r8, #96               @ out.h
     bl      og_fe_mul_acc_regs
     add     r8, sp, #76               @ y
     stm     r8, {r0-r7}
 
     @ y_reduced = reduce(y): canonical, as it is compared with zero
     bl      og_fe_reduce_tight_regs
-    ldr     r8, [sp, #236]            @ out
-    add     r8, r8, #96               @   .h
-    stm     r8, {r0-r7}
 
     @ y_is_zero = is_zero(y_reduced)
     bl      og_fe_is_zero_regs
     str.w   r0, [sp, #28]
 
-    @ was_square = correct_sign_sqrt | flipped_sign_sqrt
-    ldr     r10, [sp]                 @ correct_sign_sqrt
-    ldr     r11, [sp, #4]             @ flipped_sign_sqrt
-    orr     r10, r10, r11
-    str     r10, [sp, #8]
-
     @ 2 * s: loose
-    ldr     r0, [sp, #240]            @ s
-    ldm     r0, {r0-r7}
-    movw    r8, #:lower16:(fe_0 - (. + 12))
-    movt    r8, #:upper16:(fe_0 - (. + 8))
-    add     r8, pc
-    nop
-    movw    r10, #2
-    bl      og_fe_scale_add_regs
+    ldr     r8, [sp, #176]            @ s
+    movw    r0, #:lower16:(fe_0 - (. + 12))
+    movt    r0, #:upper16:(fe_0 - (. + 8))
+    add     r0, pc
+    ldm     r0, {r0-r7}               @ 0
+    bl      og_fe_add_twice_regs
 
     @ product = 2 * s * den_x: tight
     add     r8, sp, #44               @ den_x
@@ -320,13 +320,13 @@ FUNCTION og_point_from_field
     bl      og_fe_reduce_tight_regs
 
     @ product_is_negative = is_negative(product_reduced)
-    and     r10, r0, #1
-    str     r10, [sp, #12]
+    and     r9, r0, #1
+    str     r9, [sp, #12]
 
     @ x = negate_if(product_is_negative, product_reduced): loose
-    ldr     r10, [sp, #12]            @ product_is_negative
+    ldr     r9, [sp, #12]             @ product_is_negative
     bl      og_fe_negate_if_regs
-    ldr     r8, [sp, #236]            @ out
+    ldr     r8, [sp, #172]            @ out
     stm     r8, {r0-r7}
 
     @ t = x * y: tight
@@ -337,58 +337,43 @@ FUNCTION og_point_from_field
     bl      og_fe_reduce_tight_regs
 
     @ t_is_negative = is_negative(t_reduced)
-    and     r10, r0, #1
-    str     r10, [sp, #20]
-
-    @ s_is_negative = is_negative(s)
-    ldr     r10, [sp, #240]           @ s
-    ldr     r10, [r10]
-    and     r10, r10, #1
-    str     r10, [sp, #16]
+    and     r9, r0, #1
+    str     r9, [sp, #20]
 
     @ s_is_negative | t_is_negative
-    ldr     r10, [sp, #16]            @ s_is_negative
+    ldr     r9, [sp, #16]             @ s_is_negative
     ldr     r11, [sp, #20]            @ t_is_negative
-    orr     r10, r10, r11
-    str     r10, [sp, #24]
+    orr     r9, r9, r11
+    str     r9, [sp, #24]
 
     @ (s_is_negative | t_is_negative) | y_is_zero
-    ldr     r10, [sp, #24]
+    ldr     r9, [sp, #24]
     ldr     r11, [sp, #28]            @ y_is_zero
-    orr     r10, r10, r11
-    str     r10, [sp, #32]
+    orr     r9, r9, r11
+    str     r9, [sp, #32]
 
     @ ~((s_is_negative | t_is_negative) | y_is_zero)
-    ldr     r10, [sp, #32]
-    eor     r10, r10, #1
-    str     r10, [sp, #36]
+    ldr     r9, [sp, #32]
+    eor     r9, r9, #1
+    str     r9, [sp, #36]
 
     @ valid = was_square & ~((s_is_negative | t_is_negative) | y_is_zero)
-    ldr     r10, [sp, #8]             @ was_square
+    ldr     r9, [sp, #8]              @ was_square
     ldr     r11, [sp, #36]
-    and     r10, r10, r11
-    str     r10, [sp, #40]
-
-    @ out.f = 1: canonical
-    movw    r0, #:lower16:(fe_1 - (. + 12))
-    movt    r0, #:upper16:(fe_1 - (. + 8))
-    add     r0, pc
-    ldm     r0, {r0-r7}
-    ldr     r8, [sp, #236]            @ out
-    add     r8, r8, #32               @   .f
-    stm     r8, {r0-r7}
+    and     r9, r9, r11
+    str     r9, [sp, #40]
 
     @ out.g = 1: canonical
     movw    r0, #:lower16:(fe_1 - (. + 12))
     movt    r0, #:upper16:(fe_1 - (. + 8))
     add     r0, pc
     ldm     r0, {r0-r7}
-    ldr     r8, [sp, #236]            @ out
-    add     r8, r8, #64               @   .g
+    ldr     r8, [sp, #172]            @ out
+    add     r8, r8, #64               @ out.g
     stm     r8, {r0-r7}
 
     ldr     r0, [sp, #40]             @ valid
-    add     sp, sp, #244
+    add     sp, sp, #180
     .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_point_from_field
@@ -397,7 +382,7 @@ END og_point_from_field
 @ Generated from encode() in encoding.py; edit that and regenerate.
 @ s is the encoding of p.
 @ Takes p loose. Gives s canonical.
-@ Stack: 384 bytes plus what its callees use, left holding secrets.
+@ Stack: 416 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_to_field
     push    {r0, r1, r4-r11, lr}
     .cfi_def_cfa_offset 44
@@ -410,122 +395,127 @@ FUNCTION og_point_to_field
     .cfi_offset r10, -12
     .cfi_offset r11, -8
     .cfi_offset lr, -4
-    sub     sp, sp, #340
-    .cfi_def_cfa_offset 384
+    sub     sp, sp, #372
+    .cfi_def_cfa_offset 416
 
     @ x = p.e * p.f: tight
-    ldr     r1, [sp, #344]            @ p
-    ldr     r2, [sp, #344]            @ p
-    adds    r2, r2, #32               @   .f
+    ldr     r1, [sp, #376]            @ p
+    add     r2, r1, #32               @ p.f
     bl      og_fe_mul_regs
     add     r8, sp, #16               @ x
     stm     r8, {r0-r7}
 
-    @ ix0 = x * SQRT_M1: tight
-    movw    r8, #:lower16:(fe_sqrt_m1 - (. + 12))
-    movt    r8, #:upper16:(fe_sqrt_m1 - (. + 8))
-    add     r8, pc
-    nop
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #48               @ ix0
-    stm     r8, {r0-r7}
-
     @ y = p.g * p.h: tight
-    ldr     r1, [sp, #344]            @ p
-    adds    r1, r1, #64               @   .g
-    ldr     r2, [sp, #344]            @ p
-    adds    r2, r2, #96               @   .h
+    ldr     r1, [sp, #376]            @ p
+    adds    r1, r1, #64               @ p.g
+    add     r2, r1, #32               @ p.h
     bl      og_fe_mul_regs
-    add     r8, sp, #80               @ y
+    add     r8, sp, #48               @ y
     stm     r8, {r0-r7}
 
     @ u2 = x * y: tight
     add     r8, sp, #16               @ x
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #112              @ u2
+    add     r8, sp, #80               @ u2
     stm     r8, {r0-r7}
 
     @ u2^2: tight
     bl      og_fe_sqr_regs
-    add     r8, sp, #144              @ u2^2
+    add     r8, sp, #112              @ u2^2
     stm     r8, {r0-r7}
 
     @ z = p.f * p.g: tight
-    ldr     r1, [sp, #344]            @ p
-    adds    r1, r1, #32               @   .f
-    ldr     r2, [sp, #344]            @ p
-    adds    r2, r2, #64               @   .g
+    ldr     r1, [sp, #376]            @ p
+    adds    r1, r1, #32               @ p.f
+    add     r2, r1, #32               @ p.g
     bl      og_fe_mul_regs
-    add     r8, sp, #176              @ z
-    stm     r8, {r0-r7}
-
-    @ z + y: tight
-    add     r8, sp, #80               @ y
-    bl      og_fe_add_regs
-    add     r8, sp, #208              @ z + y
-    stm     r8, {r0-r7}
-
-    @ t = p.e * p.h: tight
-    ldr     r1, [sp, #344]            @ p
-    ldr     r2, [sp, #344]            @ p
-    adds.w  r2, r2, #96               @   .h
-    bl      og_fe_mul_regs
-    add     r8, sp, #240              @ t
+    add     r8, sp, #144              @ z
     stm     r8, {r0-r7}
 
     @ z - y: loose, as y is tight
-    add     r0, sp, #176              @ z
-    ldm     r0, {r0-r7}
-    add     r8, sp, #80               @ y
+    add     r8, sp, #48               @ y
     bl      og_fe_sub_tight_regs
+    add     r8, sp, #176              @ z - y
+    stm     r8, {r0-r7}
+
+    @ z + y: tight, from the difference plus twice y
+    add     r8, sp, #48               @ y
+    bl      og_fe_add_twice_regs
 
     @ u1 = (z + y) * (z - y): tight
-    add     r8, sp, #208              @ z + y
+    add     r8, sp, #176              @ z - y
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #208              @ u1
+    add     r8, sp, #176              @ u1
     stm     r8, {r0-r7}
 
     @ v = u1 * u2^2: tight
-    add     r8, sp, #144              @ u2^2
+    add     r8, sp, #112              @ u2^2
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #144              @ v
+    add     r8, sp, #112              @ v
     stm     r8, {r0-r7}
 
     @ v^2: tight
     bl      og_fe_sqr_regs
 
     @ v3 = v^2 * v: tight
-    add     r8, sp, #144              @ v
+    add     r8, sp, #112              @ v
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #272              @ v3
+    add     r8, sp, #208              @ v3
     stm     r8, {r0-r7}
 
     @ v3^2: tight
     bl      og_fe_sqr_regs
 
     @ v7 = v3^2 * v: tight
-    add     r8, sp, #144              @ v
+    add     r8, sp, #112              @ v
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #304              @ v7
+    add     r8, sp, #240              @ v7
+    stm     r8, {r0-r7}
+
+    @ t = p.e * p.h: tight
+    ldr.w   r1, [sp, #376]            @ p
+    add     r2, r1, #96               @ p.h
+    bl      og_fe_mul_regs
+    add     r8, sp, #272              @ t
+    stm     r8, {r0-r7}
+
+    @ ix0 = x * SQRT_M1: tight
+    add.w   r1, sp, #16               @ x
+    movw    r2, #:lower16:(fe_sqrt_m1 - (. + 12))
+    movt    r2, #:upper16:(fe_sqrt_m1 - (. + 8))
+    add     r2, pc
+    nop
+    bl      og_fe_mul_regs
+    add     r8, sp, #304              @ ix0
+    stm     r8, {r0-r7}
+
+    @ iy0 = y * SQRT_M1: tight
+    add.w   r1, sp, #48               @ y
+    movw    r2, #:lower16:(fe_sqrt_m1 - (. + 12))
+    movt    r2, #:upper16:(fe_sqrt_m1 - (. + 8))
+    add     r2, pc
+    nop
+    bl      og_fe_mul_regs
+    add     r8, sp, #336              @ iy0
     stm     r8, {r0-r7}
 
     @ pow_p58(v7): tight
-    add     r0, sp, #304              @ pow_p58(v7)
-    add     r1, sp, #304              @ v7
+    add     r0, sp, #240              @ pow_p58(v7)
+    add     r1, sp, #240              @ v7
     bl      og_fe_pow_p58
 
     @ r = v3 * pow_p58(v7): tight
-    add     r1, sp, #272              @ v3
-    add     r2, sp, #304              @ pow_p58(v7)
+    add     r1, sp, #208              @ v3
+    add     r2, sp, #240              @ pow_p58(v7)
     bl      og_fe_mul_regs
-    add     r8, sp, #272              @ r
+    add     r8, sp, #208              @ r
     stm     r8, {r0-r7}
 
     @ r^2: tight
     bl      og_fe_sqr_regs
 
     @ check = v * r^2: tight
-    add     r8, sp, #144              @ v
+    add     r8, sp, #112              @ v
     bl      og_fe_mul_acc_regs
 
     @ check + 1: tight
@@ -543,28 +533,28 @@ FUNCTION og_point_to_field
     str     r0, [sp]
 
     @ r_prime = r * SQRT_M1: tight
-    add     r1, sp, #272              @ r
+    add     r1, sp, #208              @ r
     movw    r2, #:lower16:(fe_sqrt_m1 - (. + 12))
     movt    r2, #:upper16:(fe_sqrt_m1 - (. + 8))
     add     r2, pc
     nop
     bl      og_fe_mul_regs
-    add     r8, sp, #144              @ r_prime
+    add     r8, sp, #112              @ r_prime
     stm     r8, {r0-r7}
 
     @ invsqrt = select(flipped_sign_sqrt, r_prime, r): tight
-    add     r0, sp, #272              @ r
-    ldm     r0, {r0-r7}
-    add     r8, sp, #144              @ r_prime
-    ldr     r10, [sp]                 @ flipped_sign_sqrt
+    ldr     r9, [sp]                  @ flipped_sign_sqrt
+    add.w   r0, sp, #208              @ r
+    add     r8, sp, #112              @ r_prime
+    ldm.w   r0, {r0-r7}               @ r
     bl      og_fe_select_regs
-    add     r8, sp, #272              @ invsqrt
+    add     r8, sp, #208              @ invsqrt
     stm     r8, {r0-r7}
 
     @ den1 = invsqrt * u1: tight
-    add     r8, sp, #208              @ u1
+    add     r8, sp, #176              @ u1
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #208              @ den1
+    add     r8, sp, #176              @ den1
     stm     r8, {r0-r7}
 
     @ enchanted_denominator = den1 * INVSQRT_A_MINUS_D: tight
@@ -573,110 +563,100 @@ FUNCTION og_point_to_field
     add     r8, pc
     nop
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #144              @ enchanted_denominator
+    add     r8, sp, #112              @ enchanted_denominator
     stm     r8, {r0-r7}
 
     @ den2 = invsqrt * u2: tight
-    add     r1, sp, #272              @ invsqrt
-    add     r2, sp, #112              @ u2
+    add     r1, sp, #208              @ invsqrt
+    add     r2, sp, #80               @ u2
     bl      og_fe_mul_regs
-    add     r8, sp, #272              @ den2
+    add     r8, sp, #208              @ den2
     stm     r8, {r0-r7}
 
     @ den1 * den2: tight
-    add     r8, sp, #208              @ den1
+    add     r8, sp, #176              @ den1
     bl      og_fe_mul_acc_regs
 
     @ z_inv = den1 * den2 * t: tight
-    add     r8, sp, #240              @ t
+    add     r8, sp, #272              @ t
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #112              @ z_inv
+    add     r8, sp, #80               @ z_inv
     stm     r8, {r0-r7}
 
     @ t * z_inv: tight
-    add     r8, sp, #240              @ t
+    add     r8, sp, #272              @ t
     bl      og_fe_mul_acc_regs
 
     @ reduce(t * z_inv): canonical, as its sign is read
     bl      og_fe_reduce_tight_regs
 
     @ rotate = is_negative(t * z_inv)
-    and     r10, r0, #1
-    str     r10, [sp, #4]
-
-    @ iy0 = y * SQRT_M1: tight
-    add.w   r1, sp, #80               @ y
-    movw    r2, #:lower16:(fe_sqrt_m1 - (. + 12))
-    movt    r2, #:upper16:(fe_sqrt_m1 - (. + 8))
-    add     r2, pc
-    nop
-    bl      og_fe_mul_regs
-    add     r8, sp, #208              @ iy0
-    stm     r8, {r0-r7}
+    and     r9, r0, #1
+    str     r9, [sp, #4]
 
     @ x_2 = select(rotate, iy0, x): tight
-    add     r0, sp, #16               @ x
-    ldm     r0, {r0-r7}
-    add     r8, sp, #208              @ iy0
-    ldr     r10, [sp, #4]             @ rotate
+    ldr     r9, [sp, #4]              @ rotate
+    add.w   r0, sp, #16               @ x
+    add     r8, sp, #336              @ iy0
+    ldm.w   r0, {r0-r7}               @ x
     bl      og_fe_select_regs
 
     @ x_2 * z_inv: tight
-    add     r8, sp, #112              @ z_inv
+    add     r8, sp, #80               @ z_inv
     bl      og_fe_mul_acc_regs
 
     @ reduce(x_2 * z_inv): canonical, as its sign is read
     bl      og_fe_reduce_tight_regs
 
     @ is_negative = is_negative(x_2 * z_inv)
-    and     r10, r0, #1
-    str     r10, [sp, #8]
+    and     r9, r0, #1
+    str     r9, [sp, #8]
 
     @ y_2 = select(rotate, ix0, y): tight
-    add     r0, sp, #80               @ y
-    ldm     r0, {r0-r7}
-    add     r8, sp, #48               @ ix0
-    ldr     r10, [sp, #4]             @ rotate
+    ldr     r9, [sp, #4]              @ rotate
+    add.w   r0, sp, #48               @ y
+    add     r8, sp, #304              @ ix0
+    ldm.w   r0, {r0-r7}               @ y
     bl      og_fe_select_regs
 
     @ y_3 = negate_if(is_negative, y_2): loose
-    ldr     r10, [sp, #8]             @ is_negative
+    ldr     r9, [sp, #8]              @ is_negative
     bl      og_fe_negate_if_regs
 
     @ z - y_3: loose
-    add     r8, sp, #176              @ z
+    add     r8, sp, #144              @ z
     bl      og_fe_sub_reversed_regs
-    add     r8, sp, #176              @ z - y_3
+    add     r8, sp, #144              @ z - y_3
     stm     r8, {r0-r7}
 
     @ den_inv = select(rotate, enchanted_denominator, den2): tight
-    add     r0, sp, #272              @ den2
-    ldm     r0, {r0-r7}
-    add     r8, sp, #144              @ enchanted_denominator
-    ldr     r10, [sp, #4]             @ rotate
+    ldr     r9, [sp, #4]              @ rotate
+    add.w   r0, sp, #208              @ den2
+    add     r8, sp, #112              @ enchanted_denominator
+    ldm.w   r0, {r0-r7}               @ den2
     bl      og_fe_select_regs
 
     @ product = den_inv * (z - y_3): tight
-    add     r8, sp, #176              @ z - y_3
+    add     r8, sp, #144              @ z - y_3
     bl      og_fe_mul_acc_regs
 
     @ product_reduced = reduce(product): canonical, as its sign is read
     bl      og_fe_reduce_tight_regs
 
     @ product_is_negative = is_negative(product_reduced)
-    and     r10, r0, #1
-    str     r10, [sp, #12]
+    and     r9, r0, #1
+    str     r9, [sp, #12]
 
     @ negate_if(product_is_negative, product_reduced): loose
-    ldr     r10, [sp, #12]            @ product_is_negative
+    ldr     r9, [sp, #12]             @ product_is_negative
     bl      og_fe_negate_if_regs
 
     @ s = reduce(negate_if(product_is_negative, product_reduced)): canonical, as it is encoded
     bl      og_fe_reduce_regs
-    ldr     r8, [sp, #340]            @ s
+    ldr     r8, [sp, #372]            @ s
     stm     r8, {r0-r7}
 
-    add.w   sp, sp, #348
+    add.w   sp, sp, #380
     .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_point_to_field
@@ -685,7 +665,7 @@ END og_point_to_field
 @ Generated from map_to_point() in ristretto255.py; edit that and regenerate.
 @ Section 4.3.4, steps 2 and 3 of MAP. `edwards.extended` does the last four products.
 @ Takes t loose. Gives out loose.
-@ Stack: 264 bytes plus what its callees use, left holding secrets.
+@ Stack: 296 bytes plus what its callees use, left holding secrets.
 FUNCTION og_point_map
     push    {r0, r1, r4-r11, lr}
     .cfi_def_cfa_offset 44
@@ -698,12 +678,12 @@ FUNCTION og_point_map
     .cfi_offset r10, -12
     .cfi_offset r11, -8
     .cfi_offset lr, -4
-    sub     sp, sp, #220
-    .cfi_def_cfa_offset 264
+    sub     sp, sp, #252
+    .cfi_def_cfa_offset 296
 
     @ t^2: tight
-    ldr     r0, [sp, #224]            @ t
-    ldm.w   r0, {r0-r7}
+    ldr     r0, [sp, #256]            @ t
+    ldm.w   r0, {r0-r7}               @ t
     bl      og_fe_sqr_regs
 
     @ r = t^2 * SQRT_M1: tight
@@ -758,12 +738,11 @@ FUNCTION og_point_map
     stm     r8, {r0-r7}
 
     @ r + D: tight
-    add     r0, sp, #28               @ r
-    ldm     r0, {r0-r7}
+    add.w   r0, sp, #28               @ r
     movw    r8, #:lower16:(fe_d - (. + 12))
     movt    r8, #:upper16:(fe_d - (. + 8))
     add     r8, pc
-    nop
+    ldm     r0, {r0-r7}               @ r
     bl      og_fe_add_regs
 
     @ v = (-1 - r * D) * (r + D): tight
@@ -794,20 +773,23 @@ FUNCTION og_point_map
     add     r8, sp, #188              @ u * v7
     stm     r8, {r0-r7}
 
+    @ u * v3: tight
+    add     r1, sp, #60               @ u
+    add     r2, sp, #156              @ v3
+    bl      og_fe_mul_regs
+    add     r8, sp, #156              @ u * v3
+    stm     r8, {r0-r7}
+
     @ pow_p58(u * v7): tight
     add     r0, sp, #188              @ pow_p58(u * v7)
     add     r1, sp, #188              @ u * v7
     bl      og_fe_pow_p58
 
-    @ u * v3: tight
-    add     r1, sp, #60               @ u
-    add     r2, sp, #156              @ v3
-    bl      og_fe_mul_regs
-
     @ r_2 = u * v3 * pow_p58(u * v7): tight
-    add     r8, sp, #188              @ pow_p58(u * v7)
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #188              @ r_2
+    add     r1, sp, #156              @ u * v3
+    add     r2, sp, #188              @ pow_p58(u * v7)
+    bl      og_fe_mul_regs
+    add     r8, sp, #156              @ r_2
     stm     r8, {r0-r7}
 
     @ r_2^2: tight
@@ -816,7 +798,7 @@ FUNCTION og_point_map
     @ check = v * r_2^2: tight
     add     r8, sp, #124              @ v
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #156              @ check
+    add     r8, sp, #188              @ check
     stm     r8, {r0-r7}
 
     @ check - u: loose, as u is tight
@@ -830,10 +812,20 @@ FUNCTION og_point_map
     bl      og_fe_is_zero_regs
     str     r0, [sp]
 
+    @ r_prime = r_2 * SQRT_M1: tight
+    add     r1, sp, #156              @ r_2
+    movw    r2, #:lower16:(fe_sqrt_m1 - (. + 12))
+    movt    r2, #:upper16:(fe_sqrt_m1 - (. + 8))
+    add     r2, pc
+    nop
+    bl      og_fe_mul_regs
+    add     r8, sp, #220              @ r_prime
+    stm     r8, {r0-r7}
+
     @ check + u: tight
-    add     r0, sp, #156              @ check
-    ldm.w   r0, {r0-r7}
+    add.w   r0, sp, #188              @ check
     add     r8, sp, #60               @ u
+    ldm.w   r0, {r0-r7}               @ check
     bl      og_fe_add_regs
 
     @ reduce(check + u): canonical, as it is compared with zero
@@ -841,12 +833,18 @@ FUNCTION og_point_map
 
     @ flipped_sign_sqrt = is_zero(check + u)
     bl      og_fe_is_zero_regs
-    str     r0, [sp, #4]
+    str.w   r0, [sp, #4]
+
+    @ was_square = correct_sign_sqrt | flipped_sign_sqrt
+    ldr     r9, [sp]                  @ correct_sign_sqrt
+    ldr     r11, [sp, #4]             @ flipped_sign_sqrt
+    orr     r9, r9, r11
+    str     r9, [sp, #16]
 
     @ check + u * SQRT_M1: tight
-    add     r0, sp, #156              @ check
-    ldm.w   r0, {r0-r7}
+    add.w   r0, sp, #188              @ check
     add     r8, sp, #92               @ u * SQRT_M1
+    ldm.w   r0, {r0-r7}               @ check
     bl      og_fe_add_regs
 
     @ reduce(check + u * SQRT_M1): canonical, as it is compared with zero
@@ -854,57 +852,47 @@ FUNCTION og_point_map
 
     @ flipped_sign_sqrt_i = is_zero(check + u * SQRT_M1)
     bl      og_fe_is_zero_regs
-    str     r0, [sp, #8]
-
-    @ r_prime = r_2 * SQRT_M1: tight
-    add     r1, sp, #188              @ r_2
-    movw    r2, #:lower16:(fe_sqrt_m1 - (. + 12))
-    movt    r2, #:upper16:(fe_sqrt_m1 - (. + 8))
-    add     r2, pc
-    nop
-    bl      og_fe_mul_regs
-    add     r8, sp, #60               @ r_prime
-    stm     r8, {r0-r7}
+    str.w   r0, [sp, #8]
 
     @ flipped_sign_sqrt | flipped_sign_sqrt_i
-    ldr     r10, [sp, #4]             @ flipped_sign_sqrt
+    ldr     r9, [sp, #4]              @ flipped_sign_sqrt
     ldr     r11, [sp, #8]             @ flipped_sign_sqrt_i
-    orr     r10, r10, r11
-    str     r10, [sp, #12]
+    orr     r9, r9, r11
+    str     r9, [sp, #12]
 
     @ r_3 = select(flipped_sign_sqrt | flipped_sign_sqrt_i, r_prime, r_2): tight
-    add     r0, sp, #188              @ r_2
-    ldm     r0, {r0-r7}
-    add     r8, sp, #60               @ r_prime
-    ldr     r10, [sp, #12]
+    ldr     r9, [sp, #12]
+    add.w   r0, sp, #156              @ r_2
+    add     r8, sp, #220              @ r_prime
+    ldm.w   r0, {r0-r7}               @ r_2
     bl      og_fe_select_regs
 
     @ r_3_reduced = reduce(r_3): canonical, as its sign is read
     bl      og_fe_reduce_tight_regs
 
     @ r_3_is_negative = is_negative(r_3_reduced)
-    and     r10, r0, #1
-    str     r10, [sp, #20]
+    and     r9, r0, #1
+    str     r9, [sp, #20]
 
     @ s = negate_if(r_3_is_negative, r_3_reduced): loose
-    ldr     r10, [sp, #20]            @ r_3_is_negative
+    ldr     r9, [sp, #20]             @ r_3_is_negative
     bl      og_fe_negate_if_regs
     add     r8, sp, #60               @ s
     stm     r8, {r0-r7}
 
     @ product = s * t: tight
-    ldr     r8, [sp, #224]            @ t
+    ldr     r8, [sp, #256]            @ t
     bl      og_fe_mul_acc_regs
 
     @ product_reduced = reduce(product): canonical, as its sign is read
     bl      og_fe_reduce_tight_regs
 
     @ product_is_negative = is_negative(product_reduced)
-    and     r10, r0, #1
-    str     r10, [sp, #24]
+    and     r9, r0, #1
+    str     r9, [sp, #24]
 
     @ negate_if(product_is_negative, product_reduced): loose
-    ldr     r10, [sp, #24]            @ product_is_negative
+    ldr     r9, [sp, #24]             @ product_is_negative
     bl      og_fe_negate_if_regs
 
     @ s_prime = -negate_if(product_is_negative, product_reduced): loose
@@ -914,15 +902,9 @@ FUNCTION og_point_map
     nop
     bl      og_fe_sub_reversed_regs
 
-    @ was_square = correct_sign_sqrt | flipped_sign_sqrt
-    ldr     r10, [sp]                 @ correct_sign_sqrt
-    ldr     r11, [sp, #4]             @ flipped_sign_sqrt
-    orr     r10, r10, r11
-    str     r10, [sp, #16]
-
     @ s_2 = select(was_square, s, s_prime): loose
+    ldr     r9, [sp, #16]             @ was_square
     add     r8, sp, #60               @ s
-    ldr     r10, [sp, #16]            @ was_square
     bl      og_fe_select_regs
     add     r8, sp, #60               @ s_2
     stm     r8, {r0-r7}
@@ -938,33 +920,38 @@ FUNCTION og_point_map
     add     r8, pc
     nop
     bl      og_fe_sub_tight_reversed_regs
-    ldr     r8, [sp, #220]            @ out
-    add     r8, r8, #96               @   .h
+    ldr     r8, [sp, #252]            @ out
+    add     r8, r8, #96               @ out.h
+    stm     r8, {r0-r7}
+
+    @ w3 = ss + 1: tight, from the difference plus twice ss
+    add     r8, sp, #92               @ ss
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #252]            @ out
+    add     r8, r8, #32               @ out.f
     stm     r8, {r0-r7}
 
     @ c = select(was_square, -1, r): tight
-    add     r0, sp, #28               @ r
-    ldm     r0, {r0-r7}
+    ldr     r9, [sp, #16]             @ was_square
+    add.w   r0, sp, #28               @ r
     movw    r8, #:lower16:(fe_minus_1 - (. + 12))
     movt    r8, #:upper16:(fe_minus_1 - (. + 8))
     add     r8, pc
-    nop
-    ldr     r10, [sp, #16]            @ was_square
+    ldm     r0, {r0-r7}               @ r
     bl      og_fe_select_regs
-    add     r8, sp, #156              @ c
+    add     r8, sp, #92               @ c
     stm     r8, {r0-r7}
 
     @ r - 1: loose, as 1 is tight
-    add     r0, sp, #28               @ r
-    ldm     r0, {r0-r7}
+    add.w   r0, sp, #28               @ r
     movw    r8, #:lower16:(fe_1 - (. + 12))
     movt    r8, #:upper16:(fe_1 - (. + 8))
     add     r8, pc
-    nop
+    ldm     r0, {r0-r7}               @ r
     bl      og_fe_sub_tight_regs
 
     @ c * (r - 1): tight
-    add     r8, sp, #156              @ c
+    add     r8, sp, #92               @ c
     bl      og_fe_mul_acc_regs
 
     @ c * (r - 1) * D_MINUS_ONE_SQ: tight
@@ -984,49 +971,36 @@ FUNCTION og_point_map
     add     r8, pc
     nop
     bl      og_fe_mul_acc_regs
-    ldr     r8, [sp, #220]            @ out
-    add     r8, r8, #64               @   .g
+    ldr     r8, [sp, #252]            @ out
+    add     r8, r8, #64               @ out.g
     stm     r8, {r0-r7}
 
     @ 2 * s_2: loose
-    add     r0, sp, #60               @ s_2
-    ldm     r0, {r0-r7}
-    movw    r8, #:lower16:(fe_0 - (. + 12))
-    movt    r8, #:upper16:(fe_0 - (. + 8))
-    add     r8, pc
+    movw    r0, #:lower16:(fe_0 - (. + 12))
+    movt    r0, #:upper16:(fe_0 - (. + 8))
+    add     r0, pc
     nop
-    movw    r10, #2
-    bl      og_fe_scale_add_regs
+    add     r8, sp, #60               @ s_2
+    ldm.w   r0, {r0-r7}               @ 0
+    bl      og_fe_add_twice_regs
 
     @ w0 = 2 * s_2 * v: tight
     add     r8, sp, #124              @ v
     bl      og_fe_mul_acc_regs
-    ldr     r8, [sp, #220]            @ out
+    ldr     r8, [sp, #252]            @ out
     stm     r8, {r0-r7}
 
-    @ w3 = ss + 1: tight
-    add     r0, sp, #92               @ ss
-    ldm     r0, {r0-r7}
-    movw    r8, #:lower16:(fe_1 - (. + 12))
-    movt    r8, #:upper16:(fe_1 - (. + 8))
-    add     r8, pc
-    nop
-    bl      og_fe_add_regs
-    ldr     r8, [sp, #220]            @ out
-    add     r8, r8, #32               @   .f
-    stm     r8, {r0-r7}
-
-    add.w   sp, sp, #228
+    add.w   sp, sp, #260
     .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_point_map
 
-@ void og_point_double(og_completed_point *out, const og_completed_point *p)
-@ Generated from double() in comb.py; edit that and regenerate.
-@ out = 2p.
+@ void og_point_cache(og_cached_point *out, const og_completed_point *p)
+@ Generated from cache() in comb.py; edit that and regenerate.
+@ Prepare p for being added.
 @ Takes p loose. Gives out loose.
-@ Stack: 208 bytes plus what its callees use, left holding secrets.
-FUNCTION og_point_double
+@ Stack: 80 bytes plus what its callees use, left holding secrets.
+FUNCTION og_point_cache
     push    {r0, r1, r4-r11, lr}
     .cfi_def_cfa_offset 44
     .cfi_offset r4, -36
@@ -1038,97 +1012,184 @@ FUNCTION og_point_double
     .cfi_offset r10, -12
     .cfi_offset r11, -8
     .cfi_offset lr, -4
-    sub     sp, sp, #164
-    .cfi_def_cfa_offset 208
+    sub     sp, sp, #36
+    .cfi_def_cfa_offset 80
 
-    @ x = p.e * p.f: tight
-    ldr     r1, [sp, #168]            @ p
-    ldr     r2, [sp, #168]            @ p
-    adds    r2, r2, #32               @   .f
+    @ t = p.e * p.h: tight
+    ldr     r1, [sp, #40]             @ p
+    add     r2, r1, #96               @ p.h
     bl      og_fe_mul_regs
-    stm     sp, {r0-r7}               @ x
 
-    @ xx = x^2: tight
-    bl      og_fe_sqr_regs
-    add     r8, sp, #32               @ xx
-    stm     r8, {r0-r7}
-
-    @ y = p.g * p.h: tight
-    ldr     r1, [sp, #168]            @ p
-    adds    r1, r1, #64               @   .g
-    ldr     r2, [sp, #168]            @ p
-    adds    r2, r2, #96               @   .h
-    bl      og_fe_mul_regs
-    add     r8, sp, #64               @ y
-    stm     r8, {r0-r7}
-
-    @ yy = y^2: tight
-    bl      og_fe_sqr_regs
-    add     r8, sp, #96               @ yy
-    stm     r8, {r0-r7}
-
-    @ h = xx + yy: tight
-    add     r8, sp, #32               @ xx
-    bl      og_fe_add_regs
-    ldr     r8, [sp, #164]            @ out
-    add     r8, r8, #96               @   .h
+    @ out.t2d = t * 2*D: tight
+    movw    r8, #:lower16:(fe_twice_d - (. + 12))
+    movt    r8, #:upper16:(fe_twice_d - (. + 8))
+    add     r8, pc
+    nop
+    bl      og_fe_mul_acc_regs
+    ldr     r8, [sp, #36]             @ out
+    add     r8, r8, #96               @ out.t2d
     stm     r8, {r0-r7}
 
     @ z = p.f * p.g: tight
-    ldr     r1, [sp, #168]            @ p
-    adds    r1, r1, #32               @   .f
-    ldr     r2, [sp, #168]            @ p
-    adds    r2, r2, #64               @   .g
+    ldr     r1, [sp, #40]             @ p
+    adds    r1, r1, #32               @ p.f
+    add     r2, r1, #32               @ p.g
+    bl      og_fe_mul_regs
+    stm     sp, {r0-r7}               @ z
+
+    @ out.z2 = z + z: tight
+    add     r8, sp, #0                @ z
+    bl      og_fe_add_regs
+    ldr     r8, [sp, #36]             @ out
+    add     r8, r8, #64               @ out.z2
+    stm     r8, {r0-r7}
+
+    @ x = p.e * p.f: tight
+    ldr.w   r1, [sp, #40]             @ p
+    add     r2, r1, #32               @ p.f
+    bl      og_fe_mul_regs
+    stm     sp, {r0-r7}               @ x
+
+    @ y = p.g * p.h: tight
+    ldr     r1, [sp, #40]             @ p
+    adds    r1, r1, #64               @ p.g
+    add     r2, r1, #32               @ p.h
     bl      og_fe_mul_regs
 
-    @ z^2: tight
-    bl      og_fe_sqr_regs
-    add     r8, sp, #128              @ z^2
-    stm     r8, {r0-r7}
-
-    @ g = xx - yy: loose, as yy is tight
-    add     r0, sp, #32               @ xx
-    ldm     r0, {r0-r7}
-    add     r8, sp, #96               @ yy
+    @ out.y_minus_x = y - x: loose, as x is tight
+    add     r8, sp, #0                @ x
     bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #164]            @ out
-    add     r8, r8, #64               @   .g
+    ldr     r8, [sp, #36]             @ out
+    add     r8, r8, #32               @ out.y_minus_x
     stm     r8, {r0-r7}
 
-    @ f = 2 * z^2 + g: loose
-    add     r8, sp, #128              @ z^2
-    movw    r10, #2
-    bl      og_fe_scale_add_reversed_regs
-    ldr     r8, [sp, #164]            @ out
-    add     r8, r8, #32               @   .f
+    @ out.y_plus_x = y + x: tight, from the difference plus twice x
+    add     r8, sp, #0                @ x
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #36]             @ out
     stm     r8, {r0-r7}
 
-    @ x + y: tight
-    ldm     sp, {r0-r7}               @ x
-    add     r8, sp, #64               @ y
-    bl      og_fe_add_regs
-
-    @ (x + y)^2: tight
-    bl      og_fe_sqr_regs
-
-    @ e = h - (x + y)^2: loose, as (x + y)^2 is tight
-    ldr     r8, [sp, #164]            @ out
-    add     r8, r8, #96               @   .h
-    bl      og_fe_sub_tight_reversed_regs
-    ldr     r8, [sp, #164]            @ out
-    stm     r8, {r0-r7}
-
-    add.w   sp, sp, #172
+    add.w   sp, sp, #44
     .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
-END og_point_double
+END og_point_cache
 
-@ void og_point_cache(og_cached_point *out, const og_completed_point *p)
-@ Generated from cache() in comb.py; edit that and regenerate.
-@ Prepare p for being added.
+@ void og_point_add(og_completed_point *out, const og_completed_point *p, const og_cached_point *q)
+@ Generated from add() in comb.py; edit that and regenerate.
+@ out = p + q.
+@ Takes p loose, q loose. Gives out loose.
+@ Stack: 176 bytes plus what its callees use, left holding secrets.
+FUNCTION og_point_add
+    push    {r0-r2, r4-r11, lr}
+    .cfi_def_cfa_offset 48
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
+    sub     sp, sp, #128
+    .cfi_def_cfa_offset 176
+
+    @ x = p.e * p.f: tight
+    ldr     r1, [sp, #132]            @ p
+    add     r2, r1, #32               @ p.f
+    bl      og_fe_mul_regs
+    stm     sp, {r0-r7}               @ x
+
+    @ y = p.g * p.h: tight
+    ldr     r1, [sp, #132]            @ p
+    adds    r1, r1, #64               @ p.g
+    add     r2, r1, #32               @ p.h
+    bl      og_fe_mul_regs
+    add     r8, sp, #32               @ y
+    stm     r8, {r0-r7}
+
+    @ y - x: loose, as x is tight
+    add     r8, sp, #0                @ x
+    bl      og_fe_sub_tight_regs
+
+    @ a = (y - x) * q.y_minus_x: tight
+    ldr     r8, [sp, #136]            @ q
+    add     r8, r8, #32               @ q.y_minus_x
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #64               @ a
+    stm     r8, {r0-r7}
+
+    @ t = p.e * p.h: tight
+    ldr.w   r1, [sp, #132]            @ p
+    add     r2, r1, #96               @ p.h
+    bl      og_fe_mul_regs
+
+    @ c = t * q.t2d: tight
+    ldr     r8, [sp, #136]            @ q
+    add     r8, r8, #96               @ q.t2d
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #96               @ c
+    stm     r8, {r0-r7}
+
+    @ z = p.f * p.g: tight
+    ldr     r1, [sp, #132]            @ p
+    adds    r1, r1, #32               @ p.f
+    add     r2, r1, #32               @ p.g
+    bl      og_fe_mul_regs
+
+    @ d = z * q.z2: tight
+    ldr     r8, [sp, #136]            @ q
+    add     r8, r8, #64               @ q.z2
+    bl      og_fe_mul_acc_regs
+
+    @ out.f = d - c: loose, as c is tight
+    add     r8, sp, #96               @ c
+    bl      og_fe_sub_tight_regs
+    ldr     r8, [sp, #128]            @ out
+    add     r8, r8, #32               @ out.f
+    stm     r8, {r0-r7}
+
+    @ out.g = d + c: tight, from the difference plus twice c
+    add     r8, sp, #96               @ c
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #128]            @ out
+    add     r8, r8, #64               @ out.g
+    stm     r8, {r0-r7}
+
+    @ y + x: tight
+    add.w   r0, sp, #32               @ y
+    add     r8, sp, #0                @ x
+    ldm.w   r0, {r0-r7}               @ y
+    bl      og_fe_add_regs
+
+    @ b = (y + x) * q.y_plus_x: tight
+    ldr     r8, [sp, #136]            @ q
+    bl      og_fe_mul_acc_regs
+
+    @ out.e = b - a: loose, as a is tight
+    add     r8, sp, #64               @ a
+    bl      og_fe_sub_tight_regs
+    ldr     r8, [sp, #128]            @ out
+    stm     r8, {r0-r7}
+
+    @ out.h = b + a: tight, from the difference plus twice a
+    add     r8, sp, #64               @ a
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #128]            @ out
+    add     r8, r8, #96               @ out.h
+    stm     r8, {r0-r7}
+
+    add.w   sp, sp, #140
+    .cfi_def_cfa_offset 36
+    pop     {r4-r11, pc}
+END og_point_add
+
+@ void og_point_normalise(og_completed_point *out, const og_completed_point *p)
+@ Generated from normalise() in ladder.py; edit that and regenerate.
+@ out is the same element as p, with f + h = 2.
 @ Takes p loose. Gives out loose.
 @ Stack: 144 bytes plus what its callees use, left holding secrets.
-FUNCTION og_point_cache
+FUNCTION og_point_normalise
     push    {r0, r1, r4-r11, lr}
     .cfi_def_cfa_offset 44
     .cfi_offset r4, -36
@@ -1143,82 +1204,97 @@ FUNCTION og_point_cache
     sub     sp, sp, #100
     .cfi_def_cfa_offset 144
 
-    @ x = p.e * p.f: tight
-    ldr     r1, [sp, #104]            @ p
-    ldr     r2, [sp, #104]            @ p
-    adds    r2, r2, #32               @   .f
-    bl      og_fe_mul_regs
-    stm     sp, {r0-r7}               @ x
-
-    @ y = p.g * p.h: tight
-    ldr     r1, [sp, #104]            @ p
-    adds    r1, r1, #64               @   .g
-    ldr     r2, [sp, #104]            @ p
-    adds    r2, r2, #96               @   .h
-    bl      og_fe_mul_regs
-    add     r8, sp, #32               @ y
+    @ p.f - p.h: loose
+    ldr     r0, [sp, #104]            @ p
+    adds.w  r0, r0, #32               @ p.f
+    add     r8, r0, #64               @ p.h
+    ldm.w   r0, {r0-r7}               @ p.f
+    bl      og_fe_sub_regs
+    add     r8, sp, #4                @ p.f - p.h
     stm     r8, {r0-r7}
 
-    @ out.y_plus_x = y + x: tight
-    add     r8, sp, #0                @ x
-    bl      og_fe_add_regs
-    ldr     r8, [sp, #100]            @ out
+    @ sum = p.f + p.h: tight, from the difference plus twice p.h
+    ldr     r8, [sp, #104]            @ p
+    add     r8, r8, #96               @ p.h
+    bl      og_fe_add_twice_regs
+    add     r8, sp, #36               @ sum
     stm     r8, {r0-r7}
 
-    @ z = p.f * p.g: tight
-    ldr     r1, [sp, #104]            @ p
-    adds    r1, r1, #32               @   .f
-    ldr     r2, [sp, #104]            @ p
-    adds    r2, r2, #64               @   .g
-    bl      og_fe_mul_regs
-    add     r8, sp, #64               @ z
+    @ sum^2: tight
+    bl      og_fe_sqr_regs
+
+    @ ones2 = sum^2 * sum: tight
+    add     r8, sp, #36               @ sum
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #68               @ ones2
     stm     r8, {r0-r7}
 
-    @ out.z2 = z + z: tight
-    add     r8, sp, #64               @ z
-    bl      og_fe_add_regs
-    ldr     r8, [sp, #100]            @ out
-    add     r8, r8, #64               @   .z2
+    @ pow_p58(sum): tight
+    add     r0, sp, #36               @ pow_p58(sum)
+    add     r1, sp, #36               @ sum
+    bl      og_fe_pow_p58
+
+    @ pow_p58(sum)^(2^3): tight
+    add     r0, sp, #36               @ pow_p58(sum)
+    ldm     r0, {r0-r7}               @ pow_p58(sum)
+    bl      og_fe_sqr_regs
+    bl      og_fe_sqr_regs
+    bl      og_fe_sqr_regs
+
+    @ pow_p58(sum)^(2^3) * ones2: tight
+    add     r8, sp, #68               @ ones2
+    bl      og_fe_mul_acc_regs
+
+    @ u = (p.f - p.h) * pow_p58(sum)^(2^3) * ones2: tight
+    add     r8, sp, #4                @ p.f - p.h
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #4                @ u
     stm     r8, {r0-r7}
 
-    @ t = p.e * p.h: tight
-    ldr     r1, [sp, #104]            @ p
-    ldr     r2, [sp, #104]            @ p
-    adds.w  r2, r2, #96               @   .h
-    bl      og_fe_mul_regs
-
-    @ out.t2d = t * 2*D: tight
-    movw    r8, #:lower16:(fe_twice_d - (. + 12))
-    movt    r8, #:upper16:(fe_twice_d - (. + 8))
+    @ out.h = 1 - u: loose, as u is tight
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
     add     r8, pc
     nop
-    bl      og_fe_mul_acc_regs
+    bl      og_fe_sub_tight_reversed_regs
     ldr     r8, [sp, #100]            @ out
-    add     r8, r8, #96               @   .t2d
+    add     r8, r8, #96               @ out.h
     stm     r8, {r0-r7}
 
-    @ out.y_minus_x = y - x: loose, as x is tight
-    add     r0, sp, #32               @ y
-    ldm     r0, {r0-r7}
-    add     r8, sp, #0                @ x
-    bl      og_fe_sub_tight_regs
+    @ out.f = u + 1: tight, from the difference plus twice u
+    add     r8, sp, #4                @ u
+    bl      og_fe_add_twice_regs
     ldr     r8, [sp, #100]            @ out
-    add     r8, r8, #32               @   .y_minus_x
+    add     r8, r8, #32               @ out.f
+    stm     r8, {r0-r7}
+
+    @ out.e = p.e: loose
+    ldr     r0, [sp, #104]            @ p
+    ldm     r0, {r0-r7}
+    ldr     r8, [sp, #100]            @ out
+    stm     r8, {r0-r7}
+
+    @ out.g = p.g: loose
+    ldr     r0, [sp, #104]            @ p
+    adds    r0, r0, #64               @ p.g
+    ldm.w   r0, {r0-r7}
+    ldr     r8, [sp, #100]            @ out
+    add     r8, r8, #64               @ out.g
     stm     r8, {r0-r7}
 
     add.w   sp, sp, #108
     .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
-END og_point_cache
+END og_point_normalise
 
-@ void og_point_add(og_completed_point *out, const og_completed_point *p, const og_cached_point *q)
-@ Generated from add() in comb.py; edit that and regenerate.
-@ out = p + q.
-@ Takes p loose, q loose. Gives out loose.
-@ Stack: 208 bytes plus what its callees use, left holding secrets.
-FUNCTION og_point_add
-    push    {r0-r2, r4-r11, lr}
-    .cfi_def_cfa_offset 48
+@ void og_point_to_u(og_fe *u, const og_completed_point *p)
+@ Generated from to_u() in ladder.py; edit that and regenerate.
+@ u is where the ladder starts from, for a normalised p.
+@ Takes p loose. Gives u loose.
+@ Stack: 48 bytes plus what its callees use, left holding secrets.
+FUNCTION og_point_to_u
+    push    {r0, r1, r4-r11, lr}
+    .cfi_def_cfa_offset 44
     .cfi_offset r4, -36
     .cfi_offset r5, -32
     .cfi_offset r6, -28
@@ -1228,116 +1304,32 @@ FUNCTION og_point_add
     .cfi_offset r10, -12
     .cfi_offset r11, -8
     .cfi_offset lr, -4
-    sub     sp, sp, #160
-    .cfi_def_cfa_offset 208
+    sub.w   sp, sp, #4
+    .cfi_def_cfa_offset 48
 
-    @ x = p.e * p.f: tight
-    ldr     r1, [sp, #164]            @ p
-    ldr     r2, [sp, #164]            @ p
-    adds    r2, r2, #32               @   .f
-    bl      og_fe_mul_regs
-    stm     sp, {r0-r7}               @ x
-
-    @ y = p.g * p.h: tight
-    ldr     r1, [sp, #164]            @ p
-    adds    r1, r1, #64               @   .g
-    ldr     r2, [sp, #164]            @ p
-    adds    r2, r2, #96               @   .h
-    bl      og_fe_mul_regs
-    add     r8, sp, #32               @ y
+    @ u = 1 - p.h: loose
+    ldr     r8, [sp, #8]              @ p
+    add     r8, r8, #96               @ p.h
+    movw    r0, #:lower16:(fe_1 - (. + 12))
+    movt    r0, #:upper16:(fe_1 - (. + 8))
+    add     r0, pc
+    ldm     r0, {r0-r7}               @ 1
+    bl      og_fe_sub_regs
+    ldr     r8, [sp, #4]              @ u
     stm     r8, {r0-r7}
 
-    @ y - x: loose, as x is tight
-    add     r8, sp, #0                @ x
-    bl      og_fe_sub_tight_regs
-
-    @ a = (y - x) * q.y_minus_x: tight
-    ldr     r8, [sp, #168]            @ q
-    add     r8, r8, #32               @   .y_minus_x
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #64               @ a
-    stm     r8, {r0-r7}
-
-    @ z = p.f * p.g: tight
-    ldr     r1, [sp, #164]            @ p
-    adds    r1, r1, #32               @   .f
-    ldr     r2, [sp, #164]            @ p
-    adds    r2, r2, #64               @   .g
-    bl      og_fe_mul_regs
-
-    @ d = z * q.z2: tight
-    ldr     r8, [sp, #168]            @ q
-    add     r8, r8, #64               @   .z2
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #96               @ d
-    stm     r8, {r0-r7}
-
-    @ t = p.e * p.h: tight
-    ldr     r1, [sp, #164]            @ p
-    ldr     r2, [sp, #164]            @ p
-    adds.w  r2, r2, #96               @   .h
-    bl      og_fe_mul_regs
-
-    @ c = t * q.t2d: tight
-    ldr     r8, [sp, #168]            @ q
-    add     r8, r8, #96               @   .t2d
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #128              @ c
-    stm     r8, {r0-r7}
-
-    @ out.f = d - c: loose, as c is tight
-    add     r8, sp, #96               @ d
-    bl      og_fe_sub_tight_reversed_regs
-    ldr     r8, [sp, #160]            @ out
-    add     r8, r8, #32               @   .f
-    stm     r8, {r0-r7}
-
-    @ y + x: tight
-    add     r0, sp, #32               @ y
-    ldm     r0, {r0-r7}
-    add     r8, sp, #0                @ x
-    bl      og_fe_add_regs
-
-    @ b = (y + x) * q.y_plus_x: tight
-    ldr     r8, [sp, #168]            @ q
-    bl      og_fe_mul_acc_regs
-    stm     sp, {r0-r7}               @ b
-
-    @ out.e = b - a: loose, as a is tight
-    add     r8, sp, #64               @ a
-    bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #160]            @ out
-    stm     r8, {r0-r7}
-
-    @ out.g = d + c: tight
-    add     r0, sp, #96               @ d
-    ldm     r0, {r0-r7}
-    add     r8, sp, #128              @ c
-    bl      og_fe_add_regs
-    ldr     r8, [sp, #160]            @ out
-    add     r8, r8, #64               @   .g
-    stm     r8, {r0-r7}
-
-    @ out.h = b + a: tight
-    ldm     sp, {r0-r7}               @ b
-    add     r8, sp, #64               @ a
-    bl      og_fe_add_regs
-    ldr     r8, [sp, #160]            @ out
-    add     r8, r8, #96               @   .h
-    stm     r8, {r0-r7}
-
-    add.w   sp, sp, #172
+    add.w   sp, sp, #12
     .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
-END og_point_add
+END og_point_to_u
 
-@ void og_comb_add(og_completed_point *out, const og_completed_point *p, uint32_t flip,
-@                  const og_comb_table *table, uint32_t index)
-@ Generated from add_entry() in comb.py; edit that and regenerate.
-@ out = table[index] + p, or table[index] - p if flip is set.
-@ Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose.
-@ Stack: 216 bytes plus what its callees use, left holding secrets.
-FUNCTION og_comb_add
+@ void og_ladder_to_point(og_completed_point *out, const og_ladder_state *state, uint32_t swap,
+@                         const og_completed_point *p)
+@ Generated from ladder_to_point() in ladder.py; edit that and regenerate.
+@ out is the ladder's first point, or its second if swap is set. The ladder started from p.
+@ Takes state loose, swap 0 or 1, p loose. Gives out loose.
+@ Stack: 280 bytes plus what its callees use, left holding secrets.
+FUNCTION og_ladder_to_point
     push    {r0-r11, lr}
     .cfi_def_cfa_offset 52
     .cfi_offset r4, -36
@@ -1349,150 +1341,236 @@ FUNCTION og_comb_add
     .cfi_offset r10, -12
     .cfi_offset r11, -8
     .cfi_offset lr, -4
-    sub     sp, sp, #164
-    .cfi_def_cfa_offset 216
+    sub.w   sp, sp, #228
+    .cfi_def_cfa_offset 280
 
-    @ e = negate_if(flip, p.e): loose
-    ldr     r0, [sp, #168]            @ p
-    ldm.w   r0, {r0-r7}
-    ldr     r10, [sp, #172]           @ flip
-    bl      og_fe_negate_if_regs
-    stm     sp, {r0-r7}               @ e
+    @ b_2 = select(swap, state.b, state.d): loose
+    ldr     r8, [sp, #232]            @ state
+    ldr     r9, [sp, #236]            @ swap
+    add     r8, r8, #32               @ state.b
+    add     r0, r8, #64               @ state.d
+    ldm.w   r0, {r0-r7}               @ state.d
+    bl      og_fe_select_regs
+    stm     sp, {r0-r7}               @ b_2
 
-    @ x = e * p.f: tight
-    ldr     r8, [sp, #168]            @ p
-    add     r8, r8, #32               @   .f
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #32               @ x
+    @ b = select(swap, state.d, state.b): loose
+    ldr.w   r0, [sp, #232]            @ state
+    ldr     r9, [sp, #236]            @ swap
+    adds.w  r0, r0, #32               @ state.b
+    add     r8, r0, #64               @ state.d
+    ldm.w   r0, {r0-r7}               @ state.b
+    bl      og_fe_select_regs
+    add     r8, sp, #32               @ b
     stm     r8, {r0-r7}
 
-    @ y = p.g * p.h: tight
-    ldr     r1, [sp, #168]            @ p
-    adds    r1, r1, #64               @   .g
-    ldr     r2, [sp, #168]            @ p
-    adds    r2, r2, #96               @   .h
+    @ hb = p.h * b: tight
+    ldr     r8, [sp, #240]            @ p
+    add     r8, r8, #96               @ p.h
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #64               @ hb
+    stm     r8, {r0-r7}
+
+    @ hb * D: tight
+    movw    r8, #:lower16:(fe_d - (. + 12))
+    movt    r8, #:upper16:(fe_d - (. + 8))
+    add     r8, pc
+    nop
+    bl      og_fe_mul_acc_regs
+
+    @ hb * D * b_2: tight
+    add     r8, sp, #0                @ b_2
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #96               @ hb * D * b_2
+    stm     r8, {r0-r7}
+
+    @ a = select(swap, state.c, state.a): loose
+    ldr.w   r0, [sp, #232]            @ state
+    ldr     r9, [sp, #236]            @ swap
+    add     r8, r0, #64               @ state.c
+    ldm.w   r0, {r0-r7}               @ state.a
+    bl      og_fe_select_regs
+    add     r8, sp, #128              @ a
+    stm     r8, {r0-r7}
+
+    @ fa = p.f * a: tight
+    ldr     r8, [sp, #240]            @ p
+    add     r8, r8, #32               @ p.f
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #160              @ fa
+    stm     r8, {r0-r7}
+
+    @ fa * b_2: tight
+    add     r8, sp, #0                @ b_2
+    bl      og_fe_mul_acc_regs
+    stm     sp, {r0-r7}               @ fa * b_2
+
+    @ a_2 = select(swap, state.a, state.c): loose
+    ldr     r8, [sp, #232]            @ state
+    ldr     r9, [sp, #236]            @ swap
+    add     r0, r8, #64               @ state.c
+    ldm.w   r0, {r0-r7}               @ state.c
+    bl      og_fe_select_regs
+    add     r8, sp, #192              @ a_2
+    stm     r8, {r0-r7}
+
+    @ hb * a_2: tight
+    add     r8, sp, #64               @ hb
+    bl      og_fe_mul_acc_regs
+
+    @ fa * b_2 + hb * a_2: tight
+    add     r8, sp, #0                @ fa * b_2
+    bl      og_fe_add_regs
+
+    @ out.e = p.g * (fa * b_2 + hb * a_2): tight
+    ldr     r8, [sp, #240]            @ p
+    add     r8, r8, #64               @ p.g
+    bl      og_fe_mul_acc_regs
+    stm     sp, {r0-r7}               @ p.g * (fa * b_2 + hb * a_2)
+
+    @ fa * a_2: tight
+    add     r1, sp, #160              @ fa
+    add     r2, sp, #192              @ a_2
     bl      og_fe_mul_regs
-    add     r8, sp, #64               @ y
-    stm     r8, {r0-r7}
 
-    @ y - x: loose, as x is tight
-    add     r8, sp, #32               @ x
-    bl      og_fe_sub_tight_regs
-    add     r8, sp, #96               @ y - x
-    stm     r8, {r0-r7}
-
-    @ y_minus_x = table.y_minus_x[index]: loose
-    ldr     r8, [sp, #176]            @ table
-    add     r8, r8, #256              @   .y_minus_x
-    ldr     r10, [sp, #216]           @ index
-    bl      og_fe_lookup8_regs
-
-    @ a = (y - x) * y_minus_x: tight
-    add     r8, sp, #96               @ y - x
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #96               @ a
-    stm     r8, {r0-r7}
-
-    @ z = p.f * p.g: tight
-    ldr     r1, [sp, #168]            @ p
-    adds    r1, r1, #32               @   .f
-    ldr     r2, [sp, #168]            @ p
-    adds    r2, r2, #64               @   .g
-    bl      og_fe_mul_regs
-    add     r8, sp, #128              @ z
-    stm     r8, {r0-r7}
-
-    @ z2 = table.z2[index]: loose
-    ldr     r8, [sp, #176]            @ table
-    add     r8, r8, #512              @   .z2
-    ldr     r10, [sp, #216]           @ index
-    bl      og_fe_lookup8_regs
-
-    @ d = z * z2: tight
-    add     r8, sp, #128              @ z
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #128              @ d
-    stm     r8, {r0-r7}
-
-    @ t = e * p.h: tight
-    add     r1, sp, #0                @ e
-    ldr     r2, [sp, #168]            @ p
-    adds.w  r2, r2, #96               @   .h
-    bl      og_fe_mul_regs
-    stm     sp, {r0-r7}               @ t
-
-    @ t2d = table.t2d[index]: loose
-    ldr     r8, [sp, #176]            @ table
-    add     r8, r8, #768              @   .t2d
-    ldr     r10, [sp, #216]           @ index
-    bl      og_fe_lookup8_regs
-
-    @ c = t * t2d: tight
-    add     r8, sp, #0                @ t
-    bl      og_fe_mul_acc_regs
-    stm     sp, {r0-r7}               @ c
-
-    @ out.f = d - c: loose, as c is tight
-    add     r8, sp, #128              @ d
+    @ hb * D * b_2 - fa * a_2: loose, as fa * a_2 is tight
+    add     r8, sp, #96               @ hb * D * b_2
     bl      og_fe_sub_tight_reversed_regs
-    ldr     r8, [sp, #164]            @ out
-    add     r8, r8, #32               @   .f
-    stm     r8, {r0-r7}
 
-    @ y + x: tight
-    add     r0, sp, #64               @ y
-    ldm     r0, {r0-r7}
-    add     r8, sp, #32               @ x
-    bl      og_fe_add_regs
-    add     r8, sp, #64               @ y + x
-    stm     r8, {r0-r7}
-
-    @ y_plus_x = table.y_plus_x[index]: loose
-    ldr     r8, [sp, #176]            @ table
-    ldr     r10, [sp, #216]           @ index
-    bl      og_fe_lookup8_regs
-
-    @ b = (y + x) * y_plus_x: tight
-    add     r8, sp, #64               @ y + x
+    @ out.g = p.e * (hb * D * b_2 - fa * a_2): tight
+    ldr     r8, [sp, #240]            @ p
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #64               @ b
+    ldr     r8, [sp, #228]            @ out
+    add     r8, r8, #64               @ out.g
     stm     r8, {r0-r7}
 
-    @ out.e = b - a: loose, as a is tight
-    add     r8, sp, #96               @ a
-    bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #164]            @ out
+    @ Write this output last, since it may share memory with an input.
+    ldm     sp, {r0-r7}               @ p.g * (fa * b_2 + hb * a_2)
+    ldr     r8, [sp, #228]            @ out
     stm     r8, {r0-r7}
 
-    @ out.g = d + c: tight
-    add     r0, sp, #128              @ d
+    @ Write this output last, since it may share memory with an input.
+    add     r0, sp, #128              @ a
     ldm     r0, {r0-r7}
-    add     r8, sp, #0                @ c
-    bl      og_fe_add_regs
-    ldr     r8, [sp, #164]            @ out
-    add     r8, r8, #64               @   .g
+    ldr     r8, [sp, #228]            @ out
+    add     r8, r8, #32               @ out.f
     stm     r8, {r0-r7}
 
-    @ out.h = b + a: tight
-    add     r0, sp, #64               @ b
+    @ Write this output last, since it may share memory with an input.
+    add     r0, sp, #32               @ b
     ldm     r0, {r0-r7}
-    add     r8, sp, #96               @ a
-    bl      og_fe_add_regs
-    ldr     r8, [sp, #164]            @ out
-    add     r8, r8, #96               @   .h
+    ldr     r8, [sp, #228]            @ out
+    add     r8, r8, #96               @ out.h
     stm     r8, {r0-r7}
 
-    add.w   sp, sp, #180
+    add.w   sp, sp, #244
     .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
-END og_comb_add
+END og_ladder_to_point
+
+@ void og_point_double(og_completed_point *out, const og_completed_point *p)
+@ Generated from double() in comb.py; edit that and regenerate.
+@ out = 2p.
+@ Takes p loose. Gives out loose.
+@ Stack: 176 bytes plus what its callees use, left holding secrets.
+FUNCTION og_point_double
+    push    {r0, r1, r4-r11, lr}
+    .cfi_def_cfa_offset 44
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
+    sub     sp, sp, #132
+    .cfi_def_cfa_offset 176
+
+    @ z = p.f * p.g: tight
+    ldr     r1, [sp, #136]            @ p
+    adds.w  r1, r1, #32               @ p.f
+    add     r2, r1, #32               @ p.g
+    bl      og_fe_mul_regs
+
+    @ z^2: tight
+    bl      og_fe_sqr_regs
+    stm     sp, {r0-r7}               @ z^2
+
+    @ y = p.g * p.h: tight
+    ldr     r1, [sp, #136]            @ p
+    adds    r1, r1, #64               @ p.g
+    add     r2, r1, #32               @ p.h
+    bl      og_fe_mul_regs
+    add     r8, sp, #32               @ y
+    stm     r8, {r0-r7}
+
+    @ yy = y^2: tight
+    bl      og_fe_sqr_regs
+    add     r8, sp, #64               @ yy
+    stm     r8, {r0-r7}
+
+    @ x = p.e * p.f: tight
+    ldr.w   r1, [sp, #136]            @ p
+    add     r2, r1, #32               @ p.f
+    bl      og_fe_mul_regs
+    add     r8, sp, #96               @ x
+    stm     r8, {r0-r7}
+
+    @ xx = x^2: tight
+    bl      og_fe_sqr_regs
+
+    @ g = xx - yy: loose, as yy is tight
+    add     r8, sp, #64               @ yy
+    bl      og_fe_sub_tight_regs
+    ldr     r8, [sp, #132]            @ out
+    add     r8, r8, #64               @ out.g
+    stm     r8, {r0-r7}
+
+    @ h = xx + yy: tight, from the difference plus twice yy
+    add     r8, sp, #64               @ yy
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #132]            @ out
+    add     r8, r8, #96               @ out.h
+    stm     r8, {r0-r7}
+
+    @ x + y: tight
+    add.w   r0, sp, #96               @ x
+    add     r8, sp, #32               @ y
+    ldm.w   r0, {r0-r7}               @ x
+    bl      og_fe_add_regs
+
+    @ (x + y)^2: tight
+    bl      og_fe_sqr_regs
+
+    @ e = h - (x + y)^2: loose, as (x + y)^2 is tight
+    ldr     r8, [sp, #132]            @ out
+    add     r8, r8, #96               @ out.h
+    bl      og_fe_sub_tight_reversed_regs
+    ldr     r8, [sp, #132]            @ out
+    stm     r8, {r0-r7}
+
+    @ f = 2 * z^2 + g: loose
+    ldr     r0, [sp, #132]            @ out
+    adds    r0, r0, #64               @ out.g
+    add     r8, sp, #0                @ z^2
+    ldm.w   r0, {r0-r7}               @ g
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #132]            @ out
+    add     r8, r8, #32               @ out.f
+    stm     r8, {r0-r7}
+
+    add.w   sp, sp, #140
+    .cfi_def_cfa_offset 36
+    pop     {r4-r11, pc}
+END og_point_double
 
 @ void og_comb_spread(og_cached_point *sum, og_cached_point *difference,
 @                     const og_completed_point *tooth, const og_cached_point *q)
 @ Generated from spread() in comb.py; edit that and regenerate.
-@ sum = tooth + q, and difference = tooth - q.
+@ sum = tooth + q, and difference = tooth - q. They have the same z2.
 @ Takes tooth loose, q loose. Gives sum loose, difference loose.
-@ Stack: 376 bytes plus what its callees use, left holding secrets.
+@ Stack: 248 bytes plus what its callees use, left holding secrets.
 FUNCTION og_comb_spread
     push    {r0-r11, lr}
     .cfi_def_cfa_offset 52
@@ -1505,288 +1583,360 @@ FUNCTION og_comb_spread
     .cfi_offset r10, -12
     .cfi_offset r11, -8
     .cfi_offset lr, -4
-    sub     sp, sp, #324
-    .cfi_def_cfa_offset 376
+    sub     sp, sp, #196
+    .cfi_def_cfa_offset 248
+
+    @ t = tooth.e * tooth.h: tight
+    ldr     r1, [sp, #204]            @ tooth
+    add     r2, r1, #96               @ tooth.h
+    bl      og_fe_mul_regs
+
+    @ c = t * q.t2d: tight
+    ldr     r8, [sp, #208]            @ q
+    add     r8, r8, #96               @ q.t2d
+    bl      og_fe_mul_acc_regs
+    stm     sp, {r0-r7}               @ c
 
     @ x = tooth.e * tooth.f: tight
-    ldr     r1, [sp, #332]            @ tooth
-    ldr     r2, [sp, #332]            @ tooth
-    adds    r2, r2, #32               @   .f
+    ldr.w   r1, [sp, #204]            @ tooth
+    add     r2, r1, #32               @ tooth.f
     bl      og_fe_mul_regs
-    stm     sp, {r0-r7}               @ x
-
-    @ y = tooth.g * tooth.h: tight
-    ldr     r1, [sp, #332]            @ tooth
-    adds    r1, r1, #64               @   .g
-    ldr     r2, [sp, #332]            @ tooth
-    adds    r2, r2, #96               @   .h
-    bl      og_fe_mul_regs
-    add     r8, sp, #32               @ y
+    add     r8, sp, #32               @ x
     stm     r8, {r0-r7}
 
+    @ y = tooth.g * tooth.h: tight
+    ldr     r1, [sp, #204]            @ tooth
+    adds    r1, r1, #64               @ tooth.g
+    add     r2, r1, #32               @ tooth.h
+    bl      og_fe_mul_regs
+
     @ difference_2 = y - x: loose, as x is tight
-    add     r8, sp, #0                @ x
+    add     r8, sp, #32               @ x
     bl      og_fe_sub_tight_regs
     add     r8, sp, #64               @ difference_2
     stm     r8, {r0-r7}
 
-    @ a = difference_2 * q.y_minus_x: tight
-    ldr     r8, [sp, #336]            @ q
-    add     r8, r8, #32               @   .y_minus_x
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #96               @ a
-    stm     r8, {r0-r7}
-
-    @ z = tooth.f * tooth.g: tight
-    ldr     r1, [sp, #332]            @ tooth
-    adds    r1, r1, #32               @   .f
-    ldr     r2, [sp, #332]            @ tooth
-    adds    r2, r2, #64               @   .g
-    bl      og_fe_mul_regs
-
-    @ d = z * q.z2: tight
-    ldr     r8, [sp, #336]            @ q
-    add     r8, r8, #64               @   .z2
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #128              @ d
-    stm     r8, {r0-r7}
-
-    @ t = tooth.e * tooth.h: tight
-    ldr     r1, [sp, #332]            @ tooth
-    ldr     r2, [sp, #332]            @ tooth
-    adds.w  r2, r2, #96               @   .h
-    bl      og_fe_mul_regs
-    add     r8, sp, #160              @ t
-    stm     r8, {r0-r7}
-
-    @ c = t * q.t2d: tight
-    ldr     r8, [sp, #336]            @ q
-    add     r8, r8, #96               @   .t2d
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #192              @ c
-    stm     r8, {r0-r7}
-
-    @ f = d - c: loose, as c is tight
-    add     r8, sp, #128              @ d
-    bl      og_fe_sub_tight_reversed_regs
-    add     r8, sp, #224              @ f
-    stm     r8, {r0-r7}
-
-    @ sum_2 = y + x: tight
-    add     r0, sp, #32               @ y
-    ldm     r0, {r0-r7}
-    add     r8, sp, #0                @ x
-    bl      og_fe_add_regs
+    @ sum_2 = y + x: tight, from the difference plus twice x
+    add     r8, sp, #32               @ x
+    bl      og_fe_add_twice_regs
     add     r8, sp, #32               @ sum_2
     stm     r8, {r0-r7}
 
+    @ a = difference_2 * q.y_minus_x: tight
+    ldr     r2, [sp, #208]            @ q
+    adds    r2, r2, #32               @ q.y_minus_x
+    add.w   r1, sp, #64               @ difference_2
+    bl      og_fe_mul_regs
+    add     r8, sp, #96               @ a
+    stm     r8, {r0-r7}
+
     @ b = sum_2 * q.y_plus_x: tight
-    ldr     r8, [sp, #336]            @ q
-    bl      og_fe_mul_acc_regs
-    stm     sp, {r0-r7}               @ b
+    ldr     r2, [sp, #208]            @ q
+    add     r1, sp, #32               @ sum_2
+    bl      og_fe_mul_regs
 
     @ e = b - a: loose, as a is tight
     add     r8, sp, #96               @ a
     bl      og_fe_sub_tight_regs
-    add     r8, sp, #256              @ e
+    add     r8, sp, #128              @ e
     stm     r8, {r0-r7}
 
-    @ x_2 = e * f: tight
-    add     r8, sp, #224              @ f
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #288              @ x_2
-    stm     r8, {r0-r7}
-
-    @ g = d + c: tight
-    add     r0, sp, #128              @ d
-    ldm     r0, {r0-r7}
-    add     r8, sp, #192              @ c
-    bl      og_fe_add_regs
-    add     r8, sp, #192              @ g
-    stm     r8, {r0-r7}
-
-    @ z_2 = f * g: tight
-    add     r8, sp, #224              @ f
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #224              @ z_2
-    stm     r8, {r0-r7}
-
-    @ sum.z2 = z_2 + z_2: tight
-    add     r8, sp, #224              @ z_2
-    bl      og_fe_add_regs
-    ldr     r8, [sp, #324]            @ sum
-    add     r8, r8, #64               @   .z2
-    stm     r8, {r0-r7}
-
-    @ h = b + a: tight
-    ldm     sp, {r0-r7}               @ b
+    @ h = b + a: tight, from the difference plus twice a
     add     r8, sp, #96               @ a
-    bl      og_fe_add_regs
-    stm     sp, {r0-r7}               @ h
-
-    @ y_2 = g * h: tight
-    add     r8, sp, #192              @ g
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #192              @ y_2
+    bl      og_fe_add_twice_regs
+    add     r8, sp, #96               @ h
     stm     r8, {r0-r7}
 
     @ t_2 = e * h: tight
-    add     r1, sp, #256              @ e
-    add     r2, sp, #0                @ h
-    bl      og_fe_mul_regs
-    add     r8, sp, #256              @ t_2
-    stm     r8, {r0-r7}
-
-    @ t2d = -q.t2d: loose
-    movw    r0, #:lower16:(fe_0 - (. + 12))
-    movt    r0, #:upper16:(fe_0 - (. + 8))
-    add     r0, pc
-    ldm     r0, {r0-r7}
-    ldr     r8, [sp, #336]            @ q
-    add     r8, r8, #96               @   .t2d
-    bl      og_fe_sub_regs
-
-    @ c_2 = t * t2d: tight
-    add     r8, sp, #160              @ t
+    add     r8, sp, #128              @ e
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #160              @ c_2
-    stm     r8, {r0-r7}
 
-    @ f_2 = d - c_2: loose, as c_2 is tight
-    add     r8, sp, #128              @ d
-    bl      og_fe_sub_tight_reversed_regs
-    stm     sp, {r0-r7}               @ f_2
-
-    @ sum.t2d = t_2 * 2*D: tight
-    add.w   r1, sp, #256              @ t_2
-    movw    r2, #:lower16:(fe_twice_d - (. + 12))
-    movt    r2, #:upper16:(fe_twice_d - (. + 8))
-    add     r2, pc
-    nop
-    bl      og_fe_mul_regs
-    ldr     r8, [sp, #324]            @ sum
-    add     r8, r8, #96               @   .t2d
-    stm     r8, {r0-r7}
-
-    @ a_2 = difference_2 * q.y_plus_x: tight
-    add     r1, sp, #64               @ difference_2
-    ldr     r2, [sp, #336]            @ q
-    bl      og_fe_mul_regs
-    add     r8, sp, #64               @ a_2
-    stm     r8, {r0-r7}
-
-    @ sum.y_plus_x = y_2 + x_2: tight
-    add     r0, sp, #192              @ y_2
-    ldm     r0, {r0-r7}
-    add     r8, sp, #288              @ x_2
-    bl      og_fe_add_regs
-    ldr     r8, [sp, #324]            @ sum
-    stm     r8, {r0-r7}
-
-    @ b_2 = sum_2 * q.y_minus_x: tight
-    add     r1, sp, #32               @ sum_2
-    ldr     r2, [sp, #336]            @ q
-    adds.w  r2, r2, #32               @   .y_minus_x
-    bl      og_fe_mul_regs
-    add     r8, sp, #32               @ b_2
-    stm     r8, {r0-r7}
-
-    @ e_2 = b_2 - a_2: loose, as a_2 is tight
-    add     r8, sp, #64               @ a_2
-    bl      og_fe_sub_tight_regs
-    add     r8, sp, #96               @ e_2
-    stm     r8, {r0-r7}
-
-    @ x_3 = e_2 * f_2: tight
-    add     r8, sp, #0                @ f_2
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #224              @ x_3
-    stm     r8, {r0-r7}
-
-    @ sum.y_minus_x = y_2 - x_2: loose, as x_2 is tight
-    add     r0, sp, #192              @ y_2
-    ldm     r0, {r0-r7}
-    add     r8, sp, #288              @ x_2
-    bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #324]            @ sum
-    add     r8, r8, #32               @   .y_minus_x
-    stm     r8, {r0-r7}
-
-    @ g_2 = d + c_2: tight
-    add     r0, sp, #128              @ d
-    ldm     r0, {r0-r7}
-    add     r8, sp, #160              @ c_2
-    bl      og_fe_add_regs
-    add     r8, sp, #128              @ g_2
-    stm     r8, {r0-r7}
-
-    @ z_3 = f_2 * g_2: tight
-    add     r8, sp, #0                @ f_2
-    bl      og_fe_mul_acc_regs
-    stm     sp, {r0-r7}               @ z_3
-
-    @ difference.z2 = z_3 + z_3: tight
-    add     r8, sp, #0                @ z_3
-    bl      og_fe_add_regs
-    ldr     r8, [sp, #328]            @ difference
-    add     r8, r8, #64               @   .z2
-    stm     r8, {r0-r7}
-
-    @ h_2 = b_2 + a_2: tight
-    add     r0, sp, #32               @ b_2
-    ldm     r0, {r0-r7}
-    add     r8, sp, #64               @ a_2
-    bl      og_fe_add_regs
-    add     r8, sp, #32               @ h_2
-    stm     r8, {r0-r7}
-
-    @ y_3 = g_2 * h_2: tight
-    add     r8, sp, #128              @ g_2
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #128              @ y_3
-    stm     r8, {r0-r7}
-
-    @ difference.y_plus_x = y_3 + x_3: tight
-    add     r8, sp, #224              @ x_3
-    bl      og_fe_add_regs
-    ldr     r8, [sp, #328]            @ difference
-    stm     r8, {r0-r7}
-
-    @ t_3 = e_2 * h_2: tight
-    add     r1, sp, #96               @ e_2
-    add     r2, sp, #32               @ h_2
-    bl      og_fe_mul_regs
-
-    @ difference.t2d = t_3 * 2*D: tight
+    @ t2d = t_2 * 2*D: tight
     movw    r8, #:lower16:(fe_twice_d - (. + 12))
     movt    r8, #:upper16:(fe_twice_d - (. + 8))
     add     r8, pc
     nop
     bl      og_fe_mul_acc_regs
-    ldr     r8, [sp, #328]            @ difference
-    add     r8, r8, #96               @   .t2d
+    ldr     r8, [sp, #196]            @ sum
+    add     r8, r8, #96               @ sum.t2d
     stm     r8, {r0-r7}
 
-    @ difference.y_minus_x = y_3 - x_3: loose, as x_3 is tight
-    add     r0, sp, #128              @ y_3
-    ldm     r0, {r0-r7}
-    add     r8, sp, #224              @ x_3
+    @ z = tooth.f * tooth.g: tight
+    ldr     r1, [sp, #204]            @ tooth
+    adds    r1, r1, #32               @ tooth.f
+    add     r2, r1, #32               @ tooth.g
+    bl      og_fe_mul_regs
+
+    @ d = z * q.z2: tight
+    ldr     r8, [sp, #208]            @ q
+    add     r8, r8, #64               @ q.z2
+    bl      og_fe_mul_acc_regs
+
+    @ f = d - c: loose, as c is tight
+    add     r8, sp, #0                @ c
     bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #328]            @ difference
-    add     r8, r8, #32               @   .y_minus_x
+    add     r8, sp, #160              @ f
     stm     r8, {r0-r7}
 
-    add.w   sp, sp, #340
+    @ g = d + c: tight, from the difference plus twice c
+    add     r8, sp, #0                @ c
+    bl      og_fe_add_twice_regs
+    stm     sp, {r0-r7}               @ g
+
+    @ a_2 = difference_2 * q.y_plus_x: tight
+    ldr     r2, [sp, #208]            @ q
+    add     r1, sp, #64               @ difference_2
+    bl      og_fe_mul_regs
+    add     r8, sp, #64               @ a_2
+    stm     r8, {r0-r7}
+
+    @ b_2 = sum_2 * q.y_minus_x: tight
+    ldr     r2, [sp, #208]            @ q
+    adds    r2, r2, #32               @ q.y_minus_x
+    add.w   r1, sp, #32               @ sum_2
+    bl      og_fe_mul_regs
+
+    @ e_2 = b_2 - a_2: loose, as a_2 is tight
+    add     r8, sp, #64               @ a_2
+    bl      og_fe_sub_tight_regs
+    add     r8, sp, #32               @ e_2
+    stm     r8, {r0-r7}
+
+    @ h_2 = b_2 + a_2: tight, from the difference plus twice a_2
+    add     r8, sp, #64               @ a_2
+    bl      og_fe_add_twice_regs
+    add     r8, sp, #64               @ h_2
+    stm     r8, {r0-r7}
+
+    @ t_3 = e_2 * h_2: tight
+    add     r8, sp, #32               @ e_2
+    bl      og_fe_mul_acc_regs
+
+    @ t2d_2 = t_3 * 2*D: tight
+    movw    r8, #:lower16:(fe_twice_d - (. + 12))
+    movt    r8, #:upper16:(fe_twice_d - (. + 8))
+    add     r8, pc
+    nop
+    bl      og_fe_mul_acc_regs
+    ldr     r8, [sp, #200]            @ difference
+    add     r8, r8, #96               @ difference.t2d
+    stm     r8, {r0-r7}
+
+    @ x_2 = e * f: tight
+    add     r1, sp, #128              @ e
+    add     r2, sp, #160              @ f
+    bl      og_fe_mul_regs
+    add     r8, sp, #128              @ x_2
+    stm     r8, {r0-r7}
+
+    @ x_3 = e_2 * g: tight
+    add     r1, sp, #32               @ e_2
+    add     r2, sp, #0                @ g
+    bl      og_fe_mul_regs
+    add     r8, sp, #32               @ x_3
+    stm     r8, {r0-r7}
+
+    @ y_3 = f * h_2: tight
+    add     r1, sp, #160              @ f
+    add     r2, sp, #64               @ h_2
+    bl      og_fe_mul_regs
+
+    @ y_minus_x_2 = y_3 - x_3: loose, as x_3 is tight
+    add     r8, sp, #32               @ x_3
+    bl      og_fe_sub_tight_regs
+    ldr     r8, [sp, #200]            @ difference
+    add     r8, r8, #32               @ difference.y_minus_x
+    stm     r8, {r0-r7}
+
+    @ y_plus_x_2 = y_3 + x_3: tight, from the difference plus twice x_3
+    add     r8, sp, #32               @ x_3
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #200]            @ difference
+    stm     r8, {r0-r7}
+
+    @ z_2 = f * g: tight
+    add     r1, sp, #160              @ f
+    add     r2, sp, #0                @ g
+    bl      og_fe_mul_regs
+    add     r8, sp, #160              @ z_2
+    stm     r8, {r0-r7}
+
+    @ z2 = z_2 + z_2: tight
+    add     r8, sp, #160              @ z_2
+    bl      og_fe_add_regs
+    ldr     r8, [sp, #196]            @ sum
+    add     r8, r8, #64               @ sum.z2
+    stm     r8, {r0-r7}
+
+    @ difference.z2 = z2: tight
+    ldr     r8, [sp, #200]            @ difference
+    add     r8, r8, #64               @ difference.z2
+    stm     r8, {r0-r7}
+
+    @ y_2 = g * h: tight
+    add     r1, sp, #0                @ g
+    add     r2, sp, #96               @ h
+    bl      og_fe_mul_regs
+
+    @ y_minus_x = y_2 - x_2: loose, as x_2 is tight
+    add     r8, sp, #128              @ x_2
+    bl      og_fe_sub_tight_regs
+    ldr     r8, [sp, #196]            @ sum
+    add     r8, r8, #32               @ sum.y_minus_x
+    stm     r8, {r0-r7}
+
+    @ y_plus_x = y_2 + x_2: tight, from the difference plus twice x_2
+    add     r8, sp, #128              @ x_2
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #196]            @ sum
+    stm     r8, {r0-r7}
+
+    add.w   sp, sp, #212
     .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_comb_spread
+
+@ void og_comb_add_scaled(og_completed_point *out, const og_completed_point *p, uint32_t flip,
+@                         const og_scaled_table *table, uint32_t index)
+@ Generated from add_scaled_entry() in comb.py; edit that and regenerate.
+@ out = table[index] + p, or table[index] - p if flip is set.
+@ Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose.
+@ Stack: 152 bytes plus what its callees use, left holding secrets.
+FUNCTION og_comb_add_scaled
+    push    {r0-r11, lr}
+    .cfi_def_cfa_offset 52
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
+    sub     sp, sp, #100
+    .cfi_def_cfa_offset 152
+
+    @ e = negate_if(flip, p.e): loose
+    ldr     r0, [sp, #104]            @ p
+    ldr     r9, [sp, #108]            @ flip
+    ldm.w   r0, {r0-r7}               @ p.e
+    bl      og_fe_negate_if_regs
+    stm     sp, {r0-r7}               @ e
+
+    @ x = e * p.f: tight
+    ldr     r8, [sp, #104]            @ p
+    add     r8, r8, #32               @ p.f
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #32               @ x
+    stm     r8, {r0-r7}
+
+    @ t = e * p.h: tight
+    ldr     r2, [sp, #104]            @ p
+    adds    r2, r2, #96               @ p.h
+    add.w   r1, sp, #0                @ e
+    bl      og_fe_mul_regs
+    stm     sp, {r0-r7}               @ t
+
+    @ y = p.g * p.h: tight
+    ldr     r1, [sp, #104]            @ p
+    adds    r1, r1, #64               @ p.g
+    add     r2, r1, #32               @ p.h
+    bl      og_fe_mul_regs
+
+    @ y - x: loose, as x is tight
+    add     r8, sp, #32               @ x
+    bl      og_fe_sub_tight_regs
+    add     r8, sp, #64               @ y - x
+    stm     r8, {r0-r7}
+
+    @ y + x: tight, from the difference plus twice x
+    add     r8, sp, #32               @ x
+    bl      og_fe_add_twice_regs
+    add     r8, sp, #32               @ y + x
+    stm     r8, {r0-r7}
+
+    @ y_minus_x = table.y_minus_x[index]: loose
+    ldr     r8, [sp, #112]            @ table
+    ldr     r9, [sp, #152]            @ index
+    add     r8, r8, #256              @ table.y_minus_x
+    bl      og_fe_lookup8_regs
+
+    @ a = (y - x) * y_minus_x: tight
+    add     r8, sp, #64               @ y - x
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #64               @ a
+    stm     r8, {r0-r7}
+
+    @ t2d = table.t2d[index]: loose
+    ldr     r8, [sp, #112]            @ table
+    ldr     r9, [sp, #152]            @ index
+    add     r8, r8, #512              @ table.t2d
+    bl      og_fe_lookup8_regs
+
+    @ c = t * t2d: tight
+    add     r8, sp, #0                @ t
+    bl      og_fe_mul_acc_regs
+    stm     sp, {r0-r7}               @ c
+
+    @ z = p.f * p.g: tight
+    ldr     r1, [sp, #104]            @ p
+    adds    r1, r1, #32               @ p.f
+    add     r2, r1, #32               @ p.g
+    bl      og_fe_mul_regs
+
+    @ d = z * table.z2: tight
+    ldr     r8, [sp, #112]            @ table
+    add     r8, r8, #768              @ table.z2
+    bl      og_fe_mul_acc_regs
+
+    @ out.f = d - c: loose, as c is tight
+    add     r8, sp, #0                @ c
+    bl      og_fe_sub_tight_regs
+    ldr     r8, [sp, #100]            @ out
+    add     r8, r8, #32               @ out.f
+    stm     r8, {r0-r7}
+
+    @ out.g = d + c: tight, from the difference plus twice c
+    add     r8, sp, #0                @ c
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #100]            @ out
+    add     r8, r8, #64               @ out.g
+    stm     r8, {r0-r7}
+
+    @ y_plus_x = table.y_plus_x[index]: loose
+    ldr     r8, [sp, #112]            @ table
+    ldr     r9, [sp, #152]            @ index
+    bl      og_fe_lookup8_regs
+
+    @ b = (y + x) * y_plus_x: tight
+    add     r8, sp, #32               @ y + x
+    bl      og_fe_mul_acc_regs
+
+    @ out.e = b - a: loose, as a is tight
+    add     r8, sp, #64               @ a
+    bl      og_fe_sub_tight_regs
+    ldr     r8, [sp, #100]            @ out
+    stm     r8, {r0-r7}
+
+    @ out.h = b + a: tight, from the difference plus twice a
+    add     r8, sp, #64               @ a
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #100]            @ out
+    add     r8, r8, #96               @ out.h
+    stm     r8, {r0-r7}
+
+    add.w   sp, sp, #116
+    .cfi_def_cfa_offset 36
+    pop     {r4-r11, pc}
+END og_comb_add_scaled
 
 @ void og_comb_add_affine(og_completed_point *out, const og_completed_point *p, uint32_t flip,
 @                         const og_affine_table *table, uint32_t index)
 @ Generated from add_affine_entry() in comb.py; edit that and regenerate.
 @ out = table[index] + p, or table[index] - p if flip is set.
 @ Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose.
-@ Stack: 216 bytes plus what its callees use, left holding secrets.
+@ Stack: 152 bytes plus what its callees use, left holding secrets.
 FUNCTION og_comb_add_affine
     push    {r0-r11, lr}
     .cfi_def_cfa_offset 52
@@ -1799,70 +1949,64 @@ FUNCTION og_comb_add_affine
     .cfi_offset r10, -12
     .cfi_offset r11, -8
     .cfi_offset lr, -4
-    sub     sp, sp, #164
-    .cfi_def_cfa_offset 216
+    sub     sp, sp, #100
+    .cfi_def_cfa_offset 152
 
     @ e = negate_if(flip, p.e): loose
-    ldr     r0, [sp, #168]            @ p
-    ldm.w   r0, {r0-r7}
-    ldr     r10, [sp, #172]           @ flip
+    ldr     r0, [sp, #104]            @ p
+    ldr     r9, [sp, #108]            @ flip
+    ldm.w   r0, {r0-r7}               @ p.e
     bl      og_fe_negate_if_regs
     stm     sp, {r0-r7}               @ e
 
     @ x = e * p.f: tight
-    ldr     r8, [sp, #168]            @ p
-    add     r8, r8, #32               @   .f
+    ldr     r8, [sp, #104]            @ p
+    add     r8, r8, #32               @ p.f
     bl      og_fe_mul_acc_regs
     add     r8, sp, #32               @ x
     stm     r8, {r0-r7}
 
-    @ y = p.g * p.h: tight
-    ldr     r1, [sp, #168]            @ p
-    adds    r1, r1, #64               @   .g
-    ldr     r2, [sp, #168]            @ p
-    adds    r2, r2, #96               @   .h
+    @ t = e * p.h: tight
+    ldr     r2, [sp, #104]            @ p
+    adds    r2, r2, #96               @ p.h
+    add.w   r1, sp, #0                @ e
     bl      og_fe_mul_regs
-    add     r8, sp, #64               @ y
-    stm     r8, {r0-r7}
+    stm     sp, {r0-r7}               @ t
+
+    @ y = p.g * p.h: tight
+    ldr     r1, [sp, #104]            @ p
+    adds    r1, r1, #64               @ p.g
+    add     r2, r1, #32               @ p.h
+    bl      og_fe_mul_regs
 
     @ y - x: loose, as x is tight
     add     r8, sp, #32               @ x
     bl      og_fe_sub_tight_regs
-    add     r8, sp, #96               @ y - x
+    add     r8, sp, #64               @ y - x
+    stm     r8, {r0-r7}
+
+    @ y + x: tight, from the difference plus twice x
+    add     r8, sp, #32               @ x
+    bl      og_fe_add_twice_regs
+    add     r8, sp, #32               @ y + x
     stm     r8, {r0-r7}
 
     @ y_minus_x = table.y_minus_x[index]: loose
-    ldr     r8, [sp, #176]            @ table
-    add     r8, r8, #256              @   .y_minus_x
-    ldr     r10, [sp, #216]           @ index
+    ldr     r8, [sp, #112]            @ table
+    ldr     r9, [sp, #152]            @ index
+    add     r8, r8, #256              @ table.y_minus_x
     bl      og_fe_lookup8_regs
 
     @ a = (y - x) * y_minus_x: tight
-    add     r8, sp, #96               @ y - x
+    add     r8, sp, #64               @ y - x
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #96               @ a
+    add     r8, sp, #64               @ a
     stm     r8, {r0-r7}
-
-    @ z = p.f * p.g: tight
-    ldr     r1, [sp, #168]            @ p
-    adds    r1, r1, #32               @   .f
-    ldr     r2, [sp, #168]            @ p
-    adds    r2, r2, #64               @   .g
-    bl      og_fe_mul_regs
-    add     r8, sp, #128              @ z
-    stm     r8, {r0-r7}
-
-    @ t = e * p.h: tight
-    add     r1, sp, #0                @ e
-    ldr     r2, [sp, #168]            @ p
-    adds.w  r2, r2, #96               @   .h
-    bl      og_fe_mul_regs
-    stm     sp, {r0-r7}               @ t
 
     @ t2d = table.t2d[index]: loose
-    ldr     r8, [sp, #176]            @ table
-    add     r8, r8, #512              @   .t2d
-    ldr     r10, [sp, #216]           @ index
+    ldr     r8, [sp, #112]            @ table
+    ldr     r9, [sp, #152]            @ index
+    add     r8, r8, #512              @ table.t2d
     bl      og_fe_lookup8_regs
 
     @ c = t * t2d: tight
@@ -1870,290 +2014,52 @@ FUNCTION og_comb_add_affine
     bl      og_fe_mul_acc_regs
     stm     sp, {r0-r7}               @ c
 
+    @ z = p.f * p.g: tight
+    ldr     r1, [sp, #104]            @ p
+    adds    r1, r1, #32               @ p.f
+    add     r2, r1, #32               @ p.g
+    bl      og_fe_mul_regs
+
     @ out.f = z - c: loose, as c is tight
-    add     r8, sp, #128              @ z
-    bl      og_fe_sub_tight_reversed_regs
-    ldr     r8, [sp, #164]            @ out
-    add     r8, r8, #32               @   .f
+    add     r8, sp, #0                @ c
+    bl      og_fe_sub_tight_regs
+    ldr     r8, [sp, #100]            @ out
+    add     r8, r8, #32               @ out.f
     stm     r8, {r0-r7}
 
-    @ y + x: tight
-    add     r0, sp, #64               @ y
-    ldm     r0, {r0-r7}
-    add     r8, sp, #32               @ x
-    bl      og_fe_add_regs
-    add     r8, sp, #64               @ y + x
+    @ out.g = z + c: tight, from the difference plus twice c
+    add     r8, sp, #0                @ c
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #100]            @ out
+    add     r8, r8, #64               @ out.g
     stm     r8, {r0-r7}
 
     @ y_plus_x = table.y_plus_x[index]: loose
-    ldr     r8, [sp, #176]            @ table
-    ldr     r10, [sp, #216]           @ index
+    ldr     r8, [sp, #112]            @ table
+    ldr     r9, [sp, #152]            @ index
     bl      og_fe_lookup8_regs
 
     @ b = (y + x) * y_plus_x: tight
-    add     r8, sp, #64               @ y + x
+    add     r8, sp, #32               @ y + x
     bl      og_fe_mul_acc_regs
-    add     r8, sp, #64               @ b
-    stm     r8, {r0-r7}
 
     @ out.e = b - a: loose, as a is tight
-    add     r8, sp, #96               @ a
+    add     r8, sp, #64               @ a
     bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #164]            @ out
+    ldr     r8, [sp, #100]            @ out
     stm     r8, {r0-r7}
 
-    @ out.g = z + c: tight
-    add     r0, sp, #128              @ z
-    ldm     r0, {r0-r7}
-    add     r8, sp, #0                @ c
-    bl      og_fe_add_regs
-    ldr     r8, [sp, #164]            @ out
-    add     r8, r8, #64               @   .g
+    @ out.h = b + a: tight, from the difference plus twice a
+    add     r8, sp, #64               @ a
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #100]            @ out
+    add     r8, r8, #96               @ out.h
     stm     r8, {r0-r7}
 
-    @ out.h = b + a: tight
-    add     r0, sp, #64               @ b
-    ldm     r0, {r0-r7}
-    add     r8, sp, #96               @ a
-    bl      og_fe_add_regs
-    ldr     r8, [sp, #164]            @ out
-    add     r8, r8, #96               @   .h
-    stm     r8, {r0-r7}
-
-    add.w   sp, sp, #180
+    add.w   sp, sp, #116
     .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_comb_add_affine
-
-@ void og_point_double_thrice(og_completed_point *out, const og_completed_point *p)
-@ Generated from double_thrice() in comb.py; edit that and regenerate.
-@ out = 8p.
-@ Takes p loose. Gives out loose.
-@ Stack: 240 bytes plus what its callees use, left holding secrets.
-FUNCTION og_point_double_thrice
-    push    {r0, r1, r4-r11, lr}
-    .cfi_def_cfa_offset 44
-    .cfi_offset r4, -36
-    .cfi_offset r5, -32
-    .cfi_offset r6, -28
-    .cfi_offset r7, -24
-    .cfi_offset r8, -20
-    .cfi_offset r9, -16
-    .cfi_offset r10, -12
-    .cfi_offset r11, -8
-    .cfi_offset lr, -4
-    sub     sp, sp, #196
-    .cfi_def_cfa_offset 240
-
-    @ x = p.e * p.f: tight
-    ldr     r1, [sp, #200]            @ p
-    ldr     r2, [sp, #200]            @ p
-    adds    r2, r2, #32               @   .f
-    bl      og_fe_mul_regs
-    stm     sp, {r0-r7}               @ x
-
-    @ xx = x^2: tight
-    bl      og_fe_sqr_regs
-    add     r8, sp, #32               @ xx
-    stm     r8, {r0-r7}
-
-    @ y = p.g * p.h: tight
-    ldr     r1, [sp, #200]            @ p
-    adds    r1, r1, #64               @   .g
-    ldr     r2, [sp, #200]            @ p
-    adds    r2, r2, #96               @   .h
-    bl      og_fe_mul_regs
-    add     r8, sp, #64               @ y
-    stm     r8, {r0-r7}
-
-    @ yy = y^2: tight
-    bl      og_fe_sqr_regs
-    add     r8, sp, #96               @ yy
-    stm     r8, {r0-r7}
-
-    @ h = xx + yy: tight
-    add     r8, sp, #32               @ xx
-    bl      og_fe_add_regs
-    add     r8, sp, #128              @ h
-    stm     r8, {r0-r7}
-
-    @ z = p.f * p.g: tight
-    ldr     r1, [sp, #200]            @ p
-    adds    r1, r1, #32               @   .f
-    ldr     r2, [sp, #200]            @ p
-    adds    r2, r2, #64               @   .g
-    bl      og_fe_mul_regs
-
-    @ z^2: tight
-    bl      og_fe_sqr_regs
-    add     r8, sp, #160              @ z^2
-    stm     r8, {r0-r7}
-
-    @ g = xx - yy: loose, as yy is tight
-    add     r0, sp, #32               @ xx
-    ldm     r0, {r0-r7}
-    add     r8, sp, #96               @ yy
-    bl      og_fe_sub_tight_regs
-    add     r8, sp, #32               @ g
-    stm     r8, {r0-r7}
-
-    @ f = 2 * z^2 + g: loose
-    add     r8, sp, #160              @ z^2
-    movw    r10, #2
-    bl      og_fe_scale_add_reversed_regs
-    add     r8, sp, #160              @ f
-    stm     r8, {r0-r7}
-
-    @ z_2 = f * g: tight
-    add     r8, sp, #32               @ g
-    bl      og_fe_mul_acc_regs
-
-    @ z_2^2: tight
-    bl      og_fe_sqr_regs
-    add     r8, sp, #96               @ z_2^2
-    stm     r8, {r0-r7}
-
-    @ x + y: tight
-    ldm     sp, {r0-r7}               @ x
-    add     r8, sp, #64               @ y
-    bl      og_fe_add_regs
-
-    @ (x + y)^2: tight
-    bl      og_fe_sqr_regs
-
-    @ e = h - (x + y)^2: loose, as (x + y)^2 is tight
-    add     r8, sp, #128              @ h
-    bl      og_fe_sub_tight_reversed_regs
-
-    @ x_2 = e * f: tight
-    add     r8, sp, #160              @ f
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #160              @ x_2
-    stm     r8, {r0-r7}
-
-    @ xx_2 = x_2^2: tight
-    bl      og_fe_sqr_regs
-    stm     sp, {r0-r7}               @ xx_2
-
-    @ y_2 = g * h: tight
-    add     r1, sp, #32               @ g
-    add     r2, sp, #128              @ h
-    bl      og_fe_mul_regs
-    add     r8, sp, #32               @ y_2
-    stm     r8, {r0-r7}
-
-    @ yy_2 = y_2^2: tight
-    bl      og_fe_sqr_regs
-    add     r8, sp, #64               @ yy_2
-    stm     r8, {r0-r7}
-
-    @ h_2 = xx_2 + yy_2: tight
-    add     r8, sp, #0                @ xx_2
-    bl      og_fe_add_regs
-    add     r8, sp, #128              @ h_2
-    stm     r8, {r0-r7}
-
-    @ g_2 = xx_2 - yy_2: loose, as yy_2 is tight
-    ldm     sp, {r0-r7}               @ xx_2
-    add     r8, sp, #64               @ yy_2
-    bl      og_fe_sub_tight_regs
-    stm     sp, {r0-r7}               @ g_2
-
-    @ f_2 = 2 * z_2^2 + g_2: loose
-    add     r8, sp, #96               @ z_2^2
-    movw    r10, #2
-    bl      og_fe_scale_add_reversed_regs
-    add     r8, sp, #96               @ f_2
-    stm     r8, {r0-r7}
-
-    @ z_3 = f_2 * g_2: tight
-    add     r8, sp, #0                @ g_2
-    bl      og_fe_mul_acc_regs
-
-    @ z_3^2: tight
-    bl      og_fe_sqr_regs
-    add     r8, sp, #64               @ z_3^2
-    stm     r8, {r0-r7}
-
-    @ x_2 + y_2: tight
-    add     r0, sp, #160              @ x_2
-    ldm     r0, {r0-r7}
-    add     r8, sp, #32               @ y_2
-    bl      og_fe_add_regs
-
-    @ (x_2 + y_2)^2: tight
-    bl      og_fe_sqr_regs
-
-    @ e_2 = h_2 - (x_2 + y_2)^2: loose, as (x_2 + y_2)^2 is tight
-    add     r8, sp, #128              @ h_2
-    bl      og_fe_sub_tight_reversed_regs
-
-    @ x_3 = e_2 * f_2: tight
-    add     r8, sp, #96               @ f_2
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #96               @ x_3
-    stm     r8, {r0-r7}
-
-    @ xx_3 = x_3^2: tight
-    bl      og_fe_sqr_regs
-    add     r8, sp, #32               @ xx_3
-    stm     r8, {r0-r7}
-
-    @ y_3 = g_2 * h_2: tight
-    add     r1, sp, #0                @ g_2
-    add     r2, sp, #128              @ h_2
-    bl      og_fe_mul_regs
-    stm     sp, {r0-r7}               @ y_3
-
-    @ yy_3 = y_3^2: tight
-    bl      og_fe_sqr_regs
-    add     r8, sp, #128              @ yy_3
-    stm     r8, {r0-r7}
-
-    @ h_3 = xx_3 + yy_3: tight
-    add     r8, sp, #32               @ xx_3
-    bl      og_fe_add_regs
-    ldr     r8, [sp, #196]            @ out
-    add     r8, r8, #96               @   .h
-    stm     r8, {r0-r7}
-
-    @ g_3 = xx_3 - yy_3: loose, as yy_3 is tight
-    add     r0, sp, #32               @ xx_3
-    ldm     r0, {r0-r7}
-    add     r8, sp, #128              @ yy_3
-    bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #196]            @ out
-    add     r8, r8, #64               @   .g
-    stm     r8, {r0-r7}
-
-    @ f_3 = 2 * z_3^2 + g_3: loose
-    add     r8, sp, #64               @ z_3^2
-    movw    r10, #2
-    bl      og_fe_scale_add_reversed_regs
-    ldr     r8, [sp, #196]            @ out
-    add     r8, r8, #32               @   .f
-    stm     r8, {r0-r7}
-
-    @ x_3 + y_3: tight
-    add     r0, sp, #96               @ x_3
-    ldm     r0, {r0-r7}
-    add     r8, sp, #0                @ y_3
-    bl      og_fe_add_regs
-
-    @ (x_3 + y_3)^2: tight
-    bl      og_fe_sqr_regs
-
-    @ e_3 = h_3 - (x_3 + y_3)^2: loose, as (x_3 + y_3)^2 is tight
-    ldr     r8, [sp, #196]            @ out
-    add     r8, r8, #96               @   .h
-    bl      og_fe_sub_tight_reversed_regs
-    ldr     r8, [sp, #196]            @ out
-    stm     r8, {r0-r7}
-
-    add.w   sp, sp, #204
-    .cfi_def_cfa_offset 36
-    pop     {r4-r11, pc}
-END og_point_double_thrice
 
 @ void og_batch_join(og_fe *out, const og_completed_point *p, const og_fe *before)
 @ Generated from join_batch() in encoding.py; edit that and regenerate.
@@ -2177,17 +2083,15 @@ FUNCTION og_batch_join
 
     @ t = p.e * p.h: tight
     ldr     r1, [sp, #44]             @ p
-    ldr     r2, [sp, #44]             @ p
-    adds    r2, r2, #96               @   .h
+    add     r2, r1, #96               @ p.h
     bl      og_fe_mul_regs
     add     r8, sp, #4                @ t
     stm     r8, {r0-r7}
 
     @ z = p.f * p.g: tight
     ldr     r1, [sp, #44]             @ p
-    adds    r1, r1, #32               @   .f
-    ldr     r2, [sp, #44]             @ p
-    adds    r2, r2, #64               @   .g
+    adds    r1, r1, #32               @ p.f
+    add     r2, r1, #32               @ p.g
     bl      og_fe_mul_regs
 
     @ efgh = t * z: tight
@@ -2201,16 +2105,15 @@ FUNCTION og_batch_join
 
     @ is_identity = is_zero(efgh_reduced)
     bl      og_fe_is_zero_regs
-    str     r0, [sp]
+    str.w   r0, [sp]
 
     @ denominator = select(is_identity, 1, efgh_reduced): canonical
-    add     r0, sp, #4                @ efgh_reduced
-    ldm.w   r0, {r0-r7}
+    ldr     r9, [sp]                  @ is_identity
+    add.w   r0, sp, #4                @ efgh_reduced
     movw    r8, #:lower16:(fe_1 - (. + 12))
     movt    r8, #:upper16:(fe_1 - (. + 8))
     add     r8, pc
-    nop
-    ldr     r10, [sp]                 @ is_identity
+    ldm     r0, {r0-r7}               @ efgh_reduced
     bl      og_fe_select_regs
 
     @ out = denominator * before: tight
@@ -2247,17 +2150,15 @@ FUNCTION og_batch_leave
 
     @ t = p.e * p.h: tight
     ldr     r1, [sp, #188]            @ p
-    ldr     r2, [sp, #188]            @ p
-    adds    r2, r2, #96               @   .h
+    add     r2, r1, #96               @ p.h
     bl      og_fe_mul_regs
     add     r8, sp, #16               @ t
     stm     r8, {r0-r7}
 
     @ z = p.f * p.g: tight
     ldr     r1, [sp, #188]            @ p
-    adds    r1, r1, #32               @   .f
-    ldr     r2, [sp, #188]            @ p
-    adds    r2, r2, #64               @   .g
+    adds    r1, r1, #32               @ p.f
+    add     r2, r1, #32               @ p.g
     bl      og_fe_mul_regs
     add     r8, sp, #48               @ z
     stm     r8, {r0-r7}
@@ -2275,29 +2176,17 @@ FUNCTION og_batch_leave
     bl      og_fe_is_zero_regs
     str     r0, [sp]
 
-    @ denominator = select(is_identity, 1, efgh_reduced): canonical
-    add     r0, sp, #80               @ efgh_reduced
-    ldm.w   r0, {r0-r7}
-    movw    r8, #:lower16:(fe_1 - (. + 12))
-    movt    r8, #:upper16:(fe_1 - (. + 8))
-    add     r8, pc
-    nop
-    ldr     r10, [sp]                 @ is_identity
-    bl      og_fe_select_regs
-    add     r8, sp, #80               @ denominator
-    stm     r8, {r0-r7}
-
     @ inverse * before: tight
     ldr     r1, [sp, #232]            @ inverse
-    ldr     r2, [sp, #192]            @ before
+    ldr.w   r2, [sp, #192]            @ before
     bl      og_fe_mul_regs
 
     @ efgh_inv = select(is_identity, 0, inverse * before): tight
+    ldr     r9, [sp]                  @ is_identity
     movw    r8, #:lower16:(fe_0 - (. + 12))
     movt    r8, #:upper16:(fe_0 - (. + 8))
     add     r8, pc
     nop
-    ldr     r10, [sp]                 @ is_identity
     bl      og_fe_select_regs
     add     r8, sp, #112              @ efgh_inv
     stm     r8, {r0-r7}
@@ -2316,28 +2205,13 @@ FUNCTION og_batch_leave
     bl      og_fe_reduce_tight_regs
 
     @ rotate = is_negative(t * z_inv)
-    and     r10, r0, #1
-    str     r10, [sp, #4]
-
-    @ rest = inverse * denominator: tight
-    ldr     r1, [sp, #232]            @ inverse
-    add     r2, sp, #80               @ denominator
-    bl      og_fe_mul_regs
-    ldr     r8, [sp, #184]            @ rest
-    stm     r8, {r0-r7}
-
-    @ t_inv = efgh_inv * z: tight
-    add     r1, sp, #112              @ efgh_inv
-    add     r2, sp, #48               @ z
-    bl      og_fe_mul_regs
-    add     r8, sp, #112              @ t_inv
-    stm     r8, {r0-r7}
+    and     r9, r0, #1
+    str     r9, [sp, #4]
 
     @ p.g * p.h: tight
     ldr     r1, [sp, #188]            @ p
-    adds    r1, r1, #64               @   .g
-    ldr     r2, [sp, #188]            @ p
-    adds    r2, r2, #96               @   .h
+    adds    r1, r1, #64               @ p.g
+    add     r2, r1, #32               @ p.h
     bl      og_fe_mul_regs
 
     @ p.g * p.h * SQRT_M1: tight
@@ -2350,14 +2224,13 @@ FUNCTION og_batch_leave
     stm     r8, {r0-r7}
 
     @ p.e * p.f: tight
-    ldr     r1, [sp, #188]            @ p
-    ldr     r2, [sp, #188]            @ p
-    adds.w  r2, r2, #32               @   .f
+    ldr.w   r1, [sp, #188]            @ p
+    add     r2, r1, #32               @ p.f
     bl      og_fe_mul_regs
 
     @ x = select(rotate, p.g * p.h * SQRT_M1, p.e * p.f): tight
+    ldr     r9, [sp, #4]              @ rotate
     add     r8, sp, #16               @ p.g * p.h * SQRT_M1
-    ldr     r10, [sp, #4]             @ rotate
     bl      og_fe_select_regs
 
     @ x * z_inv: tight
@@ -2368,51 +2241,27 @@ FUNCTION og_batch_leave
     bl      og_fe_reduce_tight_regs
 
     @ is_negative = is_negative(x * z_inv)
-    and     r10, r0, #1
-    str     r10, [sp, #8]
+    and     r9, r0, #1
+    str     r9, [sp, #8]
 
-    @ p.e * SQRT_M1: tight
-    ldr.w   r1, [sp, #188]            @ p
-    movw    r2, #:lower16:(fe_sqrt_m1 - (. + 12))
-    movt    r2, #:upper16:(fe_sqrt_m1 - (. + 8))
-    add     r2, pc
-    nop
-    bl      og_fe_mul_regs
-    add     r8, sp, #16               @ p.e * SQRT_M1
-    stm     r8, {r0-r7}
-
-    @ y_top = select(rotate, p.e * SQRT_M1, p.h): loose
-    ldr     r0, [sp, #188]            @ p
-    adds    r0, r0, #96               @   .h
-    ldm.w   r0, {r0-r7}
-    add     r8, sp, #16               @ p.e * SQRT_M1
-    ldr     r10, [sp, #4]             @ rotate
+    @ denominator = select(is_identity, 1, efgh_reduced): canonical
+    ldr     r9, [sp]                  @ is_identity
+    add.w   r0, sp, #80               @ efgh_reduced
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    ldm     r0, {r0-r7}               @ efgh_reduced
     bl      og_fe_select_regs
 
-    @ y_top_2 = negate_if(is_negative, y_top): loose
-    ldr     r10, [sp, #8]             @ is_negative
-    bl      og_fe_negate_if_regs
-    add     r8, sp, #16               @ y_top_2
-    stm     r8, {r0-r7}
-
-    @ y_bottom = select(rotate, p.g, p.f): loose
-    ldr     r0, [sp, #188]            @ p
-    adds    r0, r0, #32               @   .f
-    ldm.w   r0, {r0-r7}
-    ldr     r8, [sp, #188]            @ p
-    add     r8, r8, #64               @   .g
-    ldr     r10, [sp, #4]             @ rotate
-    bl      og_fe_select_regs
-
-    @ y_bottom - y_top_2: loose
-    add     r8, sp, #16               @ y_top_2
-    bl      og_fe_sub_regs
-    add     r8, sp, #16               @ y_bottom - y_top_2
+    @ rest = inverse * denominator: tight
+    ldr     r8, [sp, #232]            @ inverse
+    bl      og_fe_mul_acc_regs
+    ldr     r8, [sp, #184]            @ rest
     stm     r8, {r0-r7}
 
     @ p.h * INVSQRT_A_MINUS_D: tight
     ldr     r1, [sp, #188]            @ p
-    adds    r1, r1, #96               @   .h
+    adds    r1, r1, #96               @ p.h
     movw    r2, #:lower16:(fe_invsqrt_a_minus_d - (. + 12))
     movt    r2, #:upper16:(fe_invsqrt_a_minus_d - (. + 8))
     add     r2, pc
@@ -2421,26 +2270,71 @@ FUNCTION og_batch_leave
 
     @ select(rotate, p.e, p.h * INVSQRT_A_MINUS_D): loose
     ldr     r8, [sp, #188]            @ p
-    ldr     r10, [sp, #4]             @ rotate
+    ldr     r9, [sp, #4]              @ rotate
     bl      og_fe_select_regs
+    add     r8, sp, #16               @ select(rotate, p.e, p.h * INVSQRT_A_MINUS_D)
+    stm     r8, {r0-r7}
+
+    @ t_inv = efgh_inv * z: tight
+    add     r1, sp, #112              @ efgh_inv
+    add     r2, sp, #48               @ z
+    bl      og_fe_mul_regs
 
     @ root_inv = select(rotate, p.e, p.h * INVSQRT_A_MINUS_D) * t_inv: tight
-    add     r8, sp, #112              @ t_inv
+    add     r8, sp, #16               @ select(rotate, p.e, p.h * INVSQRT_A_MINUS_D)
     bl      og_fe_mul_acc_regs
+    add     r8, sp, #16               @ root_inv
+    stm     r8, {r0-r7}
+
+    @ p.e * SQRT_M1: tight
+    ldr.w   r1, [sp, #188]            @ p
+    movw    r2, #:lower16:(fe_sqrt_m1 - (. + 12))
+    movt    r2, #:upper16:(fe_sqrt_m1 - (. + 8))
+    add     r2, pc
+    nop
+    bl      og_fe_mul_regs
+    add     r8, sp, #48               @ p.e * SQRT_M1
+    stm     r8, {r0-r7}
+
+    @ y_top = select(rotate, p.e * SQRT_M1, p.h): loose
+    ldr.w   r0, [sp, #188]            @ p
+    ldr     r9, [sp, #4]              @ rotate
+    adds.w  r0, r0, #96               @ p.h
+    add     r8, sp, #48               @ p.e * SQRT_M1
+    ldm.w   r0, {r0-r7}               @ p.h
+    bl      og_fe_select_regs
+
+    @ y_top_2 = negate_if(is_negative, y_top): loose
+    ldr     r9, [sp, #8]              @ is_negative
+    bl      og_fe_negate_if_regs
+    add     r8, sp, #48               @ y_top_2
+    stm     r8, {r0-r7}
+
+    @ y_bottom = select(rotate, p.g, p.f): loose
+    ldr.w   r0, [sp, #188]            @ p
+    ldr     r9, [sp, #4]              @ rotate
+    adds.w  r0, r0, #32               @ p.f
+    add     r8, r0, #32               @ p.g
+    ldm.w   r0, {r0-r7}               @ p.f
+    bl      og_fe_select_regs
+
+    @ y_bottom - y_top_2: loose
+    add     r8, sp, #48               @ y_top_2
+    bl      og_fe_sub_regs
 
     @ product = (y_bottom - y_top_2) * root_inv: tight
-    add     r8, sp, #16               @ y_bottom - y_top_2
+    add     r8, sp, #16               @ root_inv
     bl      og_fe_mul_acc_regs
 
     @ product_reduced = reduce(product): canonical, as its sign is read
     bl      og_fe_reduce_tight_regs
 
     @ product_is_negative = is_negative(product_reduced)
-    and     r10, r0, #1
-    str     r10, [sp, #12]
+    and     r9, r0, #1
+    str     r9, [sp, #12]
 
     @ negate_if(product_is_negative, product_reduced): loose
-    ldr     r10, [sp, #12]            @ product_is_negative
+    ldr     r9, [sp, #12]             @ product_is_negative
     bl      og_fe_negate_if_regs
 
     @ s = reduce(negate_if(product_is_negative, product_reduced)): canonical, as it is encoded
@@ -2452,3 +2346,310 @@ FUNCTION og_batch_leave
     .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_batch_leave
+
+@ uint32_t og_point_from_field_inverting(og_completed_point *out, og_fe *w_inv, const og_fe *s,
+@                                        const og_fe *w)
+@ Generated from decode_and_invert() in encoding.py; edit that and regenerate.
+@ Decode s. If that returns 1, w_inv is 1/w, for any w but zero.
+@ Takes s canonical, w loose. Gives out loose, w_inv tight.
+@ Stack: 256 bytes plus what its callees use, left holding secrets.
+FUNCTION og_point_from_field_inverting
+    push    {r0-r11, lr}
+    .cfi_def_cfa_offset 52
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
+    sub     sp, sp, #204
+    .cfi_def_cfa_offset 256
+
+    @ ss = s^2: tight
+    ldr     r0, [sp, #212]            @ s
+    ldm.w   r0, {r0-r7}               @ s
+    bl      og_fe_sqr_regs
+    add     r8, sp, #44               @ ss
+    stm     r8, {r0-r7}
+
+    @ u1 = 1 - ss: loose, as ss is tight
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
+    bl      og_fe_sub_tight_reversed_regs
+    ldr     r8, [sp, #204]            @ out
+    add     r8, r8, #96               @ out.h
+    stm     r8, {r0-r7}
+
+    @ u2 = ss + 1: tight, from the difference plus twice ss
+    add     r8, sp, #44               @ ss
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #204]            @ out
+    add     r8, r8, #32               @ out.f
+    stm     r8, {r0-r7}
+
+    @ u2_sqr = u2^2: tight
+    bl      og_fe_sqr_regs
+    add     r8, sp, #44               @ u2_sqr
+    stm     r8, {r0-r7}
+
+    @ u1^2: tight
+    ldr     r0, [sp, #204]            @ out
+    adds    r0, r0, #96               @ out.h
+    ldm.w   r0, {r0-r7}               @ u1
+    bl      og_fe_sqr_regs
+
+    @ u1^2 * -D: tight
+    movw    r8, #:lower16:(fe_minus_d - (. + 12))
+    movt    r8, #:upper16:(fe_minus_d - (. + 8))
+    add     r8, pc
+    nop
+    bl      og_fe_mul_acc_regs
+
+    @ v = u1^2 * -D - u2_sqr: loose, as u2_sqr is tight
+    add     r8, sp, #44               @ u2_sqr
+    bl      og_fe_sub_tight_regs
+    add     r8, sp, #76               @ v
+    stm     r8, {r0-r7}
+
+    @ v_2 = v * u2_sqr: tight
+    add     r8, sp, #44               @ u2_sqr
+    bl      og_fe_mul_acc_regs
+
+    @ vw = v_2 * w: tight
+    ldr     r8, [sp, #216]            @ w
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #44               @ vw
+    stm     r8, {r0-r7}
+
+    @ v_3 = vw * w: tight
+    ldr     r8, [sp, #216]            @ w
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #108              @ v_3
+    stm     r8, {r0-r7}
+
+    @ v_3^2: tight
+    bl      og_fe_sqr_regs
+
+    @ v3 = v_3^2 * v_3: tight
+    add     r8, sp, #108              @ v_3
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #140              @ v3
+    stm     r8, {r0-r7}
+
+    @ v3^2: tight
+    bl      og_fe_sqr_regs
+
+    @ v7 = v3^2 * v_3: tight
+    add     r8, sp, #108              @ v_3
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #172              @ v7
+    stm     r8, {r0-r7}
+
+    @ pow_p58(v7): tight
+    add     r0, sp, #172              @ pow_p58(v7)
+    add     r1, sp, #172              @ v7
+    bl      og_fe_pow_p58
+
+    @ r = v3 * pow_p58(v7): tight
+    add     r1, sp, #140              @ v3
+    add     r2, sp, #172              @ pow_p58(v7)
+    bl      og_fe_mul_regs
+    add     r8, sp, #140              @ r
+    stm     r8, {r0-r7}
+
+    @ r^2: tight
+    bl      og_fe_sqr_regs
+
+    @ check = v_3 * r^2: tight
+    add     r8, sp, #108              @ v_3
+    bl      og_fe_mul_acc_regs
+
+    @ check - 1: loose, as 1 is tight
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
+    bl      og_fe_sub_tight_regs
+    add     r8, sp, #108              @ check - 1
+    stm     r8, {r0-r7}
+
+    @ check + 1: tight, from the difference plus twice 1
+    movw    r8, #:lower16:(fe_1 - (. + 12))
+    movt    r8, #:upper16:(fe_1 - (. + 8))
+    add     r8, pc
+    nop
+    bl      og_fe_add_twice_regs
+
+    @ reduce(check + 1): canonical, as it is compared with zero
+    bl      og_fe_reduce_tight_regs
+
+    @ flipped_sign_sqrt = is_zero(check + 1)
+    bl      og_fe_is_zero_regs
+    str.w   r0, [sp, #4]
+
+    @ s_is_negative = is_negative(s)
+    ldr     r9, [sp, #212]            @ s
+    ldr     r9, [r9]
+    and     r9, r9, #1
+    str     r9, [sp, #16]
+
+    @ r_prime = r * SQRT_M1: tight
+    add.w   r1, sp, #140              @ r
+    movw    r2, #:lower16:(fe_sqrt_m1 - (. + 12))
+    movt    r2, #:upper16:(fe_sqrt_m1 - (. + 8))
+    add     r2, pc
+    nop
+    bl      og_fe_mul_regs
+    add     r8, sp, #172              @ r_prime
+    stm     r8, {r0-r7}
+
+    @ reduce(check - 1): canonical, as it is compared with zero
+    add     r0, sp, #108              @ check - 1
+    ldm     r0, {r0-r7}               @ check - 1
+    bl      og_fe_reduce_regs
+
+    @ correct_sign_sqrt = is_zero(check - 1)
+    bl      og_fe_is_zero_regs
+    str.w   r0, [sp]
+
+    @ was_square = correct_sign_sqrt | flipped_sign_sqrt
+    ldr     r9, [sp]                  @ correct_sign_sqrt
+    ldr     r11, [sp, #4]             @ flipped_sign_sqrt
+    orr     r9, r9, r11
+    str     r9, [sp, #8]
+
+    @ invsqrt = select(flipped_sign_sqrt, r_prime, r): tight
+    ldr     r9, [sp, #4]              @ flipped_sign_sqrt
+    add.w   r0, sp, #140              @ r
+    add     r8, sp, #172              @ r_prime
+    ldm.w   r0, {r0-r7}               @ r
+    bl      og_fe_select_regs
+    add     r8, sp, #140              @ invsqrt
+    stm     r8, {r0-r7}
+
+    @ invsqrt^2: tight
+    bl      og_fe_sqr_regs
+    add     r8, sp, #108              @ invsqrt^2
+    stm     r8, {r0-r7}
+
+    @ invsqrt_2 = invsqrt * w: tight
+    ldr     r2, [sp, #216]            @ w
+    add     r1, sp, #140              @ invsqrt
+    bl      og_fe_mul_regs
+    add     r8, sp, #140              @ invsqrt_2
+    stm     r8, {r0-r7}
+
+    @ den_x = invsqrt_2 * u2: tight
+    ldr     r8, [sp, #204]            @ out
+    add     r8, r8, #32               @ out.f
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #172              @ den_x
+    stm     r8, {r0-r7}
+
+    @ invsqrt_2 * den_x: tight
+    add     r8, sp, #140              @ invsqrt_2
+    bl      og_fe_mul_acc_regs
+
+    @ den_y = invsqrt_2 * den_x * v: tight
+    add     r8, sp, #76               @ v
+    bl      og_fe_mul_acc_regs
+
+    @ y = u1 * den_y: tight
+    ldr     r8, [sp, #204]            @ out
+    add     r8, r8, #96               @ out.h
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #76               @ y
+    stm     r8, {r0-r7}
+
+    @ y_reduced = reduce(y): canonical, as it is compared with zero
+    bl      og_fe_reduce_tight_regs
+
+    @ y_is_zero = is_zero(y_reduced)
+    bl      og_fe_is_zero_regs
+    str.w   r0, [sp, #28]
+
+    @ 2 * s: loose
+    ldr     r8, [sp, #212]            @ s
+    movw    r0, #:lower16:(fe_0 - (. + 12))
+    movt    r0, #:upper16:(fe_0 - (. + 8))
+    add     r0, pc
+    ldm     r0, {r0-r7}               @ 0
+    bl      og_fe_add_twice_regs
+
+    @ product = 2 * s * den_x: tight
+    add     r8, sp, #172              @ den_x
+    bl      og_fe_mul_acc_regs
+
+    @ product_reduced = reduce(product): canonical, as its sign is read
+    bl      og_fe_reduce_tight_regs
+
+    @ product_is_negative = is_negative(product_reduced)
+    and     r9, r0, #1
+    str     r9, [sp, #12]
+
+    @ x = negate_if(product_is_negative, product_reduced): loose
+    ldr     r9, [sp, #12]             @ product_is_negative
+    bl      og_fe_negate_if_regs
+    ldr     r8, [sp, #204]            @ out
+    stm     r8, {r0-r7}
+
+    @ t = x * y: tight
+    add     r8, sp, #76               @ y
+    bl      og_fe_mul_acc_regs
+
+    @ t_reduced = reduce(t): canonical, as its sign is read
+    bl      og_fe_reduce_tight_regs
+
+    @ t_is_negative = is_negative(t_reduced)
+    and     r9, r0, #1
+    str     r9, [sp, #20]
+
+    @ s_is_negative | t_is_negative
+    ldr     r9, [sp, #16]             @ s_is_negative
+    ldr     r11, [sp, #20]            @ t_is_negative
+    orr     r9, r9, r11
+    str     r9, [sp, #24]
+
+    @ (s_is_negative | t_is_negative) | y_is_zero
+    ldr     r9, [sp, #24]
+    ldr     r11, [sp, #28]            @ y_is_zero
+    orr     r9, r9, r11
+    str     r9, [sp, #32]
+
+    @ ~((s_is_negative | t_is_negative) | y_is_zero)
+    ldr     r9, [sp, #32]
+    eor     r9, r9, #1
+    str     r9, [sp, #36]
+
+    @ valid = was_square & ~((s_is_negative | t_is_negative) | y_is_zero)
+    ldr     r9, [sp, #8]              @ was_square
+    ldr     r11, [sp, #36]
+    and     r9, r9, r11
+    str     r9, [sp, #40]
+
+    @ w_inv = invsqrt^2 * vw: tight
+    add     r1, sp, #108              @ invsqrt^2
+    add     r2, sp, #44               @ vw
+    bl      og_fe_mul_regs
+    ldr     r8, [sp, #208]            @ w_inv
+    stm     r8, {r0-r7}
+
+    @ out.g = 1: canonical
+    movw    r0, #:lower16:(fe_1 - (. + 12))
+    movt    r0, #:upper16:(fe_1 - (. + 8))
+    add     r0, pc
+    ldm     r0, {r0-r7}
+    ldr     r8, [sp, #204]            @ out
+    add     r8, r8, #64               @ out.g
+    stm     r8, {r0-r7}
+
+    ldr     r0, [sp, #40]             @ valid
+    add     sp, sp, #220
+    .cfi_def_cfa_offset 36
+    pop     {r4-r11, pc}
+END og_point_from_field_inverting

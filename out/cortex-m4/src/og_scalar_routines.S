@@ -29,7 +29,7 @@ FUNCTION og_sc_reduce
     movw    lr, #0xd3ed
     movt    lr, #0x5cf5
     umull   r4, r5, lr, r12           @ p0, high = 0x5cf5d3ed * q
-    movs    r6, #0
+    movs.w  r6, #0
     movw    r7, #0x631a
     movt    r7, #0x5812
     umaal   r6, r5, r7, r12           @ p1, high = 0x5812631a * q + high
@@ -44,7 +44,7 @@ FUNCTION og_sc_reduce
 
     @ w = t - q * l = (t mod 2^252) - p
     bic     r2, r2, #0xf0000000       @ top = t7 & 0x0fffffff
-    subs    r3, r3, r4                @ w0 = t0 - p0
+    subs.w  r3, r3, r4                @ w0 = t0 - p0
     ldrd    r12, r4, [r1, #4]         @ t1, t2
     sbcs    r12, r12, r6              @ w1 = t1 - p1 - borrow
     sbcs    r4, r4, r8                @ w2 = t2 - p2 - borrow
@@ -60,10 +60,10 @@ FUNCTION og_sc_reduce
     sbc     r10, r2, r2               @ negative = -borrow
     and     lr, r10, lr               @ addend = negative & 0x5cf5d3ed
     adds    r3, r3, lr                @ w0 = w0 + addend
-    str     r3, [r0]                  @ w0
+    str.w   r3, [r0]                  @ w0
     and     r3, r10, r7               @ addend = negative & 0x5812631a
     adcs    r3, r3, r12               @ w1 = w1 + addend + carry
-    str     r3, [r0, #4]              @ w1
+    str.w   r3, [r0, #4]              @ w1
     and     r3, r10, r9               @ addend = negative & 0xa2f79cd6
     adcs    r3, r3, r4                @ w2 = w2 + addend + carry
     str     r3, [r0, #8]              @ w2
@@ -71,11 +71,11 @@ FUNCTION og_sc_reduce
     adcs    r3, r3, r6                @ w3 = w3 + addend + carry
     str     r3, [r0, #12]             @ w3
     adcs    r3, r5, #0                @ w4 = w4 + carry
-    str     r3, [r0, #16]             @ w4
+    str.w   r3, [r0, #16]             @ w4
     adcs    r3, r8, #0                @ w5 = w5 + carry
-    str     r3, [r0, #20]             @ w5
+    str.w   r3, [r0, #20]             @ w5
     adcs    r1, r1, #0                @ w6 = w6 + carry
-    str     r1, [r0, #24]             @ w6
+    str.w   r1, [r0, #24]             @ w6
     and     r1, r10, #0x10000000      @ addend = negative & 0x10000000
     adcs    r1, r1, r2                @ w7 = w7 + addend + carry
     str     r1, [r0, #28]             @ w7
@@ -100,31 +100,31 @@ FUNCTION og_sc_sum
     ldr     r3, [r1]                  @ a0
     ldr     r12, [r2]                 @ b0
     ldr     lr, [r1, #4]              @ a1
-    ldr     r4, [r2, #4]              @ b1
+    ldr.w   r4, [r2, #4]              @ b1
     adds    r3, r3, r12               @ w0 = a0 + b0
-    str     r3, [r0]                  @ w0
+    str.w   r3, [r0]                  @ w0
     adcs    r3, lr, r4                @ w1 = a1 + b1 + carry
     str     r3, [r0, #4]              @ w1
     ldr     r3, [r1, #8]              @ a2
     ldr     r12, [r2, #8]             @ b2
     ldr     lr, [r1, #12]             @ a3
-    ldr     r4, [r2, #12]             @ b3
+    ldr.w   r4, [r2, #12]             @ b3
     adcs    r3, r3, r12               @ w2 = a2 + b2 + carry
-    str     r3, [r0, #8]              @ w2
+    str.w   r3, [r0, #8]              @ w2
     adcs    r3, lr, r4                @ w3 = a3 + b3 + carry
     str     r3, [r0, #12]             @ w3
     ldr     r3, [r1, #16]             @ a4
     ldr     r12, [r2, #16]            @ b4
     ldr     lr, [r1, #20]             @ a5
-    ldr     r4, [r2, #20]             @ b5
+    ldr.w   r4, [r2, #20]             @ b5
     adcs    r3, r3, r12               @ w4 = a4 + b4 + carry
-    str     r3, [r0, #16]             @ w4
+    str.w   r3, [r0, #16]             @ w4
     adcs    r3, lr, r4                @ w5 = a5 + b5 + carry
     ldr     r12, [r1, #24]            @ a6
     ldr     lr, [r2, #24]             @ b6
     ldr     r1, [r1, #28]             @ a7
     ldr     r2, [r2, #28]             @ b7
-    str     r3, [r0, #20]             @ w5
+    str.w   r3, [r0, #20]             @ w5
     adcs    r3, r12, lr               @ w6 = a6 + b6 + carry
     str     r3, [r0, #24]             @ w6
     adcs    r1, r1, r2                @ w7 = a7 + b7 + carry
@@ -169,9 +169,9 @@ FUNCTION og_sc_montgomery
     ldr     r9, [r1, #12]             @ t3
     ldr     r10, [r2, #12]            @ a3
     ldr     r11, [r1, #16]            @ t4
-    str     r3, [sp, #4]              @ spill &b
+    str.w   r3, [sp, #4]              @ spill &b
     umaal   r12, r0, lr, r4           @ w0, high = a0 * b0 + t0
-    str     r2, [sp, #8]              @ spill &a
+    str.w   r2, [sp, #8]              @ spill &a
     umaal   r5, r0, r6, r4            @ w1, high = a1 * b0 + t1 + high
     umaal   r7, r0, r8, r4            @ w2, high = a2 * b0 + t2 + high
     umaal   r9, r0, r10, r4           @ w3, high = a3 * b0 + t3 + high
@@ -184,7 +184,7 @@ FUNCTION og_sc_montgomery
     ldr     r10, [r2, #24]            @ a6
     ldr     r1, [r1, #28]             @ t7
     ldr     r2, [r2, #28]             @ a7
-    ldr     r3, [r3, #4]              @ b1
+    ldr.w   r3, [r3, #4]              @ b1
     umaal   r6, r0, r10, r4           @ w6, high = a6 * b0 + t6 + high
     umaal   r1, r0, r2, r4            @ w7, w8 = a7 * b0 + t7 + high
 
@@ -192,7 +192,7 @@ FUNCTION og_sc_montgomery
     movw    r2, #0x7e1b
     movt    r2, #0x1254
     mul     r2, r12, r2               @ m = w0 * 0x12547e1b
-    movs    r4, #0
+    movs.w  r4, #0
     movw    r10, #0xd3ed
     movt    r10, #0x5cf5
     umaal   r12, r4, r10, r2          @ w0, high = 0x5cf5d3ed * m + w0
@@ -481,19 +481,19 @@ FUNCTION og_sc_montgomery
     movw    r0, #0x9cd6
     movt    r0, #0xa2f7
     umaal   r2, r9, r0, lr            @ w9, high = 0xa2f79cd6 * m + w9 + high
-    str     r2, [r1, #4]              @ w9
+    str.w   r2, [r1, #4]              @ w9
     movw    r0, #0xf9de
     movt    r0, #0x14de
     umaal   r3, r9, r0, lr            @ w10, high = 0x14def9de * m + w10 + high
-    str     r3, [r1, #8]              @ w10
+    str.w   r3, [r1, #8]              @ w10
     adds    r0, r12, r9               @ w11 = w11 + high
-    str     r0, [r1, #12]             @ w11
+    str.w   r0, [r1, #12]             @ w11
     adcs    r0, r4, #0                @ w12 = w12 + carry
-    str     r0, [r1, #16]             @ w12
+    str.w   r0, [r1, #16]             @ w12
     adcs    r0, r5, #0                @ w13 = w13 + carry
-    str     r0, [r1, #20]             @ w13
+    str.w   r0, [r1, #20]             @ w13
     adcs    r0, r6, lr, lsl #28       @ w14 = w14 + m_low + carry
-    str     r0, [r1, #24]             @ w14
+    str.w   r0, [r1, #24]             @ w14
     adc     r0, r8, lr, lsr #4        @ w15 = w15 + m_high + carry
     str     r0, [r1, #28]             @ w15
     add     sp, sp, #12
@@ -530,7 +530,7 @@ FUNCTION og_sc_divsteps
     ldr     r5, [r1, #16]             @ state4
     ldr     r1, [r1, #24]             @ state6
     lsls    r6, r2, #31               @ odd = state2 << 31
-    asrs    r6, r6, #31               @ odd = signed odd >> 31
+    asrs.w  r6, r6, #31               @ odd = signed odd >> 31
     and     r7, r6, r3, asr #31       @ swapping = odd & negative
     rsb     r8, r7, #0                @ swap = 0 - swapping
 
@@ -538,7 +538,7 @@ FUNCTION og_sc_divsteps
     eors    r3, r3, r7                @ zeta = state0 ^ swapping
     subs    r3, r3, #1                @ zeta = zeta - 1
     orr     r7, r7, #1                @ k = swapping | 1
-    ands    r6, r6, r7                @ k = k & odd
+    ands.w  r6, r6, r7                @ k = k & odd
 
     @ (g, q, r) += k * (f, u, v); then (f, u, v) = 2 * ((f, u, v) + swap * (g, q, r))
     mla     r2, r6, r12, r2           @ g = k * state1 + state2
@@ -553,7 +553,7 @@ FUNCTION og_sc_divsteps
 
     @ step 2: odd = bit 1 of g; swap = odd and zeta < 0
     lsls    r6, r2, #30               @ odd = g << 30
-    asrs    r6, r6, #31               @ odd = signed odd >> 31
+    asrs.w  r6, r6, #31               @ odd = signed odd >> 31
     and     r7, r6, r3, asr #31       @ swapping = odd & negative
     rsb     r8, r7, #0                @ swap = 0 - swapping
 
@@ -561,7 +561,7 @@ FUNCTION og_sc_divsteps
     eors    r3, r3, r7                @ zeta = zeta ^ swapping
     subs    r3, r3, #1                @ zeta = zeta - 1
     orr     r7, r7, #1                @ k = swapping | 1
-    ands    r6, r6, r7                @ k = k & odd
+    ands.w  r6, r6, r7                @ k = k & odd
 
     @ (g, q, r) += k * (f, u, v); then (f, u, v) = 2 * ((f, u, v) + swap * (g, q, r))
     mla     r2, r6, r12, r2           @ g = k * f + g
@@ -576,28 +576,28 @@ FUNCTION og_sc_divsteps
 
     @ step 3: odd = bit 2 of g; swap = odd and zeta < 0
     lsls    r6, r2, #29               @ odd = g << 29
-    asrs    r6, r6, #31               @ odd = signed odd >> 31
+    asrs.w  r6, r6, #31               @ odd = signed odd >> 31
     and     r7, r6, r3, asr #31       @ swapping = odd & negative
     rsb     r8, r7, #0                @ swap = 0 - swapping
 
     @ zeta = (~zeta if swap, else zeta) - 1; k = (-1 if swap, else 1) * odd
     eors    r3, r3, r7                @ zeta = zeta ^ swapping
     subs    r3, r3, #1                @ zeta = zeta - 1
-    str     r3, [r0]                  @ zeta
+    str.w   r3, [r0]                  @ zeta
     orr     r3, r7, #1                @ k = swapping | 1
-    ands    r3, r3, r6                @ k = k & odd
+    ands.w  r3, r3, r6                @ k = k & odd
 
     @ (g, q, r) += k * (f, u, v); then (f, u, v) = 2 * ((f, u, v) + swap * (g, q, r))
     mla     r2, r3, r12, r2           @ g = k * f + g
     mla     r12, r8, r2, r12          @ f = swap * g + f
     lsl     r12, r12, #1              @ f = f << 1
     mla     r4, r3, lr, r4            @ q = k * u + q
-    str     r4, [r0, #20]             @ q
+    str.w   r4, [r0, #20]             @ q
     mla     lr, r8, r4, lr            @ u = swap * q + u
     lsl     lr, lr, #1                @ u = u << 1
     str     lr, [r0, #12]             @ u
     mla     r1, r3, r5, r1            @ r = k * v + r
-    str     r1, [r0, #24]             @ r
+    str.w   r1, [r0, #24]             @ r
     mla     r1, r8, r1, r5            @ v = swap * r + v
     lsls    r1, r1, #1                @ v = v << 1
 
@@ -606,7 +606,7 @@ FUNCTION og_sc_divsteps
     lsr     r1, r12, #3               @ f = f >> 3
     str     r1, [r0, #4]              @ f
     lsrs    r1, r2, #3                @ g = g >> 3
-    str     r1, [r0, #8]              @ g
+    str.w   r1, [r0, #8]              @ g
     pop     {r4-r8, pc}
 END og_sc_divsteps
 
@@ -638,14 +638,14 @@ FUNCTION og_sc_combine
     ldr     r4, [r3]                  @ b0
     ldr     r5, [r2, #4]              @ a1
     lsr     r6, r12, #31              @ negative = row0_0 >> 31
-    rsbs    r7, r6, #0                @ a_sign = -negative
+    rsbs.w  r7, r6, #0                @ a_sign = -negative
     eor     r12, r12, r7              @ a_size = row0_0 ^ a_sign
-    add     r12, r12, r6              @ a_size = a_size + negative
+    add.w   r12, r12, r6              @ a_size = a_size + negative
     and     r6, r12, r7               @ a_carry = a_size & a_sign
     lsr     r8, r1, #31               @ negative = row1_0 >> 31
     rsb     r9, r8, #0                @ b_sign = -negative
     eor     r1, r1, r9                @ b_size = row1_0 ^ b_sign
-    add     r1, r1, r8                @ b_size = b_size + negative
+    add.w   r1, r1, r8                @ b_size = b_size + negative
     and     r8, r1, r9                @ b_carry = b_size & b_sign
 
     @ sum = both products, word by word; x = sum << 2
@@ -657,17 +657,17 @@ FUNCTION og_sc_combine
     lsl     lr, r10, #2               @ w0 = sum0 << 2
     str     lr, [r0]                  @ w0
     eor     lr, r5, r7                @ a_word = a1 ^ a_sign
-    movs    r4, #0
+    movs.w  r4, #0
     umaal   r4, r6, r12, lr           @ sum1, a_carry = a_size * a_word + a_carry
     ldr     lr, [r3, #4]              @ b1
-    ldr     r5, [r2, #8]              @ a2
+    ldr.w   r5, [r2, #8]              @ a2
     eor     lr, lr, r9                @ b_word = b1 ^ b_sign
     umaal   r4, r8, r1, lr            @ sum1, b_carry = b_size * b_word + sum1 + b_carry
     lsr     lr, r10, #30              @ rest = sum0 >> 30
     orr     lr, lr, r4, lsl #2        @ w1 = w1 | rest
     str     lr, [r0, #4]              @ w1
     eor     lr, r5, r7                @ a_word = a2 ^ a_sign
-    movs    r5, #0
+    movs.w  r5, #0
     umaal   r5, r6, r12, lr           @ sum2, a_carry = a_size * a_word + a_carry
     ldr     lr, [r3, #8]              @ b2
     ldr     r10, [r2, #12]            @ a3
@@ -717,22 +717,22 @@ FUNCTION og_sc_combine
     lsr     lr, r4, #30               @ rest = sum5 >> 30
     orr     lr, lr, r5, lsl #2        @ w6 = w6 | rest
     str     lr, [r0, #24]             @ w6
-    eors    r2, r2, r7                @ a_word = a7 ^ a_sign
+    eors.w  r2, r2, r7                @ a_word = a7 ^ a_sign
     mov     lr, #0
     umaal   lr, r6, r12, r2           @ sum7, a_carry = a_size * a_word + a_carry
     eor     r3, r3, r9                @ b_word = b7 ^ b_sign
     umaal   lr, r8, r1, r3            @ sum7, b_carry = b_size * b_word + sum7 + b_carry
-    lsrs    r4, r5, #30               @ rest = sum6 >> 30
+    lsrs.w  r4, r5, #30               @ rest = sum6 >> 30
     orr     r4, r4, lr, lsl #2        @ w7 = w7 | rest
     str     r4, [r0, #28]             @ w7
     asrs    r2, r2, #31               @ extension = signed a_word >> 31
     mla     r2, r12, r2, r6           @ a_top = a_size * extension + a_carry
-    asrs    r3, r3, #31               @ extension = signed b_word >> 31
+    asrs.w  r3, r3, #31               @ extension = signed b_word >> 31
     mla     r1, r1, r3, r8            @ b_top = b_size * extension + b_carry
-    add     r1, r1, r2                @ sum8 = b_top + a_top
+    add.w   r1, r1, r2                @ sum8 = b_top + a_top
     lsr     r2, lr, #30               @ rest = sum7 >> 30
     orr     r1, r2, r1, lsl #2        @ w8 = w8 | rest
-    str     r1, [r0, #32]             @ w8
+    str.w   r1, [r0, #32]             @ w8
     pop     {r4-r10, pc}
 END og_sc_combine
 
@@ -794,13 +794,13 @@ FUNCTION og_sc_shrink
     adcs    r8, r8, #0                @ w6 = x6 + carry
     adcs    r1, r1, r7, lsl #28       @ w7 = x7 + m_low + carry
     adcs    r2, r2, r7, lsr #4        @ w8 = x8 + m_high + carry
-    movs    r7, #0
+    movs.w  r7, #0
     adc     r7, r7, #0                @ w9 = 0 + carry
 
     @ from word 1 up, w += m * l, with the m that makes w1 zero
-    str     r7, [sp, #8]              @ spill w9
+    str.w   r7, [sp, #8]              @ spill w9
     mul     r0, r12, r0               @ m = w1 * 0x12547e1b
-    movs    r7, #0
+    movs.w  r7, #0
     umaal   r12, r7, r9, r0           @ w1, high = 0x5cf5d3ed * m + w1
     umaal   lr, r7, r3, r0            @ w2, high = 0x5812631a * m + w2 + high
     umaal   r4, r7, r10, r0           @ w3, high = 0xa2f79cd6 * m + w3 + high
@@ -815,7 +815,7 @@ FUNCTION og_sc_shrink
     @ r = w / 2^64, plus l - 2^224 if x is negative
     and     r7, r8, r9                @ addend = negative & 0x5cf5d3ed
     adds    lr, lr, r7                @ w2 = w2 + addend
-    ldr     r7, [sp]                  @ &r
+    ldr.w   r7, [sp]                  @ &r
     str     lr, [r7]                  @ w2
     and     r3, r8, r3                @ addend = negative & 0x5812631a
     adcs    r3, r3, r4                @ w3 = w3 + addend + carry
@@ -825,17 +825,17 @@ FUNCTION og_sc_shrink
     str     r3, [r7, #8]              @ w4
     and     r3, r8, r11               @ addend = negative & 0x14def9de
     adcs    r3, r3, r12               @ w5 = w5 + addend + carry
-    str     r3, [r7, #12]             @ w5
+    str.w   r3, [r7, #12]             @ w5
     adcs    r3, r6, #0                @ w6 = w6 + carry
-    str     r3, [r7, #16]             @ w6
+    str.w   r3, [r7, #16]             @ w6
     adcs    r1, r1, #0                @ w7 = w7 + carry
-    str     r1, [r7, #20]             @ w7
+    str.w   r1, [r7, #20]             @ w7
     adcs    r1, r2, #0                @ w8 = w8 + carry
-    str     r1, [r7, #24]             @ w8
+    str.w   r1, [r7, #24]             @ w8
     bic     r1, r8, #0xf0000000       @ addend = negative & 0x0fffffff
     adcs    r0, r0, r1                @ w9 = w9 + addend + carry
     str     r0, [r7, #28]             @ w9
-    add     sp, sp, #12
+    add.w   sp, sp, #12
     .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_sc_shrink

@@ -5,15 +5,23 @@
 #include "og_bytes.h"
 #include "og_power_formulas.h"
 
+/* Makes s canonical, and returns 1 if the bytes already were. */
+static uint32_t load_canonical(og_fe *s, const uint8_t bytes[32])
+{
+    uint8_t canonical[32];
+
+    og_load_words(s->word, bytes, 8);
+    og_point_canonical(s, s);
+    og_store_words(canonical, s->word, 8);
+    return og_equal(canonical, bytes, 32);
+}
+
 OG_NOINLINE uint32_t og_point_decode(og_point *p, const uint8_t bytes[32])
 {
     og_fe s;
-    uint8_t canonical[32];
+    const uint32_t is_canonical = load_canonical(&s, bytes);
 
-    og_load_words(s.word, bytes, 8);
-    og_point_canonical(&s, &s);
-    og_store_words(canonical, s.word, 8);
-    return og_equal(canonical, bytes, 32) & og_point_from_field(p, &s);
+    return is_canonical & og_point_from_field(p, &s);
 }
 
 OG_NOINLINE void og_point_encode(uint8_t bytes[32], const og_point *p)
@@ -33,7 +41,7 @@ static void map_half(og_point *p, const uint8_t bytes[32])
     og_point_map(p, &t);
 }
 
-OG_NOINLINE void og_point_from_hash(og_point *p, const uint8_t hash[64])
+OG_NOINLINE void og_point_from_hash_unnormalised(og_point *p, const uint8_t hash[64])
 {
     og_cached_point first;
 
@@ -41,6 +49,12 @@ OG_NOINLINE void og_point_from_hash(og_point *p, const uint8_t hash[64])
     og_point_cache(&first, p);
     map_half(p, hash + 32);
     og_point_add(p, p, &first);
+}
+
+void og_point_from_hash(og_point *p, const uint8_t hash[64])
+{
+    og_point_from_hash_unnormalised(p, hash);
+    og_point_normalise(p, p);
 }
 
 /* Each encoding needs the inverse of a denominator. Montgomery's trick gets them all from one
@@ -59,4 +73,19 @@ OG_NOINLINE void og_group_encode(uint8_t *out, const og_product *products, size_
         og_batch_leave(&s, &inverse, &products[count].point, &before[count], &inverse);
         og_store_words(out + 32 * count, s.word, 8);
     }
+}
+
+/* A batch of one, whose inversion comes out of the square root that decoding takes anyway. */
+OG_NOINLINE uint32_t og_group_encode_and_decode(uint8_t out[32], const og_product *product,
+                                                og_point *p, const uint8_t bytes[32])
+{
+    og_fe one, denominator, inverse, s;
+    uint32_t valid = load_canonical(&s, bytes);
+
+    og_fe_set_word(&one, 1);
+    og_batch_join(&denominator, &product->point, &one);
+    valid &= og_point_from_field_inverting(p, &inverse, &s, &denominator);
+    og_batch_leave(&s, &inverse, &product->point, &one, &inverse);
+    og_store_words(out, s.word, 8);
+    return valid;
 }

@@ -8,13 +8,18 @@
 #include "og_point_formulas.h"
 #include "og_scalar.h"
 
-/* The point (e/g, h/f) of edwards25519, standing for a group element. */
+/* The point (e/g, h/f) of edwards25519, standing for a group element. It is called normalised if
+ * f + h = 2, which gives the ladder its starting coordinate without a division. */
 typedef og_completed_point og_point;
 
-/* Returns 1 if the bytes encode an element, the identity included. Otherwise p holds garbage. */
+/* Returns 1 if the bytes encode an element, the identity included, and p is then normalised.
+ * Otherwise p holds garbage. */
 uint32_t og_point_decode(og_point *p, const uint8_t bytes[32]);
 void og_point_encode(uint8_t bytes[32], const og_point *p);
+
+/* Element derivation. The second function saves an inversion by not normalising p. */
 void og_point_from_hash(og_point *p, const uint8_t hash[64]);
+void og_point_from_hash_unnormalised(og_point *p, const uint8_t hash[64]);
 
 /* The result of a multiplication, not yet encoded. It is always the output of the doubling formula.
  * Such a point can be encoded with a field inversion instead of a square root, and several points
@@ -23,10 +28,10 @@ typedef struct {
     og_point point;
 } og_product;
 
-/* r = k p. Overwrites p. */
-void og_group_mul(og_product *r, const og_sc *k, og_point *p);
+/* r = k p, for a normalised p. r may be the same memory as p. */
+void og_group_mul(og_product *r, const og_sc *k, const og_point *p);
 
-/* r[0] = k0 p and r[1] = k1 p, for much less than twice the work. Overwrites p. */
+/* r[0] = k0 p and r[1] = k1 p, for a normalised p, which may be overwritten. */
 void og_group_mul_pair(og_product r[2], const og_sc *k0, const og_sc *k1, og_point *p);
 
 /* r = k times the generator. */
@@ -36,5 +41,10 @@ void og_group_mul_base(og_product *r, const og_sc *k);
 
 /* Writes 32 bytes for each of 1 to OG_GROUP_BATCH products. */
 void og_group_encode(uint8_t *out, const og_product *products, size_t count);
+
+/* Encodes one product, and decodes bytes into p as og_point_decode does. Both together may cost
+ * little more than one. If it returns 0, out holds garbage too. No two arguments may overlap. */
+uint32_t og_group_encode_and_decode(uint8_t out[32], const og_product *product, og_point *p,
+                                    const uint8_t bytes[32]);
 
 #endif

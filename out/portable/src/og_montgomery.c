@@ -2,6 +2,7 @@
 #include "og_montgomery.h"
 
 #include "og_bytes.h"
+#include "og_ladder.h"
 #include "og_montgomery_formulas.h"
 
 const uint8_t og_montgomery_base_point[32] = {0x09};
@@ -12,36 +13,43 @@ static void load_255_bits(og_fe *r, const uint8_t bytes[32])
     r->word[7] &= 0x7fffffff;
 }
 
-/* The Montgomery ladder (RFC 7748, section 5). og_ladder_step needs tight coordinates (see
- * og_field.h): they are tight at the start, and each step leaves them tight. */
-OG_NOINLINE void og_montgomery_mul(uint8_t out[32], const uint8_t scalar[32], const uint8_t u[32])
+/* Multiplies u by 2^doublings times the low 255 - doublings bits of k. */
+static OG_NOINLINE void multiply(uint8_t out[32], const uint32_t k[8], unsigned doublings,
+                                 const uint8_t u[32])
 {
-    og_ladder ladder;
-    og_fe x1;
-    uint32_t swapped = 0;
+    og_ladder_state state;
+    og_fe x;
+    uint32_t swapped;
 
-    load_255_bits(&x1, u);
-    og_fe_set_word(&ladder.x2, 1);
-    og_fe_set_word(&ladder.z2, 0);
-    og_fe_copy(&ladder.x3, &x1);
-    og_fe_set_word(&ladder.z3, 1);
-    for (unsigned t = 255; t-- > 0;) {
-        const uint32_t bit = (uint32_t)scalar[t / 8] >> t % 8 & 1;
-        og_ladder_step(&ladder, &ladder, &x1, swapped ^ bit);
-        swapped = bit;
+    load_255_bits(&x, u);
+    swapped = og_ladder_run(&state, &x, k, 255 - doublings);
+    for (; doublings > 0; doublings--, swapped = 0) {
+        og_ladder_double(&state, &state, swapped);
     }
-    og_ladder_finish(&x1, &ladder, swapped);
-    og_store_words(out, x1.word, 8);
+    og_ladder_to_u(&x, &state, swapped);
+    og_store_words(out, x.word, 8);
 }
 
+void og_montgomery_mul(uint8_t out[32], const uint8_t scalar[32], const uint8_t u[32])
+{
+    uint32_t k[8];
+
+    og_load_words(k, scalar, 8);
+    multiply(out, k, 0, u);
+}
+
+/* Clamping sets bit 254, and clears bit 255 and the low three bits. Three bits that are known to be
+ * zero need only doublings, so they are shifted out. */
 void og_montgomery_mul_clamped(uint8_t out[32], const uint8_t scalar[32], const uint8_t u[32])
 {
-    uint8_t clamped[32];
+    uint32_t k[8];
 
-    og_copy(clamped, scalar, 32);
-    clamped[0] &= 0xf8;
-    clamped[31] |= 0x40; /* the ladder does not read bit 255 */
-    og_montgomery_mul(out, clamped, u);
+    og_load_words(k, scalar, 8);
+    for (size_t i = 0; i < 7; i++) {
+        k[i] = k[i] >> 3 | k[i + 1] << 29;
+    }
+    k[7] = (k[7] | 0x40000000) >> 3;
+    multiply(out, k, 3, u);
 }
 
 OG_NOINLINE void og_montgomery_from_hash(uint8_t out[32], const uint8_t *hash, size_t size)

@@ -23,63 +23,55 @@ static const og_fe fe_0 = {{
     0x00000000, 0x00000000, 0x00000000, 0x00000000
 }};
 
-/* Generated from step() in ladder.py; edit that and regenerate.
- * Swap the two points if swap is set; then double the first, and add both into the second.
- * Takes p tight, x1 loose, swap 0 or 1. Gives out tight. */
-void og_ladder_step(og_ladder *out, const og_ladder *p, const og_fe *x1, uint32_t swap)
+/* Generated from ladder_double() in formulas.py; edit that and regenerate.
+ * A step without its addition, for when the second point will not be needed again.
+ * Takes p loose, swap 0 or 1. Gives out loose. */
+void og_ladder_double(og_ladder_state *out, const og_ladder_state *p, uint32_t swap)
 {
-    og_fe slot[7]; /* names in one declaration share storage */
-    og_fe *const a = &slot[0], *const a_2 = &slot[0], *const aa = &slot[0];
-    og_fe *const b = &slot[1], *const b_2 = &slot[1], *const bb = &slot[1];
-    og_fe *const c = &slot[2], *const e = &slot[2];
-    og_fe *const d = &slot[3];
-    og_fe *const da = &slot[4];
-    og_fe *const cb = &slot[5];
+    og_fe slot[3]; /* names in one declaration share storage */
+    og_fe *const a = &slot[0], *const aa = &slot[0];
+    og_fe *const b = &slot[1], *const bb = &slot[1], *const x2 = &slot[1];
+    og_fe *const e = &slot[2], *const z2 = &slot[2];
 
-    og_fe_add(a, &p->x2, &p->z2);            /* a = p.x2 + p.z2: tight */
-    og_fe_sub_tight(b, &p->x2, &p->z2);      /* b = p.x2 - p.z2: loose, as p.z2 is tight */
-    og_fe_add(c, &p->x3, &p->z3);            /* c = p.x3 + p.z3: tight */
-    og_fe_sub_tight(d, &p->x3, &p->z3);      /* d = p.x3 - p.z3: loose, as p.z3 is tight */
-    og_fe_mul(da, d, a);                     /* da = d * a: tight */
-    og_fe_mul(cb, c, b);                     /* cb = c * b: tight */
-    og_fe_add(&slot[6], da, cb);
-    og_fe_sqr(&out->x3, &slot[6]);           /* x3 = (da + cb)^2: tight */
-    og_fe_sub_tight(&slot[4], da, cb);       /* da - cb: loose, as cb is tight */
-    og_fe_sqr(&slot[4], &slot[4]);
-    og_fe_mul(&out->z3, x1, &slot[4]);       /* z3 = x1 * (da - cb)^2: tight */
-    og_fe_select(a_2, a, c, swap);           /* a_2 = select(swap, c, a): tight */
-    og_fe_select(b_2, b, d, swap);           /* b_2 = select(swap, d, b): loose */
-    og_fe_sqr(aa, a_2);                      /* aa = a_2^2: tight */
-    og_fe_sqr(bb, b_2);                      /* bb = b_2^2: tight */
+    og_fe_select(a, &p->a, &p->c, swap);     /* a = select(swap, p.c, p.a): loose */
+    og_fe_select(b, &p->b, &p->d, swap);     /* b = select(swap, p.d, p.b): loose */
+    og_fe_sqr(aa, a);                        /* aa = a^2: tight */
+    og_fe_sqr(bb, b);                        /* bb = b^2: tight */
     og_fe_sub_tight(e, aa, bb);              /* e = aa - bb: loose, as bb is tight */
-    og_fe_mul(&out->x2, aa, bb);             /* x2 = aa * bb: tight */
+    og_fe_mul(x2, aa, bb);                   /* x2 = aa * bb: tight */
     og_fe_scale_add(&slot[0], e, aa, 121665);
-    og_fe_mul(&out->z2, e, &slot[0]);        /* z2 = e * (121665 * e + aa): tight */
+    og_fe_mul(z2, e, &slot[0]);              /* z2 = e * (121665 * e + aa): tight */
+    og_fe_add(&out->a, x2, z2);              /* out.a = x2 + z2: tight */
+    og_fe_sub_tight(&out->b, x2, z2);        /* out.b = x2 - z2: loose, as z2 is tight */
+    og_fe_copy(&out->c, &p->c);              /* out.c = p.c: loose */
+    og_fe_copy(&out->d, &p->d);              /* out.d = p.d: loose */
 }
 
-/* Generated from finish() in ladder.py; edit that and regenerate.
+/* Generated from ladder_to_u() in formulas.py; edit that and regenerate.
  * u is the u-coordinate of the first point, or of the second if swap is set.
  * Takes p loose, swap 0 or 1. Gives u canonical. */
-void og_ladder_finish(og_fe *u, const og_ladder *p, uint32_t swap)
+void og_ladder_to_u(og_fe *u, const og_ladder_state *p, uint32_t swap)
 {
     og_fe slot[4]; /* names in one declaration share storage */
-    og_fe *const value = &slot[1];
+    og_fe *const a = &slot[0], *const difference = &slot[0];
+    og_fe *const b = &slot[1];
     og_fe *const ones2 = &slot[3];
 
-    og_fe_select(&slot[0], &p->x2, &p->x3, swap);
-    og_fe_select(value, &p->z2, &p->z3, swap); /* value = select(swap, p.z3, p.z2): loose */
-    og_fe_pow_p58(&slot[2], value);
-    og_fe_square_times(&slot[2], &slot[2], 3);
-    og_fe_sqr(ones2, value);
-    og_fe_mul(ones2, ones2, value);          /* ones2 = value^2 * value: tight */
-    og_fe_mul(&slot[2], &slot[2], ones2);
-    og_fe_mul(&slot[0], &slot[0], &slot[2]);
-    /* u = reduce(select(swap, p.x3, p.x2) * pow_p58(value)^(2^3) * ones2): canonical, as it is
-     * encoded */
-    og_fe_reduce_tight(u, &slot[0]);
+    og_fe_select(a, &p->a, &p->c, swap);     /* a = select(swap, p.c, p.a): loose */
+    og_fe_select(b, &p->b, &p->d, swap);     /* b = select(swap, p.d, p.b): loose */
+    og_fe_add(&slot[2], a, b);
+    og_fe_sub(difference, a, b);             /* difference = a - b: loose */
+    og_fe_pow_p58(&slot[1], difference);
+    og_fe_square_times(&slot[1], &slot[1], 3);
+    og_fe_sqr(ones2, difference);
+    og_fe_mul(ones2, ones2, difference);     /* ones2 = difference^2 * difference: tight */
+    og_fe_mul(&slot[1], &slot[1], ones2);
+    og_fe_mul(&slot[2], &slot[2], &slot[1]);
+    /* u = reduce((a + b) * pow_p58(difference)^(2^3) * ones2): canonical, as it is encoded */
+    og_fe_reduce_tight(u, &slot[2]);
 }
 
-/* Generated from from_wide() in ladder.py; edit that and regenerate.
+/* Generated from from_wide() in formulas.py; edit that and regenerate.
  * out = low + 2^256 high.
  * Takes low loose, high loose. Gives out loose. */
 void og_fe_from_wide(og_fe *out, const og_fe *low, const og_fe *high)

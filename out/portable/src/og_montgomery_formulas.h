@@ -6,18 +6,15 @@
 #define OG_MONTGOMERY_FORMULAS_H
 
 #include "og_field.h"
+#include "og_ladder_formulas.h"
 
-typedef struct {
-    og_fe x2, z2, x3, z3;
-} og_ladder;
-
-/* Swap the two points if swap is set; then double the first, and add both into the second.
- * Takes p tight, x1 loose, swap 0 or 1. Gives out tight. */
-void og_ladder_step(og_ladder *out, const og_ladder *p, const og_fe *x1, uint32_t swap);
+/* A step without its addition, for when the second point will not be needed again.
+ * Takes p loose, swap 0 or 1. Gives out loose. */
+void og_ladder_double(og_ladder_state *out, const og_ladder_state *p, uint32_t swap);
 
 /* u is the u-coordinate of the first point, or of the second if swap is set.
  * Takes p loose, swap 0 or 1. Gives u canonical. */
-void og_ladder_finish(og_fe *u, const og_ladder *p, uint32_t swap);
+void og_ladder_to_u(og_fe *u, const og_ladder_state *p, uint32_t swap);
 
 /* out = low + 2^256 high.
  * Takes low loose, high loose. Gives out loose. */

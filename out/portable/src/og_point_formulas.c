@@ -67,26 +67,24 @@ void og_point_canonical(og_fe *out, const og_fe *s)
 }
 
 /* Generated from decode() in encoding.py; edit that and regenerate.
- * Returns 1 if s encodes an element; out is then that element.
+ * Returns 1 if s encodes an element; out is then that element, with f + h = 2.
  * Takes s canonical. Gives out loose. */
 uint32_t og_point_from_field(og_completed_point *out, const og_fe *s)
 {
-    og_fe slot[6]; /* names in one declaration share storage */
-    og_fe *const ss = &slot[0], *const u2 = &slot[0], *const den_x = &slot[0], *const t = &slot[0],
-          *const t_reduced = &slot[0];
-    og_fe *const u1 = &slot[1], *const y = &slot[1];
-    og_fe *const u2_sqr = &slot[2], *const v_2 = &slot[2], *const check = &slot[2],
-          *const r_prime = &slot[2], *const product = &slot[2], *const product_reduced = &slot[2];
-    og_fe *const v = &slot[3];
-    og_fe *const v3 = &slot[4], *const r = &slot[4], *const invsqrt = &slot[4],
-          *const den_y = &slot[4];
-    og_fe *const v7 = &slot[5];
+    og_fe slot[4]; /* names in one declaration share storage */
+    og_fe *const ss = &slot[0], *const u2_sqr = &slot[0], *const v_2 = &slot[0],
+          *const check = &slot[0], *const r_prime = &slot[0], *const den_x = &slot[0],
+          *const t = &slot[0], *const t_reduced = &slot[0];
+    og_fe *const v = &slot[1], *const product = &slot[1], *const product_reduced = &slot[1];
+    og_fe *const v3 = &slot[2], *const r = &slot[2], *const invsqrt = &slot[2],
+          *const den_y = &slot[2], *const y = &slot[2], *const y_reduced = &slot[2];
+    og_fe *const v7 = &slot[3];
 
     og_fe_sqr(ss, s);                        /* ss = s^2: tight */
-    og_fe_sub_tight(u1, &fe_1, ss);          /* u1 = 1 - ss: loose, as ss is tight */
-    og_fe_add(u2, ss, &fe_1);                /* u2 = ss + 1: tight */
-    og_fe_sqr(u2_sqr, u2);                   /* u2_sqr = u2^2: tight */
-    og_fe_sqr(v, u1);
+    og_fe_sub_tight(&out->h, &fe_1, ss);     /* u1 = 1 - ss: loose, as ss is tight */
+    og_fe_add(&out->f, ss, &fe_1);           /* u2 = ss + 1: tight */
+    og_fe_sqr(u2_sqr, &out->f);              /* u2_sqr = u2^2: tight */
+    og_fe_sqr(v, &out->h);
     og_fe_mul(v, v, &fe_minus_d);
     og_fe_sub_tight(v, v, u2_sqr);           /* v = u1^2 * -D - u2_sqr: loose, as u2_sqr is tight */
     og_fe_mul(v_2, v, u2_sqr);               /* v_2 = v * u2_sqr: tight */
@@ -94,23 +92,23 @@ uint32_t og_point_from_field(og_completed_point *out, const og_fe *s)
     og_fe_mul(v3, v3, v_2);                  /* v3 = v_2^2 * v_2: tight */
     og_fe_sqr(v7, v3);
     og_fe_mul(v7, v7, v_2);                  /* v7 = v3^2 * v_2: tight */
-    og_fe_pow_p58(&slot[5], v7);
-    og_fe_mul(r, v3, &slot[5]);              /* r = v3 * pow_p58(v7): tight */
-    og_fe_sqr(&slot[5], r);
-    og_fe_mul(check, v_2, &slot[5]);         /* check = v_2 * r^2: tight */
-    og_fe_sub_tight(&slot[5], check, &fe_1); /* check - 1: loose, as 1 is tight */
+    og_fe_pow_p58(&slot[3], v7);
+    og_fe_mul(r, v3, &slot[3]);              /* r = v3 * pow_p58(v7): tight */
+    og_fe_sqr(&slot[3], r);
+    og_fe_mul(check, v_2, &slot[3]);         /* check = v_2 * r^2: tight */
+    og_fe_sub_tight(&slot[3], check, &fe_1); /* check - 1: loose, as 1 is tight */
     /* reduce(check - 1): canonical, as it is compared with zero */
-    og_fe_reduce(&slot[5], &slot[5]);
-    const uint32_t correct_sign_sqrt = og_fe_is_zero(&slot[5]);
-    og_fe_add(&slot[2], check, &fe_1);
+    og_fe_reduce(&slot[3], &slot[3]);
+    const uint32_t correct_sign_sqrt = og_fe_is_zero(&slot[3]);
+    og_fe_add(&slot[0], check, &fe_1);
     /* reduce(check + 1): canonical, as it is compared with zero */
-    og_fe_reduce_tight(&slot[2], &slot[2]);
-    const uint32_t flipped_sign_sqrt = og_fe_is_zero(&slot[2]);
+    og_fe_reduce_tight(&slot[0], &slot[0]);
+    const uint32_t flipped_sign_sqrt = og_fe_is_zero(&slot[0]);
     og_fe_mul(r_prime, r, &fe_sqrt_m1);      /* r_prime = r * SQRT_M1: tight */
     /* invsqrt = select(flipped_sign_sqrt, r_prime, r): tight */
     og_fe_select(invsqrt, r, r_prime, flipped_sign_sqrt);
     const uint32_t was_square = correct_sign_sqrt | flipped_sign_sqrt;
-    og_fe_mul(den_x, invsqrt, u2);           /* den_x = invsqrt * u2: tight */
+    og_fe_mul(den_x, invsqrt, &out->f);      /* den_x = invsqrt * u2: tight */
     og_fe_mul(den_y, invsqrt, den_x);
     og_fe_mul(den_y, den_y, v);              /* den_y = invsqrt * den_x * v: tight */
     og_fe_scale_add(product, s, &fe_0, 2);
@@ -120,17 +118,16 @@ uint32_t og_point_from_field(og_completed_point *out, const og_fe *s)
     const uint32_t product_is_negative = og_fe_parity(product_reduced);
     /* x = negate_if(product_is_negative, product_reduced): loose */
     og_fe_negate_if(&out->e, product_reduced, product_is_negative);
-    og_fe_mul(y, u1, den_y);                 /* y = u1 * den_y: tight */
+    og_fe_mul(y, &out->h, den_y);            /* y = u1 * den_y: tight */
     og_fe_mul(t, &out->e, y);                /* t = x * y: tight */
     const uint32_t s_is_negative = og_fe_parity(s);
     /* t_reduced = reduce(t): canonical, as its sign is read */
     og_fe_reduce_tight(t_reduced, t);
     const uint32_t t_is_negative = og_fe_parity(t_reduced);
     /* y_reduced = reduce(y): canonical, as it is compared with zero */
-    og_fe_reduce_tight(&out->h, y);
-    const uint32_t y_is_zero = og_fe_is_zero(&out->h);
+    og_fe_reduce_tight(y_reduced, y);
+    const uint32_t y_is_zero = og_fe_is_zero(y_reduced);
     const uint32_t valid = was_square & (((s_is_negative | t_is_negative) | y_is_zero) ^ 1);
-    og_fe_copy(&out->f, &fe_1);              /* out.f = 1: canonical */
     og_fe_copy(&out->g, &fe_1);              /* out.g = 1: canonical */
     return valid;
 }
@@ -286,33 +283,6 @@ void og_point_map(og_completed_point *out, const og_fe *t)
     og_fe_add(&out->f, ss, &fe_1);           /* w3 = ss + 1: tight */
 }
 
-/* Generated from double() in comb.py; edit that and regenerate.
- * out = 2p.
- * Takes p loose. Gives out loose. */
-void og_point_double(og_completed_point *out, const og_completed_point *p)
-{
-    og_fe slot[5]; /* names in one declaration share storage */
-    og_fe *const x = &slot[0];
-    og_fe *const y = &slot[1];
-    og_fe *const z = &slot[2];
-    og_fe *const xx = &slot[3];
-    og_fe *const yy = &slot[4];
-
-    og_fe_mul(x, &p->e, &p->f);              /* x = p.e * p.f: tight */
-    og_fe_mul(y, &p->g, &p->h);              /* y = p.g * p.h: tight */
-    og_fe_mul(z, &p->f, &p->g);              /* z = p.f * p.g: tight */
-    og_fe_sqr(xx, x);                        /* xx = x^2: tight */
-    og_fe_sqr(yy, y);                        /* yy = y^2: tight */
-    og_fe_add(&out->h, xx, yy);              /* h = xx + yy: tight */
-    og_fe_sub_tight(&out->g, xx, yy);        /* g = xx - yy: loose, as yy is tight */
-    og_fe_add(&slot[0], x, y);
-    og_fe_sqr(&slot[0], &slot[0]);
-    /* e = h - (x + y)^2: loose, as (x + y)^2 is tight */
-    og_fe_sub_tight(&out->e, &out->h, &slot[0]);
-    og_fe_sqr(&slot[2], z);
-    og_fe_scale_add(&out->f, &slot[2], &out->g, 2); /* f = 2 * z^2 + g: loose */
-}
-
 /* Generated from cache() in comb.py; edit that and regenerate.
  * Prepare p for being added.
  * Takes p loose. Gives out loose. */
@@ -362,62 +332,119 @@ void og_point_add(og_completed_point *out, const og_completed_point *p, const og
     og_fe_add(&out->h, b, a);       /* out.h = b + a: tight */
 }
 
-/* Generated from add_entry() in comb.py; edit that and regenerate.
- * out = table[index] + p, or table[index] - p if flip is set.
- * Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose. */
-void og_comb_add(og_completed_point *out, const og_completed_point *p, uint32_t flip,
-                 const og_comb_table *table, uint32_t index)
+/* Generated from normalise() in ladder.py; edit that and regenerate.
+ * out is the same element as p, with f + h = 2.
+ * Takes p loose. Gives out loose. */
+void og_point_normalise(og_completed_point *out, const og_completed_point *p)
 {
-    og_fe slot[6]; /* names in one declaration share storage */
-    og_fe *const e = &slot[0], *const t = &slot[0], *const c = &slot[0];
-    og_fe *const x = &slot[1], *const y_plus_x = &slot[1], *const t2d = &slot[1],
-          *const z2 = &slot[1];
-    og_fe *const y = &slot[2], *const b = &slot[2];
-    og_fe *const z = &slot[3], *const d = &slot[3];
-    og_fe *const a = &slot[4];
-    og_fe *const y_minus_x = &slot[5];
+    og_fe slot[4]; /* names in one declaration share storage */
+    og_fe *const u = &slot[0];
+    og_fe *const sum = &slot[1];
+    og_fe *const ones2 = &slot[3];
 
-    og_fe_negate_if(e, &p->e, flip);         /* e = negate_if(flip, p.e): loose */
-    og_fe_mul(x, e, &p->f);                  /* x = e * p.f: tight */
+    og_fe_sub(u, &p->f, &p->h);
+    og_fe_add(sum, &p->f, &p->h);            /* sum = p.f + p.h: tight */
+    og_fe_pow_p58(&slot[2], sum);
+    og_fe_square_times(&slot[2], &slot[2], 3);
+    og_fe_sqr(ones2, sum);
+    og_fe_mul(ones2, ones2, sum);            /* ones2 = sum^2 * sum: tight */
+    og_fe_mul(&slot[2], &slot[2], ones2);
+    /* u = (p.f - p.h) * pow_p58(sum)^(2^3) * ones2: tight */
+    og_fe_mul(u, u, &slot[2]);
+    og_fe_add(&out->f, u, &fe_1);            /* out.f = u + 1: tight */
+    og_fe_sub_tight(&out->h, &fe_1, u);      /* out.h = 1 - u: loose, as u is tight */
+    og_fe_copy(&out->e, &p->e);              /* out.e = p.e: loose */
+    og_fe_copy(&out->g, &p->g);              /* out.g = p.g: loose */
+}
+
+/* Generated from to_u() in ladder.py; edit that and regenerate.
+ * u is where the ladder starts from, for a normalised p.
+ * Takes p loose. Gives u loose. */
+void og_point_to_u(og_fe *u, const og_completed_point *p)
+{
+    og_fe_sub(u, &fe_1, &p->h); /* u = 1 - p.h: loose */
+}
+
+/* Generated from ladder_to_point() in ladder.py; edit that and regenerate.
+ * out is the ladder's first point, or its second if swap is set. The ladder started from p.
+ * Takes state loose, swap 0 or 1, p loose. Gives out loose. */
+void og_ladder_to_point(og_completed_point *out, const og_ladder_state *state, uint32_t swap,
+                        const og_completed_point *p)
+{
+    og_fe slot[8]; /* names in one declaration share storage */
+    og_fe *const a = &slot[0];
+    og_fe *const b = &slot[1];
+    og_fe *const a_2 = &slot[2];
+    og_fe *const b_2 = &slot[3];
+    og_fe *const fa = &slot[4];
+    og_fe *const hb = &slot[5];
+
+    og_fe_select(a, &state->a, &state->c, swap); /* a = select(swap, state.c, state.a): loose */
+    og_fe_select(b, &state->b, &state->d, swap); /* b = select(swap, state.d, state.b): loose */
+    og_fe_select(a_2, &state->c, &state->a, swap); /* a_2 = select(swap, state.a, state.c): loose */
+    og_fe_select(b_2, &state->d, &state->b, swap); /* b_2 = select(swap, state.b, state.d): loose */
+    og_fe_mul(fa, &p->f, a);                 /* fa = p.f * a: tight */
+    og_fe_mul(hb, &p->h, b);                 /* hb = p.h * b: tight */
+    og_fe_mul(&slot[6], fa, b_2);
+    og_fe_mul(&slot[7], hb, a_2);
+    og_fe_add(&slot[6], &slot[6], &slot[7]);
+    og_fe_mul(&slot[6], &p->g, &slot[6]);    /* out.e = p.g * (fa * b_2 + hb * a_2): tight */
+    og_fe_mul(&slot[5], hb, &fe_d);
+    og_fe_mul(&slot[5], &slot[5], b_2);
+    og_fe_mul(&slot[4], fa, a_2);
+    /* hb * D * b_2 - fa * a_2: loose, as fa * a_2 is tight */
+    og_fe_sub_tight(&slot[5], &slot[5], &slot[4]);
+    og_fe_mul(&out->g, &p->e, &slot[5]);     /* out.g = p.e * (hb * D * b_2 - fa * a_2): tight */
+    og_fe_copy(&out->e, &slot[6]);
+    og_fe_copy(&out->f, a);
+    og_fe_copy(&out->h, b);
+}
+
+/* Generated from double() in comb.py; edit that and regenerate.
+ * out = 2p.
+ * Takes p loose. Gives out loose. */
+void og_point_double(og_completed_point *out, const og_completed_point *p)
+{
+    og_fe slot[5]; /* names in one declaration share storage */
+    og_fe *const x = &slot[0];
+    og_fe *const y = &slot[1];
+    og_fe *const z = &slot[2];
+    og_fe *const xx = &slot[3];
+    og_fe *const yy = &slot[4];
+
+    og_fe_mul(x, &p->e, &p->f);              /* x = p.e * p.f: tight */
     og_fe_mul(y, &p->g, &p->h);              /* y = p.g * p.h: tight */
     og_fe_mul(z, &p->f, &p->g);              /* z = p.f * p.g: tight */
-    og_fe_mul(t, e, &p->h);                  /* t = e * p.h: tight */
-    og_fe_sub_tight(a, y, x);                /* y - x: loose, as x is tight */
-    /* y_minus_x = table.y_minus_x[index]: loose */
-    og_fe_lookup8(y_minus_x, table->y_minus_x, index);
-    og_fe_mul(a, a, y_minus_x);              /* a = (y - x) * y_minus_x: tight */
-    og_fe_add(b, y, x);
-    og_fe_lookup8(y_plus_x, table->y_plus_x, index); /* y_plus_x = table.y_plus_x[index]: loose */
-    og_fe_mul(b, b, y_plus_x);               /* b = (y + x) * y_plus_x: tight */
-    og_fe_lookup8(t2d, table->t2d, index);   /* t2d = table.t2d[index]: loose */
-    og_fe_mul(c, t, t2d);                    /* c = t * t2d: tight */
-    og_fe_lookup8(z2, table->z2, index);     /* z2 = table.z2[index]: loose */
-    og_fe_mul(d, z, z2);                     /* d = z * z2: tight */
-    og_fe_sub_tight(&out->e, b, a);          /* out.e = b - a: loose, as a is tight */
-    og_fe_sub_tight(&out->f, d, c);          /* out.f = d - c: loose, as c is tight */
-    og_fe_add(&out->g, d, c);                /* out.g = d + c: tight */
-    og_fe_add(&out->h, b, a);                /* out.h = b + a: tight */
+    og_fe_sqr(xx, x);                        /* xx = x^2: tight */
+    og_fe_sqr(yy, y);                        /* yy = y^2: tight */
+    og_fe_add(&out->h, xx, yy);              /* h = xx + yy: tight */
+    og_fe_sub_tight(&out->g, xx, yy);        /* g = xx - yy: loose, as yy is tight */
+    og_fe_add(&slot[0], x, y);
+    og_fe_sqr(&slot[0], &slot[0]);
+    /* e = h - (x + y)^2: loose, as (x + y)^2 is tight */
+    og_fe_sub_tight(&out->e, &out->h, &slot[0]);
+    og_fe_sqr(&slot[2], z);
+    og_fe_scale_add(&out->f, &slot[2], &out->g, 2); /* f = 2 * z^2 + g: loose */
 }
 
 /* Generated from spread() in comb.py; edit that and regenerate.
- * sum = tooth + q, and difference = tooth - q.
+ * sum = tooth + q, and difference = tooth - q. They have the same z2.
  * Takes tooth loose, q loose. Gives sum loose, difference loose. */
 void og_comb_spread(og_cached_point *sum, og_cached_point *difference,
                     const og_completed_point *tooth, const og_cached_point *q)
 {
-    og_fe slot[10]; /* names in one declaration share storage */
-    og_fe *const x = &slot[0], *const b = &slot[0], *const h = &slot[0];
+    og_fe slot[9]; /* names in one declaration share storage */
+    og_fe *const x = &slot[0], *const b = &slot[0], *const h = &slot[0], *const y_plus_x = &slot[0];
     og_fe *const y = &slot[1], *const sum_2 = &slot[1], *const b_2 = &slot[1],
           *const h_2 = &slot[1];
-    og_fe *const z = &slot[2], *const d = &slot[2], *const g_2 = &slot[2];
-    og_fe *const t = &slot[3], *const c_2 = &slot[3], *const x_3 = &slot[3];
-    og_fe *const difference_2 = &slot[4], *const a_2 = &slot[4], *const y_3 = &slot[4];
-    og_fe *const a = &slot[5], *const x_2 = &slot[5], *const t2d = &slot[5], *const e_2 = &slot[5],
-          *const t_3 = &slot[5];
-    og_fe *const c = &slot[6], *const g = &slot[6], *const f_2 = &slot[6], *const z_3 = &slot[6];
-    og_fe *const e = &slot[7], *const t_2 = &slot[7];
-    og_fe *const f = &slot[8], *const z_2 = &slot[8];
-    og_fe *const y_2 = &slot[9];
+    og_fe *const z = &slot[2], *const d = &slot[2], *const g = &slot[2], *const x_3 = &slot[2];
+    og_fe *const t = &slot[3], *const c = &slot[3], *const x_2 = &slot[3], *const e_2 = &slot[3],
+          *const t_3 = &slot[3];
+    og_fe *const difference_2 = &slot[4], *const a_2 = &slot[4];
+    og_fe *const a = &slot[5], *const y_2 = &slot[5], *const y_minus_x = &slot[5];
+    og_fe *const e = &slot[6], *const t_2 = &slot[6];
+    og_fe *const f = &slot[7], *const y_3 = &slot[7];
+    og_fe *const z_2 = &slot[8];
 
     og_fe_mul(x, &tooth->e, &tooth->f);      /* x = tooth.e * tooth.f: tight */
     og_fe_mul(y, &tooth->g, &tooth->h);      /* y = tooth.g * tooth.h: tight */
@@ -437,30 +464,59 @@ void og_comb_spread(og_cached_point *sum, og_cached_point *difference,
     og_fe_mul(y_2, g, h);                    /* y_2 = g * h: tight */
     og_fe_mul(z_2, f, g);                    /* z_2 = f * g: tight */
     og_fe_mul(t_2, e, h);                    /* t_2 = e * h: tight */
-    og_fe_add(&slot[0], y_2, x_2);           /* sum.y_plus_x = y_2 + x_2: tight */
-    og_fe_sub_tight(&slot[9], y_2, x_2);     /* sum.y_minus_x = y_2 - x_2: loose, as x_2 is tight */
-    og_fe_add(&sum->z2, z_2, z_2);           /* sum.z2 = z_2 + z_2: tight */
-    og_fe_mul(&slot[7], t_2, &fe_twice_d);   /* sum.t2d = t_2 * 2*D: tight */
-    og_fe_sub(t2d, &fe_0, &q->t2d);          /* t2d = -q.t2d: loose */
+    og_fe_add(y_plus_x, y_2, x_2);           /* y_plus_x = y_2 + x_2: tight */
+    og_fe_sub_tight(y_minus_x, y_2, x_2);    /* y_minus_x = y_2 - x_2: loose, as x_2 is tight */
+    og_fe_add(&sum->z2, z_2, z_2);           /* z2 = z_2 + z_2: tight */
+    og_fe_mul(&sum->t2d, t_2, &fe_twice_d);  /* t2d = t_2 * 2*D: tight */
     og_fe_mul(a_2, difference_2, &q->y_plus_x); /* a_2 = difference_2 * q.y_plus_x: tight */
     og_fe_mul(b_2, sum_2, &q->y_minus_x);    /* b_2 = sum_2 * q.y_minus_x: tight */
-    og_fe_mul(c_2, t, t2d);                  /* c_2 = t * t2d: tight */
     og_fe_sub_tight(e_2, b_2, a_2);          /* e_2 = b_2 - a_2: loose, as a_2 is tight */
-    og_fe_sub_tight(f_2, d, c_2);            /* f_2 = d - c_2: loose, as c_2 is tight */
-    og_fe_add(g_2, d, c_2);                  /* g_2 = d + c_2: tight */
     og_fe_add(h_2, b_2, a_2);                /* h_2 = b_2 + a_2: tight */
-    og_fe_mul(x_3, e_2, f_2);                /* x_3 = e_2 * f_2: tight */
-    og_fe_mul(y_3, g_2, h_2);                /* y_3 = g_2 * h_2: tight */
-    og_fe_mul(z_3, f_2, g_2);                /* z_3 = f_2 * g_2: tight */
+    og_fe_mul(x_3, e_2, g);                  /* x_3 = e_2 * g: tight */
+    og_fe_mul(y_3, f, h_2);                  /* y_3 = f * h_2: tight */
     og_fe_mul(t_3, e_2, h_2);                /* t_3 = e_2 * h_2: tight */
-    og_fe_add(&difference->y_plus_x, y_3, x_3); /* difference.y_plus_x = y_3 + x_3: tight */
-    /* difference.y_minus_x = y_3 - x_3: loose, as x_3 is tight */
+    og_fe_add(&difference->y_plus_x, y_3, x_3); /* y_plus_x_2 = y_3 + x_3: tight */
+    /* y_minus_x_2 = y_3 - x_3: loose, as x_3 is tight */
     og_fe_sub_tight(&difference->y_minus_x, y_3, x_3);
-    og_fe_add(&difference->z2, z_3, z_3);    /* difference.z2 = z_3 + z_3: tight */
-    og_fe_mul(&difference->t2d, t_3, &fe_twice_d); /* difference.t2d = t_3 * 2*D: tight */
-    og_fe_copy(&sum->y_plus_x, &slot[0]);
-    og_fe_copy(&sum->y_minus_x, &slot[9]);
-    og_fe_copy(&sum->t2d, &slot[7]);
+    og_fe_mul(&difference->t2d, t_3, &fe_twice_d); /* t2d_2 = t_3 * 2*D: tight */
+    og_fe_copy(&difference->z2, &sum->z2);   /* difference.z2 = z2: tight */
+    og_fe_copy(&sum->y_plus_x, y_plus_x);
+    og_fe_copy(&sum->y_minus_x, y_minus_x);
+}
+
+/* Generated from add_scaled_entry() in comb.py; edit that and regenerate.
+ * out = table[index] + p, or table[index] - p if flip is set.
+ * Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose. */
+void og_comb_add_scaled(og_completed_point *out, const og_completed_point *p, uint32_t flip,
+                        const og_scaled_table *table, uint32_t index)
+{
+    og_fe slot[6]; /* names in one declaration share storage */
+    og_fe *const e = &slot[0], *const t = &slot[0], *const c = &slot[0];
+    og_fe *const x = &slot[1], *const y_plus_x = &slot[1], *const t2d = &slot[1];
+    og_fe *const y = &slot[2], *const b = &slot[2];
+    og_fe *const z = &slot[3], *const d = &slot[3];
+    og_fe *const a = &slot[4];
+    og_fe *const y_minus_x = &slot[5];
+
+    og_fe_negate_if(e, &p->e, flip);         /* e = negate_if(flip, p.e): loose */
+    og_fe_mul(x, e, &p->f);                  /* x = e * p.f: tight */
+    og_fe_mul(y, &p->g, &p->h);              /* y = p.g * p.h: tight */
+    og_fe_mul(z, &p->f, &p->g);              /* z = p.f * p.g: tight */
+    og_fe_mul(t, e, &p->h);                  /* t = e * p.h: tight */
+    og_fe_sub_tight(a, y, x);                /* y - x: loose, as x is tight */
+    /* y_minus_x = table.y_minus_x[index]: loose */
+    og_fe_lookup8(y_minus_x, table->y_minus_x, index);
+    og_fe_mul(a, a, y_minus_x);              /* a = (y - x) * y_minus_x: tight */
+    og_fe_add(b, y, x);
+    og_fe_lookup8(y_plus_x, table->y_plus_x, index); /* y_plus_x = table.y_plus_x[index]: loose */
+    og_fe_mul(b, b, y_plus_x);               /* b = (y + x) * y_plus_x: tight */
+    og_fe_lookup8(t2d, table->t2d, index);   /* t2d = table.t2d[index]: loose */
+    og_fe_mul(c, t, t2d);                    /* c = t * t2d: tight */
+    og_fe_mul(d, z, &table->z2);             /* d = z * table.z2: tight */
+    og_fe_sub_tight(&out->e, b, a);          /* out.e = b - a: loose, as a is tight */
+    og_fe_sub_tight(&out->f, d, c);          /* out.f = d - c: loose, as c is tight */
+    og_fe_add(&out->g, d, c);                /* out.g = d + c: tight */
+    og_fe_add(&out->h, b, a);                /* out.h = b + a: tight */
 }
 
 /* Generated from add_affine_entry() in comb.py; edit that and regenerate.
@@ -495,62 +551,6 @@ void og_comb_add_affine(og_completed_point *out, const og_completed_point *p, ui
     og_fe_sub_tight(&out->f, z, c);          /* out.f = z - c: loose, as c is tight */
     og_fe_add(&out->g, z, c);                /* out.g = z + c: tight */
     og_fe_add(&out->h, b, a);                /* out.h = b + a: tight */
-}
-
-/* Generated from double_thrice() in comb.py; edit that and regenerate.
- * out = 8p.
- * Takes p loose. Gives out loose. */
-void og_point_double_thrice(og_completed_point *out, const og_completed_point *p)
-{
-    og_fe slot[6]; /* names in one declaration share storage */
-    og_fe *const x = &slot[0], *const e = &slot[0], *const x_2 = &slot[0], *const e_2 = &slot[0],
-          *const x_3 = &slot[0];
-    og_fe *const y = &slot[1], *const xx_2 = &slot[1], *const g_2 = &slot[1],
-          *const xx_3 = &slot[1];
-    og_fe *const z = &slot[2], *const f = &slot[2], *const z_2 = &slot[2], *const f_2 = &slot[2],
-          *const z_3 = &slot[2];
-    og_fe *const xx = &slot[3], *const g = &slot[3], *const yy_2 = &slot[3], *const yy_3 = &slot[3];
-    og_fe *const yy = &slot[4], *const h_2 = &slot[4], *const y_3 = &slot[4];
-    og_fe *const h = &slot[5], *const y_2 = &slot[5];
-
-    og_fe_mul(x, &p->e, &p->f);              /* x = p.e * p.f: tight */
-    og_fe_mul(y, &p->g, &p->h);              /* y = p.g * p.h: tight */
-    og_fe_mul(z, &p->f, &p->g);              /* z = p.f * p.g: tight */
-    og_fe_sqr(xx, x);                        /* xx = x^2: tight */
-    og_fe_sqr(yy, y);                        /* yy = y^2: tight */
-    og_fe_add(h, xx, yy);                    /* h = xx + yy: tight */
-    og_fe_sub_tight(g, xx, yy);              /* g = xx - yy: loose, as yy is tight */
-    og_fe_add(e, x, y);
-    og_fe_sqr(e, e);
-    og_fe_sub_tight(e, h, e);                /* e = h - (x + y)^2: loose, as (x + y)^2 is tight */
-    og_fe_sqr(f, z);
-    og_fe_scale_add(f, f, g, 2);             /* f = 2 * z^2 + g: loose */
-    og_fe_mul(x_2, e, f);                    /* x_2 = e * f: tight */
-    og_fe_mul(y_2, g, h);                    /* y_2 = g * h: tight */
-    og_fe_mul(z_2, f, g);                    /* z_2 = f * g: tight */
-    og_fe_sqr(xx_2, x_2);                    /* xx_2 = x_2^2: tight */
-    og_fe_sqr(yy_2, y_2);                    /* yy_2 = y_2^2: tight */
-    og_fe_add(h_2, xx_2, yy_2);              /* h_2 = xx_2 + yy_2: tight */
-    og_fe_sub_tight(g_2, xx_2, yy_2);        /* g_2 = xx_2 - yy_2: loose, as yy_2 is tight */
-    og_fe_add(e_2, x_2, y_2);
-    og_fe_sqr(e_2, e_2);
-    /* e_2 = h_2 - (x_2 + y_2)^2: loose, as (x_2 + y_2)^2 is tight */
-    og_fe_sub_tight(e_2, h_2, e_2);
-    og_fe_sqr(f_2, z_2);
-    og_fe_scale_add(f_2, f_2, g_2, 2);       /* f_2 = 2 * z_2^2 + g_2: loose */
-    og_fe_mul(x_3, e_2, f_2);                /* x_3 = e_2 * f_2: tight */
-    og_fe_mul(y_3, g_2, h_2);                /* y_3 = g_2 * h_2: tight */
-    og_fe_mul(z_3, f_2, g_2);                /* z_3 = f_2 * g_2: tight */
-    og_fe_sqr(xx_3, x_3);                    /* xx_3 = x_3^2: tight */
-    og_fe_sqr(yy_3, y_3);                    /* yy_3 = y_3^2: tight */
-    og_fe_add(&out->h, xx_3, yy_3);          /* h_3 = xx_3 + yy_3: tight */
-    og_fe_sub_tight(&out->g, xx_3, yy_3);    /* g_3 = xx_3 - yy_3: loose, as yy_3 is tight */
-    og_fe_add(&slot[0], x_3, y_3);
-    og_fe_sqr(&slot[0], &slot[0]);
-    /* e_3 = h_3 - (x_3 + y_3)^2: loose, as (x_3 + y_3)^2 is tight */
-    og_fe_sub_tight(&out->e, &out->h, &slot[0]);
-    og_fe_sqr(&slot[2], z_3);
-    og_fe_scale_add(&out->f, &slot[2], &out->g, 2); /* f_3 = 2 * z_3^2 + g_3: loose */
 }
 
 /* Generated from join_batch() in encoding.py; edit that and regenerate.
@@ -632,4 +632,79 @@ void og_batch_leave(og_fe *s, og_fe *rest, const og_completed_point *p, const og
     og_fe_negate_if(&slot[4], product_reduced, product_is_negative);
     /* s = reduce(negate_if(product_is_negative, product_reduced)): canonical, as it is encoded */
     og_fe_reduce(s, &slot[4]);
+}
+
+/* Generated from decode_and_invert() in encoding.py; edit that and regenerate.
+ * Decode s. If that returns 1, w_inv is 1/w, for any w but zero.
+ * Takes s canonical, w loose. Gives out loose, w_inv tight. */
+uint32_t og_point_from_field_inverting(og_completed_point *out, og_fe *w_inv, const og_fe *s,
+                                       const og_fe *w)
+{
+    og_fe slot[5]; /* names in one declaration share storage */
+    og_fe *const ss = &slot[0], *const u2_sqr = &slot[0], *const v_2 = &slot[0],
+          *const vw = &slot[0], *const den_x = &slot[0], *const t = &slot[0],
+          *const t_reduced = &slot[0];
+    og_fe *const v = &slot[1], *const product = &slot[1], *const product_reduced = &slot[1];
+    og_fe *const v_3 = &slot[2], *const check = &slot[2], *const r_prime = &slot[2];
+    og_fe *const v3 = &slot[3], *const r = &slot[3], *const invsqrt = &slot[3],
+          *const invsqrt_2 = &slot[3], *const den_y = &slot[3], *const y = &slot[3],
+          *const y_reduced = &slot[3];
+    og_fe *const v7 = &slot[4];
+
+    og_fe_sqr(ss, s);                        /* ss = s^2: tight */
+    og_fe_sub_tight(&out->h, &fe_1, ss);     /* u1 = 1 - ss: loose, as ss is tight */
+    og_fe_add(&out->f, ss, &fe_1);           /* u2 = ss + 1: tight */
+    og_fe_sqr(u2_sqr, &out->f);              /* u2_sqr = u2^2: tight */
+    og_fe_sqr(v, &out->h);
+    og_fe_mul(v, v, &fe_minus_d);
+    og_fe_sub_tight(v, v, u2_sqr);           /* v = u1^2 * -D - u2_sqr: loose, as u2_sqr is tight */
+    og_fe_mul(v_2, v, u2_sqr);               /* v_2 = v * u2_sqr: tight */
+    og_fe_mul(vw, v_2, w);                   /* vw = v_2 * w: tight */
+    og_fe_mul(v_3, vw, w);                   /* v_3 = vw * w: tight */
+    og_fe_sqr(v3, v_3);
+    og_fe_mul(v3, v3, v_3);                  /* v3 = v_3^2 * v_3: tight */
+    og_fe_sqr(v7, v3);
+    og_fe_mul(v7, v7, v_3);                  /* v7 = v3^2 * v_3: tight */
+    og_fe_pow_p58(&slot[4], v7);
+    og_fe_mul(r, v3, &slot[4]);              /* r = v3 * pow_p58(v7): tight */
+    og_fe_sqr(&slot[4], r);
+    og_fe_mul(check, v_3, &slot[4]);         /* check = v_3 * r^2: tight */
+    og_fe_sub_tight(&slot[4], check, &fe_1); /* check - 1: loose, as 1 is tight */
+    /* reduce(check - 1): canonical, as it is compared with zero */
+    og_fe_reduce(&slot[4], &slot[4]);
+    const uint32_t correct_sign_sqrt = og_fe_is_zero(&slot[4]);
+    og_fe_add(&slot[2], check, &fe_1);
+    /* reduce(check + 1): canonical, as it is compared with zero */
+    og_fe_reduce_tight(&slot[2], &slot[2]);
+    const uint32_t flipped_sign_sqrt = og_fe_is_zero(&slot[2]);
+    og_fe_mul(r_prime, r, &fe_sqrt_m1);      /* r_prime = r * SQRT_M1: tight */
+    /* invsqrt = select(flipped_sign_sqrt, r_prime, r): tight */
+    og_fe_select(invsqrt, r, r_prime, flipped_sign_sqrt);
+    const uint32_t was_square = correct_sign_sqrt | flipped_sign_sqrt;
+    og_fe_sqr(&slot[2], invsqrt);
+    og_fe_mul(&slot[2], &slot[2], vw);       /* w_inv = invsqrt^2 * vw: tight */
+    og_fe_mul(invsqrt_2, invsqrt, w);        /* invsqrt_2 = invsqrt * w: tight */
+    og_fe_mul(den_x, invsqrt_2, &out->f);    /* den_x = invsqrt_2 * u2: tight */
+    og_fe_mul(den_y, invsqrt_2, den_x);
+    og_fe_mul(den_y, den_y, v);              /* den_y = invsqrt_2 * den_x * v: tight */
+    og_fe_scale_add(product, s, &fe_0, 2);
+    og_fe_mul(product, product, den_x);      /* product = 2 * s * den_x: tight */
+    /* product_reduced = reduce(product): canonical, as its sign is read */
+    og_fe_reduce_tight(product_reduced, product);
+    const uint32_t product_is_negative = og_fe_parity(product_reduced);
+    /* x = negate_if(product_is_negative, product_reduced): loose */
+    og_fe_negate_if(&out->e, product_reduced, product_is_negative);
+    og_fe_mul(y, &out->h, den_y);            /* y = u1 * den_y: tight */
+    og_fe_mul(t, &out->e, y);                /* t = x * y: tight */
+    const uint32_t s_is_negative = og_fe_parity(s);
+    /* t_reduced = reduce(t): canonical, as its sign is read */
+    og_fe_reduce_tight(t_reduced, t);
+    const uint32_t t_is_negative = og_fe_parity(t_reduced);
+    /* y_reduced = reduce(y): canonical, as it is compared with zero */
+    og_fe_reduce_tight(y_reduced, y);
+    const uint32_t y_is_zero = og_fe_is_zero(y_reduced);
+    const uint32_t valid = was_square & (((s_is_negative | t_is_negative) | y_is_zero) ^ 1);
+    og_fe_copy(&out->g, &fe_1);              /* out.g = 1: canonical */
+    og_fe_copy(w_inv, &slot[2]);
+    return valid;
 }

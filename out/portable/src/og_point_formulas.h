@@ -6,6 +6,7 @@
 #define OG_POINT_FORMULAS_H
 
 #include "og_field.h"
+#include "og_ladder_formulas.h"
 
 typedef struct {
     og_fe e, f, g, h;
@@ -16,8 +17,8 @@ typedef struct {
 } og_cached_point;
 
 typedef struct {
-    og_fe y_plus_x[8], y_minus_x[8], z2[8], t2d[8];
-} og_comb_table;
+    og_fe y_plus_x[8], y_minus_x[8], t2d[8], z2;
+} og_scaled_table;
 
 typedef struct {
     og_fe y_plus_x[8], y_minus_x[8], t2d[8];
@@ -27,7 +28,7 @@ typedef struct {
  * Takes s loose. Gives out canonical. */
 void og_point_canonical(og_fe *out, const og_fe *s);
 
-/* Returns 1 if s encodes an element; out is then that element.
+/* Returns 1 if s encodes an element; out is then that element, with f + h = 2.
  * Takes s canonical. Gives out loose. */
 uint32_t og_point_from_field(og_completed_point *out, const og_fe *s);
 
@@ -39,10 +40,6 @@ void og_point_to_field(og_fe *s, const og_completed_point *p);
  * Takes t loose. Gives out loose. */
 void og_point_map(og_completed_point *out, const og_fe *t);
 
-/* out = 2p.
- * Takes p loose. Gives out loose. */
-void og_point_double(og_completed_point *out, const og_completed_point *p);
-
 /* Prepare p for being added.
  * Takes p loose. Gives out loose. */
 void og_point_cache(og_cached_point *out, const og_completed_point *p);
@@ -51,24 +48,37 @@ void og_point_cache(og_cached_point *out, const og_completed_point *p);
  * Takes p loose, q loose. Gives out loose. */
 void og_point_add(og_completed_point *out, const og_completed_point *p, const og_cached_point *q);
 
-/* out = table[index] + p, or table[index] - p if flip is set.
- * Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose. */
-void og_comb_add(og_completed_point *out, const og_completed_point *p, uint32_t flip,
-                 const og_comb_table *table, uint32_t index);
+/* out is the same element as p, with f + h = 2.
+ * Takes p loose. Gives out loose. */
+void og_point_normalise(og_completed_point *out, const og_completed_point *p);
 
-/* sum = tooth + q, and difference = tooth - q.
+/* u is where the ladder starts from, for a normalised p.
+ * Takes p loose. Gives u loose. */
+void og_point_to_u(og_fe *u, const og_completed_point *p);
+
+/* out is the ladder's first point, or its second if swap is set. The ladder started from p.
+ * Takes state loose, swap 0 or 1, p loose. Gives out loose. */
+void og_ladder_to_point(og_completed_point *out, const og_ladder_state *state, uint32_t swap,
+                        const og_completed_point *p);
+
+/* out = 2p.
+ * Takes p loose. Gives out loose. */
+void og_point_double(og_completed_point *out, const og_completed_point *p);
+
+/* sum = tooth + q, and difference = tooth - q. They have the same z2.
  * Takes tooth loose, q loose. Gives sum loose, difference loose. */
 void og_comb_spread(og_cached_point *sum, og_cached_point *difference,
                     const og_completed_point *tooth, const og_cached_point *q);
 
 /* out = table[index] + p, or table[index] - p if flip is set.
  * Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose. */
+void og_comb_add_scaled(og_completed_point *out, const og_completed_point *p, uint32_t flip,
+                        const og_scaled_table *table, uint32_t index);
+
+/* out = table[index] + p, or table[index] - p if flip is set.
+ * Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose. */
 void og_comb_add_affine(og_completed_point *out, const og_completed_point *p, uint32_t flip,
                         const og_affine_table *table, uint32_t index);
-
-/* out = 8p.
- * Takes p loose. Gives out loose. */
-void og_point_double_thrice(og_completed_point *out, const og_completed_point *p);
 
 /* out = before * the denominator of p, which is the result of a doubling.
  * Takes p loose, before loose. Gives out tight. */
@@ -78,5 +88,10 @@ void og_batch_join(og_fe *out, const og_completed_point *p, const og_fe *before)
  * Takes p loose, before loose, inverse loose. Gives s canonical, rest tight. */
 void og_batch_leave(og_fe *s, og_fe *rest, const og_completed_point *p, const og_fe *before,
                     const og_fe *inverse);
+
+/* Decode s. If that returns 1, w_inv is 1/w, for any w but zero.
+ * Takes s canonical, w loose. Gives out loose, w_inv tight. */
+uint32_t og_point_from_field_inverting(og_completed_point *out, og_fe *w_inv, const og_fe *s,
+                                       const og_fe *w);
 
 #endif

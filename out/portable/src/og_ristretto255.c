@@ -81,6 +81,6 @@ void og_ristretto255_from_hash_body(uint8_t out[32], const uint8_t hash[64])
 {
     og_point p;
 
-    og_point_from_hash(&p, hash);
+    og_point_from_hash_unnormalised(&p, hash);
     og_point_encode(out, &p);
 }

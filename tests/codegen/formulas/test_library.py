@@ -1,14 +1,15 @@
 """Every formula of a tree, as compiled, against its own Python."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opaquegen.codegen import Options
 from opaquegen.codegen.arithmetic import linkages
-from opaquegen.codegen.parts.x25519 import ladder
+from opaquegen.codegen.parts.ristretto255 import formulas as point_formulas
 from opaquegen.errors import CheckFailed
-from opaquegen.reference.x25519 import Ladder
 from support.formulas import Host, assert_agrees, inputs_of
 
 TREES = [
@@ -40,10 +41,8 @@ def test_compiled_formulas_agree_with_their_python(target, profile, machine, hos
         check()
 
 
-def test_a_ladder_step_must_give_the_bound_that_it_takes(monkeypatch):
-    def step(p: Ladder, x1):
-        return Ladder(p.x2 - x1, p.z2, p.x3, p.z3)
-
-    monkeypatch.setattr(ladder, "step", step)
-    with pytest.raises(CheckFailed, match=r"og_ladder_step: p\.x2 must be tight"):
+def test_a_supplier_must_give_the_bound_that_a_formula_takes(monkeypatch):
+    wrong = replace(point_formulas.DECODE, supplier="point_add")
+    monkeypatch.setattr(point_formulas, "DECODE", wrong)
+    with pytest.raises(CheckFailed, match="og_point_from_field: s must be canonical"):
         linkages.__wrapped__(Options().recipe)

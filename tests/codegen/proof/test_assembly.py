@@ -9,7 +9,7 @@ from support.mutants import assembly_files, edited, with_harmless_swap
 pytestmark = pytest.mark.quick
 
 MUL, SQR, ADD, SUB = (f"og_fe_{name}_regs" for name in ("mul", "sqr", "add", "sub"))
-DECODE, DOUBLE = "og_point_from_field", "og_point_double"
+DECODE, DOUBLE, LADDER = "og_point_from_field", "og_point_double", "og_ladder_advance"
 START, LAST = "^", -1
 
 ROUTINE_FAULTS = {
@@ -48,14 +48,14 @@ FORMULA_FAULTS = {
     "wrong routine": (DOUBLE, "og_fe_add_regs", "og_fe_sub_regs", 0, "not what double"),
     "operands swapped": (DOUBLE, "sub_tight_regs", "sub_tight_reversed_regs", 0, "not what"),
     "call missing": (DOUBLE, "bl og_fe_sqr_regs; ", "", 0, "not what double"),
-    "wrong member": (DOUBLE, r"(adds r2, r2, )#32", r"\1#64", 0, "not what double"),
-    "half an element": (DOUBLE, r"(adds r2, r2, )#32", r"\1#16", 0, "not one whole field element"),
+    "wrong member": (DOUBLE, r"(add r2, r1, )#32", r"\1#64", 0, "not what double"),
+    "half an element": (DOUBLE, r"(add r2, r1, )#32", r"\1#16", 0, "not one whole field element"),
     "store missing": (DOUBLE, r"stm(\.w)? r8, {r0-r7}; ", "", LAST, "not one whole"),
-    "wrong factor": (DOUBLE, "r10, #2;", "r10, #3;", 0, "not what double"),
+    "wrong factor": (LADDER, "r9, #1;", "r9, #2;", 0, "not what advance"),
     "precondition": (
         DOUBLE,
         "bl og_fe_sqr_regs; ",
-        r"\g<0>mov r10, #0; bl og_fe_negate_if_regs; ",
+        r"\g<0>mov r9, #0; bl og_fe_negate_if_regs; ",
         1,
         "not shown to be tight",
     ),
@@ -69,8 +69,8 @@ FORMULA_FAULTS = {
     "output written early": (DOUBLE, r"push [^;]*; ", r"\g<0>str r2, [r0]; ", 0, "same memory"),
     "r4 lost": (DOUBLE, r"pop {r4-r11, pc}", "pop {r3, r5-r11, pc}", 0, "does not restore r4"),
     "comparison unreduced": (DECODE, r"bl og_fe_reduce\w+; ", "", 0, "not shown to be canonical"),
-    "sign unreduced": (DECODE, r"bl og_fe_reduce\w+; (and r10)", r"\1", 0, "not what decode"),
-    "wrong logic": (DECODE, "orr r10", "and r10", LAST, "returned bit"),
+    "sign unreduced": (DECODE, r"bl og_fe_reduce\w+; (and r9)", r"\1", 0, "not what decode"),
+    "wrong logic": (DECODE, "orr r9", "and r9", LAST, "returned bit"),
     "wrong flash constant": (
         DECODE,
         r"\(fe_1 ([^;]*; movt[^;]*)\(fe_1 ",
@@ -79,14 +79,15 @@ FORMULA_FAULTS = {
         "not what",
     ),
     "wrong distance to pc": (DECODE, r"\(\. \+ 12\)", "(. + 8)", 0, "outside its constants"),
-    "one squaring fewer": ("og_fe_pow_p58", r"r10, #7;", "r10, #6;", 0, "not what pow_p58"),
-    "not canonical": ("og_ladder_finish", r"bl og_fe_reduce\w+; ", "", LAST, "to be canonical"),
+    "one turn fewer": ("og_fe_pow_p58", r"r9, #25;", "r9, #24;", 0, "not what pow_p58"),
+    "sum without its twice": (DOUBLE, "add_twice_regs", "add_regs", 0, "not what double"),
+    "not canonical": ("og_ladder_to_u", r"bl og_fe_reduce\w+; ", "", LAST, "to be canonical"),
     "wrapper redirected": ("og_fe_sub", "og_fe_sub_regs", "og_fe_add_regs", 0, "is not what"),
 }
 HARMLESS = {
     "factors swapped": (MUL, r"(umaal \w+, \w+), (\w+), (\w+)", r"\1, \3, \2", 9),
     "nothing done": (SQR, START, "nop; push {r0}; mov r0, #1; pop {r0}; ", 0),
-    "pointers swapped": (DOUBLE, r"(ldr r1, [^;]*; )(ldr r2, [^;]*; )", r"\2\1", 0),
+    "pointers swapped": (LADDER, r"add r1(, sp[^;]*; )add r2", r"add r2\1add r1", 0),
     "general variant": (DOUBLE, "sub_tight_regs", "sub_regs", 0),
     "extra reduction": (DOUBLE, "bl og_fe_sqr_regs; ", r"\g<0>bl og_fe_reduce_regs; ", 0),
 }

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 import pytest
 from sympy import GF, ring
 
-from opaquegen.codegen.parts.ristretto255 import comb
+from opaquegen.codegen.parts.field.ladder import LadderState
+from opaquegen.codegen.parts.ristretto255 import comb, ladder
 from opaquegen.reference import edwards
 from opaquegen.reference.edwards import CompletedPoint, D, Point
 from opaquegen.reference.field import FieldElement, P
@@ -107,16 +108,30 @@ def test_the_combs_sum_and_difference():
     total, difference = comb.spread(completed(*FIRST), CACHED_SECOND)
     assert is_sum(uncached(total), FIRST, SECOND)
     assert is_sum(uncached(difference), FIRST, MINUS_SECOND)
+    assert total.z2 == difference.z2
 
 
 @pytest.mark.parametrize(("flip", "signed"), [(False, FIRST), (True, MINUS_FIRST)])
 def test_the_combs_additions_from_tables(flip, signed):
     q = CACHED_SECOND
-    table = comb.CombTable([q.y_plus_x], [q.y_minus_x], [q.z2], [q.t2d])
-    assert is_sum(comb.add_entry(completed(*FIRST), flip, table, 0), signed, SECOND)
+    table = comb.ScaledTable([q.y_plus_x], [q.y_minus_x], [q.t2d], q.z2)
+    assert is_sum(comb.add_scaled_entry(completed(*FIRST), flip, table, 0), signed, SECOND)
     q = edwards.cached(extended(*SECOND, RING(pow(2, -1, P))))
     affine = comb.AffineTable([q.y_plus_x], [q.y_minus_x], [q.t2d])
     assert is_sum(comb.add_affine_entry(completed(*FIRST), flip, affine, 0), signed, SECOND)
+
+
+@pytest.mark.parametrize("swap", [False, True])
+def test_the_point_is_recovered_from_the_ladder_unless_the_base_has_x_zero(swap):
+    """The ladder started from (-x1, -y1), and holds y of the second point and of their sum."""
+    total = edwards.add(extended(-X1, -Y1, RING(1)), extended(*SECOND, RING(1)))
+    first, second = (Symbolic(S2), Symbolic(Y2 * S2)), (total.z, total.y)
+    state = LadderState(*second, *first) if swap else LadderState(*first, *second)
+    point = ladder.ladder_to_point(state, swap, completed(*FIRST))
+    e, f, g, h = (element.polynomial for element in vars(point).values())
+    assert not (e - X2 * g).rem(CURVE) and h == Y2 * f
+    # No factor but x1 can be zero, because d is not a square.
+    assert is_scaled(g, X1 * (1 + D * Y1**2 * Y2**2) * (1 + D * X1 * X2 * Y1 * Y2))
 
 
 def test_a_wrong_or_degenerate_formula_is_refused():

@@ -10,6 +10,8 @@ there. They preserve no register, so everything else is kept in the stack frame.
     the caller's r4-r11 except a reserved one, and the return address
 """
 
+from collections.abc import Mapping
+
 from opaquegen.codegen.formulas.c_printer import (
     constant_symbol,
     contract_lines,
@@ -22,10 +24,10 @@ from opaquegen.codegen.formulas.program import Member, Node, NodeKind, Program
 from opaquegen.codegen.targets.arm.registers import LR, PC, SP, are_low
 from opaquegen.codegen.targets.armv7em.chaining import Move, plan
 from opaquegen.codegen.targets.armv7em.convention import (
-    WORD_OPERAND,
     Behind,
     callee_saved,
     field_convention,
+    word_operand,
 )
 from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
 from opaquegen.codegen.targets.armv7em.emitter.alignment import aligned, every_instruction
@@ -34,7 +36,9 @@ from opaquegen.codegen.words.contract import to_words
 from opaquegen.errors import UsageError
 
 _MAX_OFFSET = 4095  # the largest that ADDW and LDR can encode
-_POINTER, _BIT, _OTHER_BIT = 8, WORD_OPERAND, 11  # scratch registers outside the accumulator
+_POINTER, _OTHER_BIT = 8, 11  # scratch registers outside the accumulator
+_SQUARINGS_PER_TURN = 5
+_LOOP_LENGTH = 5  # the instructions that count the turns
 _BIT_MNEMONICS = {"and": "and", "or": "orr"}
 
 
@@ -48,6 +52,7 @@ class _FormulaWriter:
         self.element_bytes = 4 * program.field.words
         self.accumulator = range(program.field.words)
         self.code = Thumb2Listing()
+        self.reserved, self.bit = reserved, word_operand(reserved)
         self.saved = callee_saved(reserved)
         self.saved_bytes = 4 * (len(self.saved) + 1)  # with the return address
 
@@ -83,10 +88,20 @@ class _FormulaWriter:
 
     def _point_at_member(self, register: int, member: Member) -> None:
         self._load_argument(register, member.parameter)
-        if offset := self._reachable(member.offset * self.element_bytes):
+        self._move_to_member(register, member, register, 0)
+
+    def _move_to_member(self, register: int, member: Member, base: int, base_offset: int) -> None:
+        """Point at a member, given that `base` points `base_offset` elements into its parameter."""
+        distance = self._reachable((member.offset - base_offset) * self.element_bytes)
+        if distance or register != base:
             # ADDS is used for its 16-bit form. Nothing reads the flags that it sets.
-            mnemonic = "adds" if are_low(register) and offset < 256 else "add"
-            self._emit(isa.compute(mnemonic, [register], [register], offset), f"  .{member.name}")
+            short = register == base and are_low(register) and distance < 256
+            add = isa.compute("adds" if short else "add", [register], [base], distance)
+            self._emit(add, str(member))
+
+    def _member(self, value: Node) -> Member | None:
+        """Where a value is, if that is in an argument."""
+        return value.member or self.storage.in_place.get(value)
 
     def _slot_offset(self, value: Node) -> int | None:
         slot = self.storage.slots.get(value)
@@ -94,7 +109,7 @@ class _FormulaWriter:
 
     def _point_at(self, register: int, value: Node) -> None:
         """Put an element's address in a register. It may be an argument, a slot or a constant."""
-        if member := value.member or self.storage.in_place.get(value):
+        if member := self._member(value):
             self._point_at_member(register, member)
         elif (offset := self._slot_offset(value)) is not None:
             address = isa.compute("add", [register], [SP], self._reachable(offset))
@@ -136,25 +151,62 @@ class _FormulaWriter:
     def _pass_operands(self, move: Move) -> str:
         """Put the operands where the move's routine expects them, and return its symbol."""
         contract = self.routines[move.routine].contract
-        convention = field_convention(contract)
+        convention = field_convention(contract, self.reserved)
+        pointers: dict[int, Node] = {}
+        words: dict[int, Node] = {}
+        loaded = None
         for wanted, value in zip(contract.operands, move.operands, strict=True):
             place = convention.operands[wanted.name]
             if isinstance(place, Behind):
-                self._point_at(place.pointer, value)
+                pointers[place.pointer] = value
             elif value.kind is NodeKind.WORD:
-                self._fetch_word(place.registers[0], value)
+                words[place.registers[0]] = value
             elif not move.chained:
-                self._load_accumulator(value)
+                loaded = value
+        at_sp = loaded is not None and self._slot_offset(loaded) == 0
+        self._set_registers({0: loaded} | pointers if loaded and not at_sp else pointers, words)
+        if loaded:
+            load = isa.load_multiple(self.accumulator, SP if at_sp else 0)
+            self._emit(load, operand(loaded))
         return convention.symbol(contract)
 
+    def _set_registers(self, pointers: Mapping[int, Node], words: Mapping[int, Node]) -> None:
+        """Point at these elements and fetch these words.
+
+        The loads come first, since consecutive ones are pipelined. Two members of one structure
+        share a load.
+        """
+        members = {r: member for r, value in pointers.items() if (member := self._member(value))}
+        known: dict[str, tuple[int, int]] = {}  # by parameter: a register, and its offset in it
+        by_offset = sorted(members.items(), key=lambda pair: pair[1].offset)
+        for register, member in by_offset:
+            if member.parameter not in known:
+                self._load_argument(register, member.parameter)
+                known[member.parameter] = register, 0
+        for register, value in words.items():
+            self._fetch_word(register, value)
+        for register, member in by_offset:
+            self._move_to_member(register, member, *known[member.parameter])
+            known[member.parameter] = register, member.offset
+        for register, value in pointers.items():
+            if register not in members:
+                self._point_at(register, value)
+
     def _square_times(self, move: Move) -> None:
-        symbol = self._pass_operands(move)
-        self._set_number(_BIT, move.step.number)
+        """Counting is slow, as the counter lives in the frame. So a turn may square many times."""
+        call = isa.call(self._pass_operands(move))
+        per_turn = 1 if self.program.compact else _SQUARINGS_PER_TURN
+        turns, rest = divmod(move.step.number, per_turn)
+        if move.step.number < per_turn + _LOOP_LENGTH:
+            self.code.emit(*[call] * move.step.number)
+            return
+        self.code.emit(*[call] * rest)
+        self._set_number(self.bit, turns)
         self.code.label("1")
-        self._emit(isa.store([_BIT], SP, self.counter_offset), "squarings left")
-        self._emit(isa.call(symbol))
-        self._load_word(_BIT, self.counter_offset)
-        self._emit(isa.compute("subs", [_BIT], [_BIT], 1))
+        self._emit(isa.store([self.bit], SP, self.counter_offset), "turns left")
+        self.code.emit(*[call] * per_turn)
+        self._load_word(self.bit, self.counter_offset)
+        self._emit(isa.compute("subs", [self.bit], [self.bit], 1))
         self._emit(isa.branch("ne", "1b"))
 
     def _bit_step(self, move: Move) -> None:
@@ -166,17 +218,19 @@ class _FormulaWriter:
             return
         if step.operation == "parity":
             if not move.chained:
-                self._point_at(_BIT, first)
-                self._emit(isa.load([_BIT], _BIT))
-            self._emit(isa.compute("and", [_BIT], [0 if move.chained else _BIT], 1))
+                self._point_at(self.bit, first)
+                self._emit(isa.load([self.bit], self.bit))
+            self._emit(isa.compute("and", [self.bit], [0 if move.chained else self.bit], 1))
         elif step.operation == "not":
-            self._fetch_word(_BIT, first)
-            self._emit(isa.compute("eor", [_BIT], [_BIT], 1))
+            self._fetch_word(self.bit, first)
+            self._emit(isa.compute("eor", [self.bit], [self.bit], 1))
         else:
-            self._fetch_word(_BIT, first)
+            self._fetch_word(self.bit, first)
             self._fetch_word(_OTHER_BIT, move.operands[1])
-            self._emit(isa.compute(_BIT_MNEMONICS[step.operation], [_BIT], [_BIT, _OTHER_BIT]))
-        self._store_bit(_BIT, step)
+            self._emit(
+                isa.compute(_BIT_MNEMONICS[step.operation], [self.bit], [self.bit, _OTHER_BIT])
+            )
+        self._store_bit(self.bit, step)
 
     def _element_step(self, move: Move) -> None:
         """A step whose result is a field element."""
@@ -200,6 +254,8 @@ class _FormulaWriter:
             self._emit(isa.reserve_stack(self._reachable(self.locals_size)))
         for move in self.plan.moves:
             note = remark(self.program, move.step)
+            if move.reuses_difference:
+                note = f"tight, from the difference plus twice {operand(move.operands[1])}"
             self.code.heading(equation(self.program, move.step) + (note and f": {note}"))
             (self._bit_step if move.step.kind is NodeKind.WORD else self._element_step)(move)
         for member, value in self.storage.deferred.items():

@@ -49,7 +49,8 @@ class ThumbFormula:
         _pass_arguments(state, [_argument(p, inputs, results) for p in self.program.parameters])
         state.promise_to_preserve(callee_saved(self.reserved))
         summaries = {
-            at: partial(_call, elements, contract) for at, contract in self.callees.items()
+            at: partial(_call, elements, contract, self.reserved)
+            for at, contract in self.callees.items()
         }
         run(state, self.code.address_of(self.program.name), summaries)
         outputs = {
@@ -80,8 +81,8 @@ def _pass_arguments(state: State, arguments: Sequence[Item]) -> None:
         state.frame.end += WORD_BYTES
 
 
-def _call(elements: Elements, contract: Contract, state: State) -> None:
-    convention = field_convention(contract)
+def _call(elements: Elements, contract: Contract, reserved: tuple[int, ...], state: State) -> None:
+    convention = field_convention(contract, reserved)
     operands = {
         operand.name: _read(state, convention.operands[operand.name], operand.total_words)
         for operand in contract.operands

@@ -31,15 +31,19 @@ def routine_obligation(
 def field_obligations(
     linkage: Linkage, code: Code, fpu: bool, reserved: tuple[int, ...] = ()
 ) -> Iterator[Obligation]:
-    """The field routines, and then the formulas, whose proofs rest on those of the routines."""
-    callees, symbols = {}, []
-    for name in chained_routines(linkage):
-        contract = linkage.field.routines()[name].contract
+    """The field routines, and then the formulas, whose proofs rest on those of the routines.
+
+    An earlier release's tree may have routines that no formula calls now. They are proved too.
+    """
+    needed, callees, symbols = chained_routines(linkage), {}, []
+    for name, routine in linkage.field.routines().items():
+        contract = routine.contract
         obligation = routine_obligation(code, contract, field_convention(contract, reserved), fpu)
         with suppress(Unproved):  # a missing routine fails its own proof
             callees[code.address_of(obligation.symbol)] = contract
             symbols.append(obligation.symbol)
-        yield obligation
+        if name in needed or obligation.symbol in symbols:
+            yield obligation
     for program in (*wrappers(linkage), *linkage.in_assembly):
         prove = partial(prove_formula, program, ThumbFormula(code, program, callees, fpu, reserved))
         claim = f"computes {program.origin}" if program.origin else f"calls {program.name}_regs"

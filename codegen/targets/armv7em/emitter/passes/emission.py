@@ -5,8 +5,7 @@ from itertools import count
 
 from opaquegen.codegen.targets.arm.registers import LR, PC, SP
 from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
-from opaquegen.codegen.targets.armv7em.emitter.alignment import aligned
-from opaquegen.codegen.targets.armv7em.emitter.cost import is_wide_load
+from opaquegen.codegen.targets.armv7em.emitter.alignment import aligned, every_instruction
 from opaquegen.codegen.targets.armv7em.emitter.instructions import (
     WORD_BYTES,
     Access,
@@ -53,7 +52,7 @@ def emit(
         slot_count += 1
     else:
         routine, stack = _in_pushed_frame(body, saved, stack_slots)
-    return aligned(routine, is_wide_load).instructions, stack, slot_count if fpu else 0
+    return aligned(routine, every_instruction).instructions, stack, slot_count if fpu else 0
 
 
 def _spill_slots(placed: Sequence[AllocatedOperation]) -> dict[WordValue, int]:
