@@ -58,6 +58,7 @@ set_target_properties(opaquegen PROPERTIES UNITY_BUILD OFF)
 
 # The C compiler assembles these, so they get the C flags and need no ASM language set up.
 set(opaquegen_assembly
+    src/og_argon2id_compress.S
     src/og_declassify.S
     src/og_entries.S
     src/og_field_routines.S

@@ -35,6 +35,7 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_x25519.c
 
 OPAQUEGEN_ASM_SOURCES := \
+    $(OPAQUEGEN_DIR)/src/og_argon2id_compress.S \
     $(OPAQUEGEN_DIR)/src/og_declassify.S \
     $(OPAQUEGEN_DIR)/src/og_entries.S \
     $(OPAQUEGEN_DIR)/src/og_field_routines.S \

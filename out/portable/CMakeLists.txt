@@ -13,6 +13,7 @@ project(opaquegen LANGUAGES C)
 
 add_library(opaquegen STATIC
     src/og_argon2id.c
+    src/og_argon2id_compress.c
     src/og_argon2id_memory.c
     src/og_aucpace_client.c
     src/og_aucpace_server.c

@@ -7,6 +7,7 @@ OPAQUEGEN_CPPFLAGS := -I$(OPAQUEGEN_DIR)/include
 
 OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_argon2id.c \
+    $(OPAQUEGEN_DIR)/src/og_argon2id_compress.c \
     $(OPAQUEGEN_DIR)/src/og_argon2id_memory.c \
     $(OPAQUEGEN_DIR)/src/og_aucpace_client.c \
     $(OPAQUEGEN_DIR)/src/og_aucpace_server.c \

@@ -1,5 +1,6 @@
 """Argon2id, and the BLAKE2b inside it."""
 
+from opaquegen.codegen.kernels.argon2 import MIX
 from opaquegen.codegen.kernels.sha512 import INITIAL_STATE
 from opaquegen.codegen.parts.part import Part, Recipe
 from opaquegen.codegen.render import Files
@@ -21,9 +22,16 @@ _WORD_ORDERS = (
 _ROUNDS = 12
 
 
+def _compression_in_c(recipe: Recipe) -> Files:
+    return recipe.render(
+        "argon2id", "src/og_argon2id_compress.c", steps=MIX, quarters=argon2id.QUARTERS
+    )
+
+
 def _files(recipe: Recipe) -> Files:
     orders = (_WORD_ORDERS[round_number % len(_WORD_ORDERS)] for round_number in range(_ROUNDS))
-    return recipe.render(
+    kernel = recipe.target.kernel_files("argon2", small=recipe.small)
+    return (kernel or _compression_in_c(recipe)) | recipe.render(
         "argon2id",
         *("include/opaquegen/argon2id.h", "src/og_argon2id.c"),
         *(

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 from opaquegen.codegen.formulas.library import Module
 from opaquegen.codegen.formulas.linkage import Linkage
-from opaquegen.codegen.kernels import sha512
 from opaquegen.codegen.proof.code import Code, ParsedInstruction
 from opaquegen.codegen.proof.obligations import Obligation
-from opaquegen.codegen.render import Files, c_halves, render, render_template
+from opaquegen.codegen.render import Files, render, render_template
 from opaquegen.codegen.targets.arm.finishing import finished
 from opaquegen.codegen.targets.armv7em.convention import aapcs
 from opaquegen.codegen.targets.armv7em.emitter import formula_printer
 from opaquegen.codegen.targets.armv7em.emitter.compiler import compile_routine
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
+from opaquegen.codegen.targets.armv7em.kernels import KERNELS, Variant
 from opaquegen.codegen.targets.armv7em.linkage import chained_routines, wrappers
 from opaquegen.codegen.targets.armv7em.prover.listing import AssemblyText
 from opaquegen.codegen.targets.armv7em.prover.obligations import (
@@ -22,7 +22,6 @@ from opaquegen.codegen.targets.armv7em.prover.obligations import (
     routine_obligation,
 )
 from opaquegen.codegen.targets.armv7em.prover.syntax import parse
-from opaquegen.codegen.targets.armv7em.sha512 import frame, rolled, unrolled
 from opaquegen.codegen.targets.target import RoutineGroup, Target
 
 
@@ -66,22 +65,10 @@ class Armv7em(Target):
         return {f"src/{group.stem}.S": text}
 
     def kernel_files(self, kernel: str, *, small: bool) -> Files | None:
-        return self._sha512_files(small) if kernel == "sha512" else None
-
-    def _sha512_files(self, small: bool) -> Files:
-        if small:
-            listing, frame_size = rolled.compression(self.reserved), rolled.FRAME_SIZE
-        else:
-            listing = unrolled.compression(self.fpu, self.reserved)
-            frame_size = unrolled.frame_size(self.reserved)
-        return self.render(
-            "src/og_sha512_compress.S",
-            small=small,
-            listing=listing,
-            stack=frame.saved_size(self.reserved) + frame_size,
-            table=frame.CONSTANTS_SYMBOL,
-            round_constants=c_halves(sha512.ROUND_CONSTANTS),
-        )
+        if (found := KERNELS.get(kernel)) is None:
+            return None
+        context = found.context(Variant(small, self.fpu, self.reserved))
+        return self.render(found.path, small=small, **context)
 
     def entry_files(self, *, wipe: bool, **context: object) -> Files:
         markers = self.render("src/og_declassify.S")

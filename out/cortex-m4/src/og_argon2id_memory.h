@@ -15,6 +15,10 @@ uint32_t og_argon2id_lane_length(const og_argon2id_config *config);
 /* Runs every pass. The first two blocks of each lane must be set. */
 void og_argon2id_fill(const og_argon2id_config *config);
 
+/* out ^= G(x, y), where G is the RFC's compression function. x may be out. */
+void og_argon2id_compress(og_argon2id_block *out, const og_argon2id_block *x,
+                          const og_argon2id_block *y);
+
 /* Zeroes a block in a way that no compiler removes. */
 void og_argon2id_clear(og_argon2id_block *block);
 

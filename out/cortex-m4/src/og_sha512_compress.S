@@ -40,167 +40,154 @@ FUNCTION og_sha512_compress
 
     @ Compute W[16..79]. lr points to W[t - 16], and wN stands for the word N places before the one
     @ being computed.
+    mov     r10, #0x01000000          @ multiplying by this does one rotation of small_sigma0
+    mov     r11, #8                   @ multiplying by this does one rotation of small_sigma1
+    mov     r12, #1                   @ with this factor, UMAAL adds three numbers
     add     lr, sp, #64
-    ldr     r10, [sp, #64]
-    ldr     r11, [sp, #68]
-    ldr     r6, [sp, #176]
-    ldr     r7, [sp, #180]
-    ldr     r4, [sp, #184]
-    ldr     r5, [sp, #188]
+    ldr     r8, [sp, #64]
+    ldr     r9, [sp, #68]
+    ldr     r4, [sp, #176]
+    ldr     r5, [sp, #180]
+    ldr     r2, [sp, #184]
+    ldr     r3, [sp, #188]
 .Lschedule:
 
-    @ Word t + 0: w1 in r4:r5, w2 in r6:r7, w16 in r10:r11
-    @ w16 += small_sigma1(w2)
-    eors    r3, r6, r7
-    lsls.w  r2, r3, #13
-    eor     r2, r2, r3, lsl #3
-    eor     r3, r2, r7, ror #19
-    eor     r3, r3, r6, ror #29
-    eor     r3, r3, r7, lsr #6
-    eor     r3, r3, r6, lsl #26
-    eor     r2, r2, r6, ror #19
-    eor     r2, r2, r7, ror #29
-    eor     r2, r2, r6, lsr #6
-    adds    r11, r11, r3
-    adcs    r10, r10, r2
-    @ w16 += small_sigma0(w15)
-    ldr     r8, [lr, #8]
-    ldr     r9, [lr, #12]
-    ldr     r0, [lr, #72]
-    ldr     r1, [lr, #76]
-    eors    r3, r8, r9
-    lsls    r2, r3, #31
-    eor     r2, r2, r3, lsl #24
-    eor     r3, r2, r9, ror #1
-    eor     r3, r3, r9, ror #8
-    eor     r3, r3, r9, lsr #7
-    eor     r3, r3, r8, lsl #25
-    eor     r2, r2, r8, ror #1
-    eor     r2, r2, r8, ror #8
-    eor     r2, r2, r8, lsr #7
-    adds    r11, r11, r3
-    adcs    r10, r10, r2
-    @ w = w16 + w7
-    adds    r11, r11, r1
-    str     r11, [lr, #132]
-    adcs    r10, r10, r0
-    str     r10, [lr, #128]
-
-    @ Word t + 1: w1 in r10:r11, w2 in r4:r5, w16 in r8:r9
-    @ w16 += small_sigma1(w2)
-    eors    r3, r4, r5
-    lsls    r2, r3, #13
-    eor     r2, r2, r3, lsl #3
-    eor     r3, r2, r5, ror #19
-    eor     r3, r3, r4, ror #29
-    eor     r3, r3, r5, lsr #6
-    eor     r3, r3, r4, lsl #26
-    eor     r2, r2, r4, ror #19
-    eor     r2, r2, r5, ror #29
-    eor     r2, r2, r4, lsr #6
-    adds    r9, r9, r3
-    adcs    r8, r8, r2
-    @ w16 += small_sigma0(w15)
-    ldr     r6, [lr, #16]
-    ldr     r7, [lr, #20]
-    ldr     r0, [lr, #80]
-    ldr     r1, [lr, #84]
-    eors    r3, r6, r7
-    lsls    r2, r3, #31
-    eor     r2, r2, r3, lsl #24
-    eor     r3, r2, r7, ror #1
-    eor     r3, r3, r7, ror #8
-    eor     r3, r3, r7, lsr #7
-    eor     r3, r3, r6, lsl #25
-    eor     r2, r2, r6, ror #1
-    eor     r2, r2, r6, ror #8
-    eor     r2, r2, r6, lsr #7
-    adds    r9, r9, r3
-    adcs    r8, r8, r2
-    @ w = w16 + w7
+    @ Word t + 0: w1 in r2:r3, w2 in r4:r5, w16 in r8:r9
+    @ sigma = small_sigma1(w2); w7 then takes the registers of w2
+    umull   r1, r0, r5, r11
+    umlal   r0, r1, r4, r11
+    eor     r0, r0, r4, lsr #6
+    eor     r1, r1, r4, lsl #26
+    eor     r1, r1, r5, lsr #6
+    eor     r0, r0, r4, lsr #19
+    eor     r1, r1, r4, lsl #13
+    eor     r1, r1, r5, lsr #19
+    eor     r0, r0, r5, lsl #13
+    ldr     r6, [lr, #8]
+    ldr     r7, [lr, #12]
+    ldr     r4, [lr, #72]
+    ldr     r5, [lr, #76]
+    @ w16 += sigma + w7
+    umaal   r9, r1, r5, r12
+    umaal   r8, r0, r4, r12
+    add.w   r8, r8, r1
+    @ w = w16 + small_sigma0(w15)
+    umull   r0, r1, r7, r10
+    umlal   r1, r0, r6, r10
+    eor     r0, r0, r6, lsr #7
+    eor     r1, r1, r6, lsl #25
+    eor     r1, r1, r7, lsr #7
+    tst     r6, r6, lsr #1
+    eors    r1, r1, r7, rrx
+    eor     r0, r0, r6, rrx
     adds    r9, r9, r1
-    str     r9, [lr, #140]
+    str     r9, [lr, #132]
     adcs    r8, r8, r0
-    str     r8, [lr, #136]
+    str     r8, [lr, #128]
 
-    @ Word t + 2: w1 in r8:r9, w2 in r10:r11, w16 in r6:r7
-    @ w16 += small_sigma1(w2)
-    eors    r3, r10, r11
-    lsls    r2, r3, #13
-    eor     r2, r2, r3, lsl #3
-    eor     r3, r2, r11, ror #19
-    eor     r3, r3, r10, ror #29
-    eor     r3, r3, r11, lsr #6
-    eor     r3, r3, r10, lsl #26
-    eor     r2, r2, r10, ror #19
-    eor     r2, r2, r11, ror #29
-    eor     r2, r2, r10, lsr #6
-    adds    r7, r7, r3
-    adcs    r6, r6, r2
-    @ w16 += small_sigma0(w15)
-    ldr     r4, [lr, #24]
-    ldr     r5, [lr, #28]
-    ldr     r0, [lr, #88]
-    ldr     r1, [lr, #92]
-    eors    r3, r4, r5
-    lsls    r2, r3, #31
-    eor     r2, r2, r3, lsl #24
-    eor     r3, r2, r5, ror #1
-    eor     r3, r3, r5, ror #8
-    eor     r3, r3, r5, lsr #7
-    eor     r3, r3, r4, lsl #25
-    eor     r2, r2, r4, ror #1
-    eor     r2, r2, r4, ror #8
-    eor     r2, r2, r4, lsr #7
-    adds    r7, r7, r3
-    adcs    r6, r6, r2
-    @ w = w16 + w7
-    adds    r7, r7, r1
-    str     r7, [lr, #148]
-    adcs    r6, r6, r0
-    str     r6, [lr, #144]
+    @ Word t + 1: w1 in r8:r9, w2 in r2:r3, w16 in r6:r7
+    @ sigma = small_sigma1(w2); w7 then takes the registers of w2
+    umull   r1, r0, r3, r11
+    umlal   r0, r1, r2, r11
+    eor     r0, r0, r2, lsr #6
+    eor     r1, r1, r2, lsl #26
+    eor     r1, r1, r3, lsr #6
+    eor     r0, r0, r2, lsr #19
+    eor     r1, r1, r2, lsl #13
+    eor     r1, r1, r3, lsr #19
+    eor     r0, r0, r3, lsl #13
+    ldr     r4, [lr, #16]
+    ldr     r5, [lr, #20]
+    ldr     r2, [lr, #80]
+    ldr     r3, [lr, #84]
+    @ w16 += sigma + w7
+    umaal   r7, r1, r3, r12
+    umaal   r6, r0, r2, r12
+    add.w   r6, r6, r1
+    @ w = w16 + small_sigma0(w15)
+    umull   r0, r1, r5, r10
+    umlal   r1, r0, r4, r10
+    eor     r0, r0, r4, lsr #7
+    eor     r1, r1, r4, lsl #25
+    eor     r1, r1, r5, lsr #7
+    tst     r4, r4, lsr #1
+    eors    r1, r1, r5, rrx
+    eor     r0, r0, r4, rrx
+    adds.w  r7, r7, r1
+    str     r7, [lr, #140]
+    adcs.w  r6, r6, r0
+    str     r6, [lr, #136]
 
-    @ Word t + 3: w1 in r6:r7, w2 in r8:r9, w16 in r4:r5
-    @ w16 += small_sigma1(w2)
-    eors    r3, r8, r9
-    lsls    r2, r3, #13
-    eor     r2, r2, r3, lsl #3
-    eor     r3, r2, r9, ror #19
-    eor     r3, r3, r8, ror #29
-    eor     r3, r3, r9, lsr #6
-    eor     r3, r3, r8, lsl #26
-    eor     r2, r2, r8, ror #19
-    eor     r2, r2, r9, ror #29
-    eor     r2, r2, r8, lsr #6
-    adds    r5, r5, r3
-    adcs    r4, r4, r2
-    @ w16 += small_sigma0(w15)
-    ldr     r10, [lr, #32]
-    ldr     r11, [lr, #36]
-    ldr     r0, [lr, #96]
-    ldr     r1, [lr, #100]
-    eors    r3, r10, r11
-    lsls    r2, r3, #31
-    eor     r2, r2, r3, lsl #24
-    eor     r3, r2, r11, ror #1
-    eor     r3, r3, r11, ror #8
-    eor     r3, r3, r11, lsr #7
-    eor     r3, r3, r10, lsl #25
-    eor     r2, r2, r10, ror #1
-    eor     r2, r2, r10, ror #8
-    eor     r2, r2, r10, lsr #7
-    adds    r5, r5, r3
-    adcs    r4, r4, r2
-    @ w = w16 + w7
-    adds    r5, r5, r1
-    str     r5, [lr, #156]
-    adcs    r4, r4, r0
-    str     r4, [lr, #152]
+    @ Word t + 2: w1 in r6:r7, w2 in r8:r9, w16 in r4:r5
+    @ sigma = small_sigma1(w2); w7 then takes the registers of w2
+    umull   r1, r0, r9, r11
+    umlal   r0, r1, r8, r11
+    eor     r0, r0, r8, lsr #6
+    eor     r1, r1, r8, lsl #26
+    eor     r1, r1, r9, lsr #6
+    eor     r0, r0, r8, lsr #19
+    eor     r1, r1, r8, lsl #13
+    eor     r1, r1, r9, lsr #19
+    eor     r0, r0, r9, lsl #13
+    ldr     r2, [lr, #24]
+    ldr     r3, [lr, #28]
+    ldr     r8, [lr, #88]
+    ldr     r9, [lr, #92]
+    @ w16 += sigma + w7
+    umaal   r5, r1, r9, r12
+    umaal   r4, r0, r8, r12
+    add.w   r4, r4, r1
+    @ w = w16 + small_sigma0(w15)
+    umull   r0, r1, r3, r10
+    umlal   r1, r0, r2, r10
+    eor     r0, r0, r2, lsr #7
+    eor     r1, r1, r2, lsl #25
+    eor     r1, r1, r3, lsr #7
+    tst     r2, r2, lsr #1
+    eors    r1, r1, r3, rrx
+    eor     r0, r0, r2, rrx
+    adds.w  r5, r5, r1
+    str     r5, [lr, #148]
+    adcs.w  r4, r4, r0
+    str     r4, [lr, #144]
+
+    @ Word t + 3: w1 in r4:r5, w2 in r6:r7, w16 in r2:r3
+    @ sigma = small_sigma1(w2); w7 then takes the registers of w2
+    umull   r1, r0, r7, r11
+    umlal   r0, r1, r6, r11
+    eor     r0, r0, r6, lsr #6
+    eor     r1, r1, r6, lsl #26
+    eor     r1, r1, r7, lsr #6
+    eor     r0, r0, r6, lsr #19
+    eor     r1, r1, r6, lsl #13
+    eor     r1, r1, r7, lsr #19
+    eor     r0, r0, r7, lsl #13
+    ldr     r8, [lr, #32]
+    ldr     r9, [lr, #36]
+    ldr     r6, [lr, #96]
+    ldr     r7, [lr, #100]
+    @ w16 += sigma + w7
+    umaal   r3, r1, r7, r12
+    umaal   r2, r0, r6, r12
+    add.w   r2, r2, r1
+    @ w = w16 + small_sigma0(w15)
+    umull   r0, r1, r9, r10
+    umlal   r1, r0, r8, r10
+    eor     r0, r0, r8, lsr #7
+    eor     r1, r1, r8, lsl #25
+    eor     r1, r1, r9, lsr #7
+    tst     r8, r8, lsr #1
+    eors    r1, r1, r9, rrx
+    eor     r0, r0, r8, rrx
+    adds.w  r3, r3, r1
+    str     r3, [lr, #156]
+    adcs.w  r2, r2, r0
+    str     r2, [lr, #152]
 
     @ Advance t, and repeat until the schedule is complete.
     add     lr, lr, #32
-    add.w   r3, sp, #576
-    cmp     lr, r3
+    add.w   r1, sp, #576
+    cmp.w   lr, r1
     bne.w   .Lschedule
 
     @ The rounds. r12 points to K[t], and lr to W[t].
@@ -301,7 +288,7 @@ FUNCTION og_sha512_compress
     eors    r9, r9, r11
     @ t2 += big_sigma0(a)
     eors    r7, r10, r11
-    lsls    r6, r7, #4
+    lsls.w  r6, r7, #4
     eor     r6, r6, r7, lsl #30
     eor     r6, r6, r7, lsl #25
     eor     r7, r6, r11, ror #28
@@ -325,7 +312,7 @@ FUNCTION og_sha512_compress
     eors    r3, r3, r7
     @ t1 += big_sigma1(e)
     eors    r7, r0, r1
-    lsls    r6, r7, #18
+    lsls.w  r6, r7, #18
     eor     r6, r6, r7, lsl #14
     eor     r6, r6, r7, lsl #23
     eor     r7, r6, r1, ror #14
@@ -371,7 +358,7 @@ FUNCTION og_sha512_compress
     eors    r7, r7, r9
     @ t2 += big_sigma0(a)
     eors    r5, r8, r9
-    lsls    r4, r5, #4
+    lsls.w  r4, r5, #4
     eor     r4, r4, r5, lsl #30
     eor     r4, r4, r5, lsl #25
     eor     r5, r4, r9, ror #28
@@ -395,7 +382,7 @@ FUNCTION og_sha512_compress
     eors    r3, r3, r5
     @ t1 += big_sigma1(e)
     eors    r5, r0, r1
-    lsls    r4, r5, #18
+    lsls.w  r4, r5, #18
     eor     r4, r4, r5, lsl #14
     eor     r4, r4, r5, lsl #23
     eor     r5, r4, r1, ror #14
@@ -510,7 +497,7 @@ FUNCTION og_sha512_compress
 
     @ Add a to h to the state, two words at a time.
     ldr     r8, [sp, #704]
-    mov     r10, sp
+    mov.w   r10, sp
     add     r11, sp, #64
 .Lfeed_forward:
     ldm     r8, {r0-r3}

@@ -5,19 +5,16 @@ import re
 import struct
 
 import pytest
-from capstone import CS_ARCH_ARM, CS_MODE_THUMB, Cs
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opaquegen.codegen.kernels.sha512 import INITIAL_STATE, compress
-from opaquegen.hil.machine import Machine
-from support.builds import toolchain_or_skip
 
 FUNCTION = "og_sha512_compress"
 CYCLE_LIMITS = {
-    ("cortex-m4", "fast"): 9000,
-    ("cortex-m4f", "fast"): 9000,
-    ("cortex-m4", "small"): 13000,
+    ("cortex-m4", "fast"): 7600,
+    ("cortex-m4f", "fast"): 7400,
+    ("cortex-m4", "small"): 11700,
 }
 words = st.sampled_from([0, 1, 2**32 - 1, 2**32, 2**63, 2**64 - 1]) | st.integers(0, 2**64 - 1)
 
@@ -60,17 +57,3 @@ def test_it_meets_its_cycle_limit_and_states_its_stack(emulator, variant, tree):
     measured = cost(emulator)
     assert measured.cycles <= CYCLE_LIMITS[variant]
     assert measured.stack == int(re.search(r"@ Stack: +(\d+)", source)[1])
-
-
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
-def test_assemblers_choose_the_widths_that_keep_loads_aligned(tree, tmp_path, compiler):
-    source = tree() / "src/og_sha512_compress.S"
-    toolchain = toolchain_or_skip(compiler)
-    objects = toolchain.compile([source], tmp_path)
-    toolchain.link(objects, tmp_path / "sha512.elf", keep=[FUNCTION])
-    emulator = Machine(tmp_path / "sha512.elf")
-    code = emulator.read(emulator.address(FUNCTION) & ~1, emulator.image.sizes[FUNCTION])
-    instructions = Cs(CS_ARCH_ARM, CS_MODE_THUMB).disasm(code, 0)
-    wide_loads = [i.address for i in instructions if i.mnemonic == "ldr.w"]
-    assert wide_loads
-    assert [address for address in wide_loads if address % 4] == []

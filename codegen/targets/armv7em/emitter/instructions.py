@@ -43,11 +43,11 @@ class Access(Enum):
 class Shift:
     """A shift or rotation that an instruction applies to its last input register."""
 
-    mnemonic: str  # "lsl", "lsr", "asr" or "ror"
+    mnemonic: str  # "lsl", "lsr", "asr", "ror", or "rrx": right by one, with the carry shifted in
     amount: int
 
     def __str__(self) -> str:
-        return f"{self.mnemonic} #{self.amount}"
+        return "rrx" if self.mnemonic == "rrx" else f"{self.mnemonic} #{self.amount}"
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,8 @@ from opaquegen.codegen.targets.arm.registers import LR, PC, SP
 from opaquegen.codegen.targets.armv7em.convention import callee_saved
 from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
 from opaquegen.codegen.targets.armv7em.emitter.instructions import Thumb2Listing
-from opaquegen.codegen.targets.armv7em.sha512.pairs import (
-    add,
-    register_pairs,
-    registers_of,
-    usable_registers,
-)
+from opaquegen.codegen.targets.armv7em.pairs import register_pairs, registers_of, usable_registers
+from opaquegen.codegen.targets.armv7em.sha512.operations import add
 
 WORD_SIZE = 8
 VARIABLES_SIZE = 8 * WORD_SIZE

@@ -16,20 +16,12 @@ from opaquegen.codegen.kernels.sha512 import (
 )
 from opaquegen.codegen.targets.arm.registers import LR, SP, register_name
 from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
-from opaquegen.codegen.targets.armv7em.emitter.alignment import aligned
-from opaquegen.codegen.targets.armv7em.emitter.cost import is_wide_load
+from opaquegen.codegen.targets.armv7em.emitter.alignment import aligned, every_instruction
 from opaquegen.codegen.targets.armv7em.emitter.instructions import Thumb2Listing
+from opaquegen.codegen.targets.armv7em.pairs import Pair, register_pairs, registers_of
 from opaquegen.codegen.targets.armv7em.sha512 import frame
 from opaquegen.codegen.targets.armv7em.sha512.frame import E_POINTER, VARIABLES_SIZE, WORD_SIZE
-from opaquegen.codegen.targets.armv7em.sha512.pairs import (
-    Pair,
-    add,
-    add_sigma,
-    bitwise,
-    choose,
-    register_pairs,
-    registers_of,
-)
+from opaquegen.codegen.targets.armv7em.sha512.operations import add, add_sigma, bitwise, choose
 
 FRAME_SIZE = VARIABLES_SIZE
 # STM puts the lowest registers first in memory. The new a and the new e are computed in _TOTAL and
@@ -134,4 +126,4 @@ def compression(reserved: tuple[int, ...] = ()) -> Thumb2Listing:
     code.emit(isa.compute("cmp", [], [_ROUND_OFFSET], ROUNDS * WORD_SIZE))
     code.emit(isa.branch("ne", ".Lround"))
     frame.add_to_state_and_return(code, FRAME_SIZE, reserved)
-    return aligned(code.lines, is_wide_load)
+    return aligned(code.lines, every_instruction)

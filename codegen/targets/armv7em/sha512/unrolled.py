@@ -22,24 +22,24 @@ from opaquegen.codegen.kernels.sha512 import (
 )
 from opaquegen.codegen.targets.arm.registers import LR, SP, register_name
 from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
-from opaquegen.codegen.targets.armv7em.emitter.alignment import aligned
-from opaquegen.codegen.targets.armv7em.emitter.cost import is_wide_load
+from opaquegen.codegen.targets.armv7em.emitter.alignment import aligned, every_instruction
 from opaquegen.codegen.targets.armv7em.emitter.instructions import (
     Access,
     Instruction,
     Thumb2Listing,
 )
+from opaquegen.codegen.targets.armv7em.pairs import Pair, register_pairs, usable_registers
 from opaquegen.codegen.targets.armv7em.sha512 import frame
 from opaquegen.codegen.targets.armv7em.sha512.frame import VARIABLES_SIZE, WORD_SIZE
-from opaquegen.codegen.targets.armv7em.sha512.pairs import (
-    Pair,
+from opaquegen.codegen.targets.armv7em.sha512.operations import (
     add,
     add_sigma,
+    add_two,
     addition,
     bitwise,
     choose,
-    register_pairs,
-    usable_registers,
+    rotation_factor,
+    small_sigma,
 )
 
 _SCHEDULE_END = VARIABLES_SIZE + ROUNDS * WORD_SIZE
@@ -50,12 +50,19 @@ _Registers = TypeVar("_Registers")
 class _ScheduleRegisters(NamedTuple):
     """The registers of one step of the schedule. The field wN holds W[t - N]."""
 
-    w7: Pair
-    scratch: Pair
+    sigma: Pair
     w1: Pair
     w2: Pair
     w15: Pair
     w16: Pair
+
+
+class _Factors(NamedTuple):
+    """The registers of the schedule's constants. With a reserved register, there is no `one`."""
+
+    sigma0: int
+    sigma1: int
+    one: int | None = None
 
 
 class _RoundRegisters(NamedTuple):
@@ -193,17 +200,25 @@ def _describe(registers: _ScheduleRegisters | _RoundRegisters, *names: str) -> s
     return ", ".join(f"{name} in {getattr(registers, name)}" for name in names)
 
 
-def _schedule_step(code: Thumb2Listing, r: _ScheduleRegisters, step: int) -> _ScheduleRegisters:
+def _schedule_step(
+    code: Thumb2Listing, factors: _Factors, r: _ScheduleRegisters, step: int
+) -> _ScheduleRegisters:
     """Compute W[t + step], with the schedule pointer at W[t - 16]. Returns the new naming."""
     code.heading(f"Word t + {step}: {_describe(r, 'w1', 'w2', 'w16')}")
-    code.comment("w16 += small_sigma1(w2)")
-    add_sigma(code, r.w16, SMALL_SIGMA1, r.w2, r.scratch)
-    code.comment("w16 += small_sigma0(w15)")
+    code.comment("sigma = small_sigma1(w2); w7 then takes the registers of w2")
+    small_sigma(code, r.sigma, SMALL_SIGMA1, r.w2, factors.sigma1)
+    w7 = r.w2
     _load(code, r.w15, _SCHEDULE_POINTER, step + BLOCK_WORDS - 15)
-    _load(code, r.w7, _SCHEDULE_POINTER, step + BLOCK_WORDS - 7)
-    add_sigma(code, r.w16, SMALL_SIGMA0, r.w15, r.scratch)
-    code.comment("w = w16 + w7")
-    _add_and_store(code, r.w16, r.w7, _SCHEDULE_POINTER, step + BLOCK_WORDS)
+    _load(code, w7, _SCHEDULE_POINTER, step + BLOCK_WORDS - 7)
+    code.comment("w16 += sigma + w7")
+    if factors.one is None:
+        add(code, r.w16, r.sigma)
+        add(code, r.w16, w7)
+    else:
+        add_two(code, r.w16, r.sigma, w7, factors.one)
+    code.comment("w = w16 + small_sigma0(w15)")
+    small_sigma(code, r.sigma, SMALL_SIGMA0, r.w15, factors.sigma0)
+    _add_and_store(code, r.w16, r.sigma, _SCHEDULE_POINTER, step + BLOCK_WORDS)
     return r._replace(w1=r.w16, w2=r.w1, w16=r.w15, w15=r.w2)
 
 
@@ -275,14 +290,21 @@ def _expand_schedule(code: Thumb2Listing, reserved: tuple[int, ...]) -> None:
         f"Compute W[16..{ROUNDS - 1}]. {register_name(_SCHEDULE_POINTER)} points to W[t - 16], "
         "and wN stands for the word N places before the one being computed."
     )
-    first = _ScheduleRegisters(*register_pairs(6, reserved))
+    first = _ScheduleRegisters(*register_pairs(5, reserved))
+    factors = _Factors(*usable_registers(reserved)[2 * len(first) :])
+    for register, sigma in ((factors.sigma0, SMALL_SIGMA0), (factors.sigma1, SMALL_SIGMA1)):
+        set_factor = isa.compute("mov", [register], [], rotation_factor(sigma))
+        code.emit(set_factor.described(f"multiplying by this does one rotation of {sigma.name}"))
+    if factors.one is not None:
+        set_one = isa.compute("mov", [factors.one], [], 1)
+        code.emit(set_one.described("with this factor, UMAAL adds three numbers"))
     code.emit(_point_at_schedule(_SCHEDULE_POINTER, 0))
     for pair, age in ((first.w16, 16), (first.w2, 2), (first.w1, 1)):
         _load(code, pair, SP, VARIABLES_SIZE // WORD_SIZE + BLOCK_WORDS - age)
     code.label(".Lschedule", aligned=True)
-    stride = _unroll(first, lambda registers, step: _schedule_step(code, registers, step))
+    stride = _unroll(first, lambda registers, step: _schedule_step(code, factors, registers, step))
     code.heading("Advance t, and repeat until the schedule is complete.")
-    _repeat_until(code, ".Lschedule", ROUNDS - BLOCK_WORDS, stride, first.scratch.low)
+    _repeat_until(code, ".Lschedule", ROUNDS - BLOCK_WORDS, stride, first.sigma.low)
 
 
 def _run_rounds(code: Thumb2Listing, slots: _Slots, reserved: tuple[int, ...]) -> None:
@@ -313,4 +335,4 @@ def compression(fpu: bool, reserved: tuple[int, ...] = ()) -> Thumb2Listing:
     _run_rounds(code, slots, reserved)
     slots.close(code)
     frame.add_to_state_and_return(code, frame_size(reserved), reserved)
-    return aligned(code.lines, is_wide_load)
+    return aligned(code.lines, every_instruction)

@@ -1,38 +1,9 @@
 """SHA-512's 64-bit operations on pairs of 32-bit registers."""
 
-from __future__ import annotations
-
-from typing import NamedTuple
-
 from opaquegen.codegen.kernels.sha512 import Sigma
-from opaquegen.codegen.targets.arm.registers import SP, register_name
 from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
 from opaquegen.codegen.targets.armv7em.emitter.instructions import Instruction, Shift, Thumb2Listing
-
-
-class Pair(NamedTuple):
-    """The registers of one 64-bit word, in the order that its halves have in memory."""
-
-    high: int
-    low: int
-
-    def __str__(self) -> str:
-        return f"{register_name(self.high)}:{register_name(self.low)}"
-
-
-def usable_registers(reserved: tuple[int, ...]) -> list[int]:
-    """r0-r12, without the reserved ones."""
-    return [register for register in range(SP) if register not in reserved]
-
-
-def register_pairs(count: int, reserved: tuple[int, ...] = ()) -> list[Pair]:
-    """r0:r1, r2:r3 and so on, skipping any reserved register."""
-    usable = usable_registers(reserved)
-    return [Pair(*usable[2 * index : 2 * index + 2]) for index in range(count)]
-
-
-def registers_of(*pairs: Pair) -> list[int]:
-    return [register for pair in pairs for register in pair]
+from opaquegen.codegen.targets.armv7em.pairs import Pair, rotation_by_multiplying
 
 
 def bitwise(code: Thumb2Listing, mnemonic: str, result: Pair, left: Pair, right: Pair) -> None:
@@ -88,3 +59,48 @@ def _terms(sigma: Sigma, half: int, other_half: int) -> list[tuple[int, Shift]]:
     """The shifted registers whose XOR is one half of a sigma, apart from the correction."""
     rotated = [(half if n < 32 else other_half, Shift("ror", n % 32)) for n in sigma.rotations]
     return rotated + [(half, Shift("lsr", amount)) for amount in sigma.shifts]
+
+
+def add_two(code: Thumb2Listing, total: Pair, x: Pair, y: Pair, one: int) -> None:
+    """total += x + y, in three instructions. Overwrites x; the register `one` holds 1.
+
+    With a factor of 1, UMAAL adds three halves and leaves their carry in its second register.
+    """
+    code.emit(isa.compute("umaal", [total.low, x.low], [y.low, one]))
+    code.emit(isa.compute("umaal", [total.high, x.high], [y.high, one]))
+    code.emit(isa.compute("add", [total.high], [total.high, x.low]))
+
+
+def rotation_factor(sigma: Sigma) -> int:
+    """The constant that `small_sigma` needs in a register."""
+    return 2 ** (-max(sigma.rotations) % 32)
+
+
+def small_sigma(code: Thumb2Listing, result: Pair, sigma: Sigma, word: Pair, factor: int) -> None:
+    """result = sigma(word), in eight or nine instructions. `factor` holds `rotation_factor`.
+
+    The longer rotation is done by multiplying, and the other terms are XORed into that.
+    """
+    shorter, longer = sorted(sigma.rotations)
+    [shift] = sigma.shifts
+    # Rotating right by under 32 is rotating left by under 32, and then exchanging the halves.
+    rotated_left = Pair(high=result.low, low=result.high) if longer < 32 else result
+    code.emit(*rotation_by_multiplying(rotated_left, word, factor))
+    _xor_shifted_right(code, result, word, shift)
+    if shorter == 1:  # the carry flag passes each half's lowest bit to the other half
+        code.emit(isa.compute("tst", [], [word.high, word.high], Shift("lsr", 1)))
+        code.emit(isa.compute("eors", [result.low], [result.low, word.low], Shift("rrx", 1)))
+        _xor_half(code, result.high, word.high, Shift("rrx", 1))
+    else:
+        _xor_shifted_right(code, result, word, shorter)
+        _xor_half(code, result.high, word.low, Shift("lsl", 32 - shorter))
+
+
+def _xor_shifted_right(code: Thumb2Listing, result: Pair, word: Pair, amount: int) -> None:
+    _xor_half(code, result.high, word.high, Shift("lsr", amount))
+    _xor_half(code, result.low, word.high, Shift("lsl", 32 - amount))
+    _xor_half(code, result.low, word.low, Shift("lsr", amount))
+
+
+def _xor_half(code: Thumb2Listing, result: int, half: int, shift: Shift) -> None:
+    code.emit(isa.compute("eor", [result], [result, half], shift))

@@ -1,0 +1,61 @@
+"""The routines of `codegen/kernels/` that this target writes in assembly."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from opaquegen.codegen.kernels.sha512 import ROUND_CONSTANTS
+from opaquegen.codegen.render import c_halves
+from opaquegen.codegen.targets.armv7em.argon2 import frame as argon2_frame
+from opaquegen.codegen.targets.armv7em.argon2 import rolled as argon2_rolled
+from opaquegen.codegen.targets.armv7em.argon2 import unrolled as argon2_unrolled
+from opaquegen.codegen.targets.armv7em.sha512 import frame as sha512_frame
+from opaquegen.codegen.targets.armv7em.sha512 import rolled as sha512_rolled
+from opaquegen.codegen.targets.armv7em.sha512 import unrolled as sha512_unrolled
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The options that a kernel's code depends on."""
+
+    small: bool
+    fpu: bool
+    reserved: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Kernel:
+    path: str
+    """Its file in a tree."""
+
+    context: Callable[[Variant], Mapping[str, object]]
+    """What that file's template needs."""
+
+
+def _sha512(variant: Variant) -> dict[str, object]:
+    if variant.small:
+        listing = sha512_rolled.compression(variant.reserved)
+        frame_size = sha512_rolled.FRAME_SIZE
+    else:
+        listing = sha512_unrolled.compression(variant.fpu, variant.reserved)
+        frame_size = sha512_unrolled.frame_size(variant.reserved)
+    return {
+        "listing": listing,
+        "stack": sha512_frame.saved_size(variant.reserved) + frame_size,
+        "table": sha512_frame.CONSTANTS_SYMBOL,
+        "round_constants": c_halves(ROUND_CONSTANTS),
+    }
+
+
+def _argon2(variant: Variant) -> dict[str, object]:
+    return {
+        "listing": argon2_rolled.compression() if variant.small else argon2_unrolled.compression(),
+        "stack": argon2_frame.STACK,
+        "table": argon2_rolled.TABLE_SYMBOL,
+        "rows": argon2_rolled.TABLE,
+    }
+
+
+KERNELS = {
+    "sha512": Kernel("src/og_sha512_compress.S", _sha512),
+    "argon2": Kernel("src/og_argon2id_compress.S", _argon2),
+}
