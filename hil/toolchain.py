@@ -110,6 +110,8 @@ class Toolchain:
     def _target_flags(self) -> list[str]:
         flags = self.core.compiler_flags(self.compiler)
         if self.compiler == "zig":
+            if "-ffixed-r9" in self.flags:  # Zig ignores that flag, and takes it as part of -mcpu
+                flags = [flag + "+reserve_r9" * flag.startswith("-mcpu=") for flag in flags]
             # Undo Zig's defaults: a sanitizer, a frame pointer, and no symbols at -Os.
             return ["cc", *flags, "-fno-sanitize=undefined", "-fomit-frame-pointer", "-g"]
         if self.compiler == "clang":
