@@ -45,6 +45,15 @@ class _Transition:
     count: int = 0
 
 
+@dataclass(frozen=True)
+class Flow:
+    """The way that a run took through its blocks, each of which is named by its address."""
+
+    last_instructions: dict[int, DecodedInstruction]
+    cycles: Counter[int]
+    transitions: Counter[tuple[int, int]]  # how often one block was followed by another
+
+
 class CycleCounter:
     """Once attached to a Unicorn CPU, keeps `cycles` and `lowest_sp` up to date.
 
@@ -97,6 +106,16 @@ class CycleCounter:
         for transition in self._transitions:
             runs[transition.target.first.address] += transition.count
         return runs
+
+    def flow(self) -> Flow:
+        flow = Flow({}, self.cycles_by_block(), Counter())
+        for transition in self._transitions:
+            source, target, count = transition.source, transition.target, transition.count
+            if count:
+                flow.last_instructions[target.first.address] = target.last
+            if count and source:
+                flow.transitions[source.first.address, target.first.address] += count
+        return flow
 
     def _enter(self, _cpu: object, address: int, size: int, _user: object) -> None:
         known = self._current.exits if self._current else self._entries

@@ -13,7 +13,7 @@ from opaquegen.errors import CheckFailed
 from opaquegen.hil.cores import DEFAULT_CORE, Core
 from opaquegen.hil.cores.alignment import is_unaligned_access
 from opaquegen.hil.cores.thumb.registers import CORE_REGISTERS, FPU_REGISTERS
-from opaquegen.hil.cycles import CycleCounter
+from opaquegen.hil.cycles import CycleCounter, Flow
 from opaquegen.hil.image import Image
 from opaquegen.hil.watchdog import run_watched
 
@@ -176,6 +176,10 @@ class Machine:
             raise CheckFailed(f"{function} faulted {self._where()}: {cause}") from error
         if self.cpu.reg_read(arm_const.UC_ARM_REG_PC) != RETURN_ADDRESS:
             raise CheckFailed(f"{function} did not return; it was stopped {self._where()}")
+
+    def flow(self) -> Flow:
+        """The branches that the latest timed call took."""
+        return self._counter.flow()
 
     def _where(self) -> str:
         name, offset = self.image.function_at(self.cpu.reg_read(arm_const.UC_ARM_REG_PC))

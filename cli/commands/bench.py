@@ -15,6 +15,7 @@ from opaquegen.display import JsonFlag, err, out, print_json, say
 from opaquegen.errors import UsageError, hil_extra
 
 if TYPE_CHECKING:
+    from opaquegen.hil.bench.meter import HotLoop
     from opaquegen.hil.bench.report import BenchReport, Figure
 
 _FUNCTIONS_SHOWN = 25
@@ -70,6 +71,8 @@ def _show(report: BenchReport) -> None:
             table.add_row(row.name, *_cells(row.cycles, row.stack, row.flash))
         table.add_section()
     out.print(table)
+    if report.hot_loops:
+        out.print(_hot_loops(report.hot_loops))
     options = report.options
     lines = [
         f"{options.target} {options.profile} on {report.board} ({report.toolchain}).",
@@ -81,9 +84,24 @@ def _show(report: BenchReport) -> None:
         lines.append(f"No cycles are shown: {report.why_no_cycles}.")
     elif first.stack.basis == "modelled":
         lines.append("Cycles are modelled at zero wait states, not measured on hardware.")
+    if report.hot_loops:
+        lines.append(
+            "A hot loop's code includes what it calls. If that outgrows your chip's flash cache, "
+            "every turn pays wait states."
+        )
     if not options.wipe:
         lines.append("This tree does not wipe secrets. Do not ship it.")
     say("\n".join(lines))
+
+
+def _hot_loops(loops: list[HotLoop]) -> Table:
+    table = _table("Code,\nbytes", "Share")
+    table.columns[0].header = "Hot loop"
+    table.add_column("of this call", overflow="fold")
+    for loop in loops:
+        place = f"{loop.function}+{loop.offset:#x}"
+        table.add_row(place, f"{loop.code_size:,}", f"{loop.percent}%", loop.call)
+    return table
 
 
 def _breakdown(report: BenchReport, name: str) -> Table:

@@ -9,7 +9,7 @@ from opaquegen.codegen import Options, generate
 from opaquegen.codegen.manifest import read_manifest
 from opaquegen.hil.bench.device_meter import DeviceMeter, build_bench_firmware
 from opaquegen.hil.bench.library import Library
-from opaquegen.hil.bench.meter import ModelMeter
+from opaquegen.hil.bench.meter import HotLoop, ModelMeter
 from opaquegen.hil.bench.sections import choose_sections, parts_measured, run_section
 from opaquegen.hil.boards.connect import check_attached, link_kind
 from opaquegen.hil.kit.meter import Basis, Meter
@@ -49,6 +49,8 @@ class BenchReport:
     static_ram: Figure
     why_no_cycles: str | None
     rows: list[BenchLine]
+    hot_loops: list[HotLoop] | None
+    """Only the cycle model can find them."""
 
 
 def bench_tree(
@@ -89,6 +91,7 @@ def run_benchmarks(
         static_ram=Figure(library.footprint(functions).static_ram, "measured"),
         why_no_cycles=why_no_cycles,
         rows=[_line(section, row, meter.basis, library) for section, row in rows],
+        hot_loops=meter.hot_loops if isinstance(meter, ModelMeter) else None,
     )
 
 

@@ -34,6 +34,14 @@ def test_the_table_and_a_breakdown(opaquegen, small_tree):
     assert re.search(r"modelled +modelled +measured", run.out)
     assert re.search(r"og_x25519 +\d{3},\d{3} +[\d,]+ +[\d,]+", run.out)
     assert re.search(r"og_fe_sqr_regs +[\d,]+ +\d\d\.\d%", run.out)
+    assert re.search(r"Hot loop.*\n.*\n *\w+\+0x\w+ +[\d,]+ +\d+% +og_x25519", run.out)
+
+
+def test_json_has_the_hot_loops(opaquegen, small_tree, machine):
+    loops = opaquegen("bench", small_tree, "--only", "argon2id", "--json").json["hot_loops"]
+    sizes = [loop["code_size"] for loop in loops if loop["function"] == "og_argon2id_compress"]
+    assert 0 < max(sizes) < machine(profile="small").image.sizes["og_argon2id_compress"]
+    assert {loop["call"] for loop in loops} == {"og_argon2id_stretch"}
 
 
 def test_a_tree_that_computes_wrongly_gets_no_figures(opaquegen, small_tree, tmp_path):
