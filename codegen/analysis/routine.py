@@ -1,11 +1,11 @@
 """One field routine, opened up: its code, its register pressure and its proof."""
 
 from opaquegen.codegen.fields import P25519
+from opaquegen.codegen.targets.arm.convention import InRegisters
+from opaquegen.codegen.targets.arm.prover.listing import AssemblyText
 from opaquegen.codegen.targets.arm.registers import PC, SP
-from opaquegen.codegen.targets.armv7em.convention import InRegisters
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
-from opaquegen.codegen.targets.armv7em.prover.listing import AssemblyText
 from opaquegen.codegen.targets.armv7em.prover.obligations import routine_obligation
 from opaquegen.errors import CheckFailed, UsageError
 

@@ -3,7 +3,7 @@
 import ctypes
 
 from opaquegen.codegen.targets import TARGETS
-from opaquegen.codegen.targets.armv7em.convention import InRegisters
+from opaquegen.codegen.targets.arm.convention import InRegisters
 from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
 from opaquegen.codegen.words.c_printer import c_function
 from opaquegen.hil.machine import Machine

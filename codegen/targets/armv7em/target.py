@@ -1,41 +1,31 @@
 """The Cortex-M4 targets, which join this folder's emitter and prover."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from opaquegen.codegen.formulas.library import Module
 from opaquegen.codegen.formulas.linkage import Linkage
-from opaquegen.codegen.proof.code import Code, ParsedInstruction
+from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.obligations import Obligation
-from opaquegen.codegen.render import Files, render, render_template
-from opaquegen.codegen.targets.arm.finishing import finished
-from opaquegen.codegen.targets.armv7em.convention import aapcs
+from opaquegen.codegen.render import Files, render_template
+from opaquegen.codegen.targets.arm.convention import aapcs
+from opaquegen.codegen.targets.arm.target import ThumbTarget
 from opaquegen.codegen.targets.armv7em.emitter import formula_printer
 from opaquegen.codegen.targets.armv7em.emitter.compiler import compile_routine
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
 from opaquegen.codegen.targets.armv7em.kernels import KERNELS, Variant
 from opaquegen.codegen.targets.armv7em.linkage import chained_routines, wrappers
-from opaquegen.codegen.targets.armv7em.prover.listing import AssemblyText
 from opaquegen.codegen.targets.armv7em.prover.obligations import (
     field_obligations,
     routine_obligation,
 )
-from opaquegen.codegen.targets.armv7em.prover.syntax import parse
-from opaquegen.codegen.targets.target import RoutineGroup, Target
+from opaquegen.codegen.targets.target import RoutineGroup
 
 
 @dataclass(frozen=True)
-class Armv7em(Target):
-    fpu: bool = False
-    """Whether integers wait in FPU registers instead of on the stack."""
-
+class Armv7em(ThumbTarget):
     home = "armv7em"
-    runs_on_host = False
-    wipes_completely = True
-
-    def prelude(self) -> Files:
-        return self.render("src/og_assembly.h")
 
     def prints_formulas(self, *, small: bool) -> bool:
         """Chaining routines through registers is fastest, but calls from C take half the flash."""
@@ -69,21 +59,6 @@ class Armv7em(Target):
             return None
         context = found.context(Variant(small, self.fpu, self.reserved))
         return self.render(found.path, small=small, **context)
-
-    def entry_files(self, *, wipe: bool, **context: object) -> Files:
-        markers = self.render("src/og_declassify.S")
-        if not wipe:
-            return markers | render("common", "src/og_wrappers.c", wipe=False, **context)
-        return markers | self.render("src/og_entries.S", "src/og_wipe.c", **context)
-
-    def finished(self, files: Files) -> Files:
-        return finished(files, self.reserved)
-
-    def read_assembly(self, files: Mapping[str, str]) -> Code:
-        return AssemblyText(text for path, text in files.items() if path.endswith(".S"))
-
-    def parse_instruction(self, text: str) -> ParsedInstruction:
-        return parse(text)
 
     def field_code_obligations(self, linkage: Linkage, code: Code) -> Iterable[Obligation]:
         return field_obligations(linkage, code, self.fpu, self.reserved)

@@ -7,9 +7,9 @@ import pytest
 from opaquegen.codegen.proof.case import prove
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.symbolic import Symbolic
-from opaquegen.codegen.targets.armv7em.prover.execution import run
-from opaquegen.codegen.targets.armv7em.prover.listing import AssemblyText
-from opaquegen.codegen.targets.armv7em.prover.state import State
+from opaquegen.codegen.targets.arm.prover.execution import run
+from opaquegen.codegen.targets.arm.prover.listing import AssemblyText
+from opaquegen.codegen.targets.arm.prover.state import State
 from opaquegen.codegen.targets.armv7em.target import CORTEX_M4
 from opaquegen.hil.machine import Machine
 from opaquegen.hil.verify.machine_code import MachineCode

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from opaquegen.codegen.targets.armv7em.convention import Behind, Convention, InRegisters, aapcs
+from opaquegen.codegen.targets.arm.convention import Behind, Convention, InRegisters, aapcs
 from opaquegen.codegen.targets.armv7em.emitter.compiler import compile_routine
 from opaquegen.codegen.words.builder import Builder
 from opaquegen.codegen.words.contract import Bound, Contract, Operand, from_words

@@ -9,7 +9,8 @@ from itertools import product
 from opaquegen.codegen.fields import P25519
 from opaquegen.codegen.options import PROFILES, SCALAR_REDUCTIONS, Options
 from opaquegen.codegen.parts.scalar.library import scalar_routines
-from opaquegen.codegen.targets.armv7em.convention import Behind, aapcs, field_convention
+from opaquegen.codegen.targets.arm.convention import Behind, aapcs
+from opaquegen.codegen.targets.armv7em.convention import field_convention
 from opaquegen.codegen.words.contract import from_words
 from opaquegen.errors import UsageError
 from opaquegen.hil.machine import Machine

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from opaquegen.codegen.targets.arm.convention import Convention
 from opaquegen.codegen.targets.arm.registers import LR, SP
-from opaquegen.codegen.targets.armv7em.convention import Convention
 from opaquegen.codegen.targets.armv7em.emitter import cost
 from opaquegen.codegen.targets.armv7em.emitter.instructions import Instruction
 from opaquegen.codegen.targets.armv7em.emitter.passes.allocation import allocate

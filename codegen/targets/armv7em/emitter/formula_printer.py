@@ -21,14 +21,10 @@ from opaquegen.codegen.formulas.c_printer import (
 )
 from opaquegen.codegen.formulas.expression import equation, operand
 from opaquegen.codegen.formulas.program import Member, Node, NodeKind, Program
+from opaquegen.codegen.targets.arm.convention import Behind, callee_saved
 from opaquegen.codegen.targets.arm.registers import LR, PC, SP, are_low
 from opaquegen.codegen.targets.armv7em.chaining import Move, plan
-from opaquegen.codegen.targets.armv7em.convention import (
-    Behind,
-    callee_saved,
-    field_convention,
-    word_operand,
-)
+from opaquegen.codegen.targets.armv7em.convention import field_convention, word_operand
 from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
 from opaquegen.codegen.targets.armv7em.emitter.alignment import aligned, every_instruction
 from opaquegen.codegen.targets.armv7em.emitter.instructions import Instruction, Thumb2Listing

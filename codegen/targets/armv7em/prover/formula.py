@@ -9,16 +9,11 @@ from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.contracts import Words
 from opaquegen.codegen.proof.formulas.elements import Elements
 from opaquegen.codegen.proof.formulas.equivalence import Outcome
-from opaquegen.codegen.targets.armv7em.convention import (
-    Behind,
-    InRegisters,
-    Place,
-    callee_saved,
-    field_convention,
-)
-from opaquegen.codegen.targets.armv7em.prover.execution import run
-from opaquegen.codegen.targets.armv7em.prover.memory import WORD_BYTES, Item, Pointer, Region
-from opaquegen.codegen.targets.armv7em.prover.state import State
+from opaquegen.codegen.targets.arm.convention import Behind, InRegisters, Place, callee_saved
+from opaquegen.codegen.targets.arm.prover.execution import run
+from opaquegen.codegen.targets.arm.prover.memory import WORD_BYTES, Item, Pointer, Region
+from opaquegen.codegen.targets.arm.prover.state import State
+from opaquegen.codegen.targets.armv7em.convention import field_convention
 from opaquegen.codegen.words.contract import Contract
 
 _ARGUMENT_REGISTERS = 4

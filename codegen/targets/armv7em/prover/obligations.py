@@ -10,10 +10,11 @@ from opaquegen.codegen.proof.contracts import Prover, prove_contract
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.formulas.equivalence import prove_formula
 from opaquegen.codegen.proof.obligations import Obligation, claim_of
-from opaquegen.codegen.targets.armv7em.convention import Convention, field_convention
+from opaquegen.codegen.targets.arm.convention import Convention
+from opaquegen.codegen.targets.arm.prover.routine import ThumbRoutine
+from opaquegen.codegen.targets.armv7em.convention import field_convention
 from opaquegen.codegen.targets.armv7em.linkage import chained_routines, wrappers
 from opaquegen.codegen.targets.armv7em.prover.formula import ThumbFormula
-from opaquegen.codegen.targets.armv7em.prover.routine import ThumbRoutine
 from opaquegen.codegen.words.contract import Contract
 
 

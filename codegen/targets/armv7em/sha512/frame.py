@@ -3,8 +3,8 @@
 The eight working variables lie at the bottom of the stack frame, in the order a to h.
 """
 
+from opaquegen.codegen.targets.arm.convention import callee_saved
 from opaquegen.codegen.targets.arm.registers import LR, PC, SP
-from opaquegen.codegen.targets.armv7em.convention import callee_saved
 from opaquegen.codegen.targets.armv7em.emitter import instructions as isa
 from opaquegen.codegen.targets.armv7em.emitter.instructions import Thumb2Listing
 from opaquegen.codegen.targets.armv7em.pairs import register_pairs, registers_of, usable_registers

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from opaquegen.codegen.targets.armv7em.convention import Behind, Convention
+from opaquegen.codegen.targets.arm.convention import Behind, Convention
 from opaquegen.codegen.targets.armv7em.emitter.instructions import WORD_BYTES, Access
 from opaquegen.codegen.targets.armv7em.emitter.passes.operations import (
     RoutineBody,

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from opaquegen.codegen.proof.symbolic import Symbolic
-from opaquegen.codegen.targets.armv7em.prover.memory import WORD_BYTES, Item
-from opaquegen.codegen.targets.armv7em.prover.state import State
-from opaquegen.codegen.targets.armv7em.prover.syntax import (
+from opaquegen.codegen.targets.arm.prover.memory import WORD_BYTES, Item
+from opaquegen.codegen.targets.arm.prover.state import State
+from opaquegen.codegen.targets.arm.prover.syntax import (
     PC,
     SP,
     Address,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from opaquegen.codegen.proof.code import ParsedInstruction
 from opaquegen.codegen.proof.errors import Unproved
-from opaquegen.codegen.targets.armv7em.prover.memory import WORD_BYTES
-from opaquegen.codegen.targets.armv7em.prover.syntax import parse
+from opaquegen.codegen.targets.arm.prover.memory import WORD_BYTES
+from opaquegen.codegen.targets.arm.prover.syntax import parse
 from opaquegen.codegen.words.contract import WORD_MASK
 
 _COMMENT = re.compile(r'/\*.*?\*/|@[^\n]*|^#include "og_assembly.h"', re.DOTALL | re.MULTILINE)

@@ -6,9 +6,9 @@ from opaquegen.codegen.proof import bitwise
 from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.symbolic import Symbolic, join
-from opaquegen.codegen.targets.armv7em.prover.memory import Pointer
-from opaquegen.codegen.targets.armv7em.prover.state import State
-from opaquegen.codegen.targets.armv7em.prover.syntax import (
+from opaquegen.codegen.targets.arm.prover.memory import Pointer
+from opaquegen.codegen.targets.arm.prover.state import State
+from opaquegen.codegen.targets.arm.prover.syntax import (
     FIRST_FPU_REGISTER,
     Argument,
     Immediate,

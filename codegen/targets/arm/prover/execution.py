@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from opaquegen.codegen.proof.code import ParsedInstruction
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.symbolic import Symbolic
-from opaquegen.codegen.targets.armv7em.prover.arithmetic import compute
-from opaquegen.codegen.targets.armv7em.prover.memory import Pointer
-from opaquegen.codegen.targets.armv7em.prover.state import State
-from opaquegen.codegen.targets.armv7em.prover.syntax import LR, PC, Immediate, Register
-from opaquegen.codegen.targets.armv7em.prover.transfers import transfer
+from opaquegen.codegen.targets.arm.prover.arithmetic import compute
+from opaquegen.codegen.targets.arm.prover.memory import Pointer
+from opaquegen.codegen.targets.arm.prover.state import State
+from opaquegen.codegen.targets.arm.prover.syntax import LR, PC, Immediate, Register
+from opaquegen.codegen.targets.arm.prover.transfers import transfer
 from opaquegen.codegen.words.contract import WORD_MASK
 
 _MOST_STEPS = 20_000

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.contracts import Words
-from opaquegen.codegen.targets.armv7em.convention import Behind, Convention
-from opaquegen.codegen.targets.armv7em.prover.execution import run
-from opaquegen.codegen.targets.armv7em.prover.memory import WORD_BYTES, Pointer, Region
-from opaquegen.codegen.targets.armv7em.prover.state import State
+from opaquegen.codegen.targets.arm.convention import Behind, Convention
+from opaquegen.codegen.targets.arm.prover.execution import run
+from opaquegen.codegen.targets.arm.prover.memory import WORD_BYTES, Pointer, Region
+from opaquegen.codegen.targets.arm.prover.state import State
 from opaquegen.codegen.words.contract import Contract
 
 
