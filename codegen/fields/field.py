@@ -36,6 +36,10 @@ class Field(ABC):
         A target may pass the order of word products that suits its registers.
         """
 
+    def narrow_routines(self) -> Mapping[str, Routine]:
+        """The same contracts, kept by programs that suit a core with no long multiply."""
+        return self.routines()
+
     @property
     @abstractmethod
     def tight(self) -> Bound:

@@ -111,6 +111,19 @@ class Builder:
     def select(self, name: str, bit: Word, if_one: Word, if_zero: Word) -> WordValue:
         return self._single(Op.SELECT, name, bit, if_one, if_zero)
 
+    def call(self, name: str, callee: Routine, *operands: Sequence[Word]) -> list[Word]:
+        """The words name0, name1, ... of another routine's result."""
+        outputs = [WordValue(f"{name}{index}") for index in range(callee.contract.result.words)]
+        inputs = tuple(word for operand in operands for word in operand)
+        self._steps.append(Step(Op.CALL, tuple(outputs), inputs, self._block, callee))
+        return [*outputs]
+
+    def repeat(self, step: Step, inputs: Sequence[Word]) -> tuple[WordValue, ...]:
+        """Take a step of another program, on these inputs."""
+        outputs = tuple(WordValue(output.name) for output in step.outputs)
+        self._steps.append(Step(step.op, outputs, tuple(inputs), self._block, step.callee))
+        return outputs
+
     def _shift(self, op: Op, name: str, x: Word, amount: int) -> Word:
         if not 0 <= amount < WORD_BITS:
             raise ValueError(f"cannot shift a word by {amount}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from opaquegen.codegen.words.contract import WORD_BITS, WORD_MASK
+from opaquegen.codegen.words.contract import WORD_BITS, WORD_MASK, from_words
 from opaquegen.codegen.words.program import Op, Routine, Word
 
 
@@ -48,7 +48,12 @@ def run(routine: Routine, **arguments: int | Sequence[int]) -> int:
         return word if isinstance(word, int) else known[word]
 
     for step in routine.steps:
-        total = _TOTAL[step.op](*map(read, step.inputs))
+        inputs = [read(word) for word in step.inputs]
+        if step.callee:
+            operands = step.callee.arguments(inputs).items()
+            total = run(step.callee, **{name: from_words(words) for name, words in operands})
+        else:
+            total = _TOTAL[step.op](*inputs)
         for output in step.outputs:
             known[output] = total & WORD_MASK
             total >>= WORD_BITS

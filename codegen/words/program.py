@@ -1,10 +1,14 @@
 """A word program: steps on unsigned 32-bit words, each assigned once, with explicit carries."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from itertools import islice
+from typing import TypeVar
 
 from opaquegen.codegen.words.contract import Contract
+
+Item = TypeVar("Item")
 
 
 @dataclass(eq=False, slots=True)
@@ -34,6 +38,7 @@ class Op(Enum):
     XOR = "r = x ^ y"
     MASK = "r = -bit"  # all ones or zero; C compilers are kept from knowing that
     SELECT = "r = x if bit else y"  # inputs: bit, x, y
+    CALL = "the words of the callee's result"  # inputs: the words of each of its operands in turn
 
 
 @dataclass(eq=False, slots=True)
@@ -44,6 +49,7 @@ class Step:
     outputs: tuple[WordValue, ...]
     inputs: tuple[Word, ...]
     block: str  # the comment over the run of steps that it belongs to
+    callee: "Routine | None" = None  # of a CALL
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,3 +64,13 @@ class Routine:
     @property
     def name(self) -> str:
         return self.contract.name
+
+    @property
+    def callees(self) -> list["Routine"]:
+        """The routines that its steps call, each once."""
+        return list(dict.fromkeys(step.callee for step in self.steps if step.callee))
+
+    def arguments(self, words: Sequence[Item]) -> dict[str, Sequence[Item]]:
+        """Divide the inputs of a call among this routine's operands."""
+        rest = iter(words)
+        return {o.name: list(islice(rest, o.total_words)) for o in self.contract.operands}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.fields.pseudo_mersenne.folding import fold_of, offset_of
+from opaquegen.codegen.fields.pseudo_mersenne.narrow import narrow_routines
 from opaquegen.codegen.fields.pseudo_mersenne.routines import all_routines
 from opaquegen.codegen.words.contract import WORD_BITS, Bound
 from opaquegen.codegen.words.products import Orders
@@ -40,6 +41,9 @@ class PseudoMersenneField(Field):
 
     def routines(self, orders: Orders | None = None) -> Mapping[str, Routine]:
         return all_routines(self, orders or Orders.regular(self.words))
+
+    def narrow_routines(self) -> Mapping[str, Routine]:
+        return narrow_routines(self)
 
     @property
     def tight(self) -> Bound:
