@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from opaquegen.codegen.proof import bitwise
+from opaquegen.codegen.proof import bitwise, calls
 from opaquegen.codegen.proof.case import Case, prove
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.identity import Polynomial, require_identity
@@ -88,6 +88,11 @@ def _polynomial_claim(contract: Contract, implementation: Implementation, case: 
         return ours - contract.specification(**arguments)
 
     modulus = contract.modulus if contract.relation is Relation.CONGRUENT else 0
+    if calls.is_plain(contract):
+        # Two numbers that both fit the result's words are equal if they agree in those words.
+        radix = 1 << WORD_BITS * contract.result.words
+        low, high = case.bounds(calls.specified(case, contract, operands))
+        modulus = radix if low >= 0 and high < radix else 0
     require_identity(case, [result, *numbers], difference, modulus)
     require_bound(case, result, contract.result.bound)
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from opaquegen.codegen.proof import bitwise
+from opaquegen.codegen.proof.calls import result_of_call
 from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.contracts import Words
 from opaquegen.codegen.proof.errors import Unproved
@@ -29,7 +30,13 @@ def run_word_program(routine: Routine, case: Case, operands: Mapping[str, Words]
 
     for index, step in enumerate(routine.steps):
         case.place = f"step {index}, which sets {step.outputs[0].name}"
-        outputs = _compute(case, step.op, [read(word) for word in step.inputs])
+        inputs = [read(word) for word in step.inputs]
+        if step.callee:
+            outputs: Words = result_of_call(
+                case, step.callee.contract, step.callee.arguments(inputs)
+            )
+        else:
+            outputs = _compute(case, step.op, inputs)
         known.update(zip(step.outputs, outputs, strict=True))
     return [read(word) for word in routine.result]
 

@@ -168,6 +168,8 @@ def _other(state: State, name: str, target: int, sources: Arguments) -> Symbolic
         case "mla" | "mls", [Register(x), Register(y), Register(z)]:
             product = case.multiply(state.word(x), state.word(y))
             return bitwise.wrap(case, state.word(z) + product * (1 if name == "mla" else -1))
+        case "uxth", [Register(x)]:
+            return bitwise.bit_field(case, state.word(x), 0, 16)
         case "movt", [Immediate(value)]:
             return bitwise.bit_field(case, state.word(target), 0, 16) + (value << 16)
         case "ubfx", [Register(x), Immediate(start), Immediate(width)]:

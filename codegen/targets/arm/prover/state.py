@@ -6,6 +6,7 @@ from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.symbolic import Symbolic
+from opaquegen.codegen.targets.arm.prover import memory
 from opaquegen.codegen.targets.arm.prover.memory import WORD_BYTES, Item, Pointer, Region
 from opaquegen.codegen.targets.arm.prover.syntax import (
     FIRST_FPU_REGISTER,
@@ -14,7 +15,6 @@ from opaquegen.codegen.targets.arm.prover.syntax import (
     REGISTER_NAMES,
     SP,
 )
-from opaquegen.codegen.targets.armv7em.prover import memory
 
 _SAVED_FPU_REGISTERS = range(FIRST_FPU_REGISTER + 16, FIRST_FPU_REGISTER + 32)
 
