@@ -1,1 +1,1 @@
-"""What every Arm back end needs in order to write assembly, whatever its instruction set."""
+"""What every Arm back end needs in order to write and prove assembly."""

@@ -1,31 +1,25 @@
 """The Cortex-M0 target, which joins this folder's emitter and prover."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from opaquegen.codegen.formulas.linkage import Linkage
-from opaquegen.codegen.proof.code import Code, ParsedInstruction
+from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.obligations import Obligation
-from opaquegen.codegen.render import Files, render, render_template
-from opaquegen.codegen.targets.arm.finishing import finished
+from opaquegen.codegen.render import Files, render_template
 from opaquegen.codegen.targets.arm.printer import function_text
-from opaquegen.codegen.targets.arm.prover.listing import AssemblyText
-from opaquegen.codegen.targets.arm.prover.syntax import parse
+from opaquegen.codegen.targets.arm.target import ThumbTarget
 from opaquegen.codegen.targets.armv6m.emitter.compiler import compile_for_c, compile_subroutine
 from opaquegen.codegen.targets.armv6m.prover import routine_obligation, subroutine_obligation
-from opaquegen.codegen.targets.target import RoutineGroup, Target
+from opaquegen.codegen.targets.armv6m.sha512 import compression_files
+from opaquegen.codegen.targets.target import RoutineGroup
 from opaquegen.codegen.words.c_printer import Types
 from opaquegen.codegen.words.program import Routine
 
 
 @dataclass(frozen=True)
-class Armv6m(Target):
+class Armv6m(ThumbTarget):
     home = "armv6m"
-    runs_on_host = False
-    wipes_completely = True
-
-    def prelude(self) -> Files:
-        return self.render("src/og_assembly.h")
 
     def prints_formulas(self, *, small: bool) -> bool:
         """An element would fill all the low registers, so there is nothing to chain through."""
@@ -48,20 +42,8 @@ class Armv6m(Target):
         functions = [function_text(each, str(each.listing), types) for each in compiled]
         return render_template("armv6m/routines.S", summary=summary, functions=functions)
 
-    def entry_files(self, *, wipe: bool, **context: object) -> Files:
-        markers = self.render("src/og_declassify.S")
-        if not wipe:
-            return markers | render("common", "src/og_wrappers.c", wipe=False, **context)
-        return markers | self.render("src/og_entries.S", "src/og_wipe.c", **context)
-
-    def finished(self, files: Files) -> Files:
-        return finished(files, self.reserved)
-
-    def read_assembly(self, files: Mapping[str, str]) -> Code:
-        return AssemblyText(text for path, text in files.items() if path.endswith(".S"))
-
-    def parse_instruction(self, text: str) -> ParsedInstruction:
-        return parse(text)
+    def kernel_files(self, kernel: str, *, small: bool) -> Files | None:
+        return compression_files(self, small=small) if kernel == "sha512" else None
 
     def field_code_obligations(self, linkage: Linkage, code: Code) -> Iterable[Obligation]:
         return self.routine_code_obligations(RoutineGroup("", "", _field_routines(linkage)), code)
