@@ -69,7 +69,10 @@ def argon2id(
     secret: bytes = b"",
     associated_data: bytes = b"",
 ) -> bytes:
-    """The tag of `size` bytes (section 3.2). Bad costs, or a size under 4, raise `ValueError`."""
+    """The tag of `size` bytes (section 3.2). Bad costs, or a size under 4, raise `ValueError`.
+
+    The limits on sizes are the RFC's. `og_argon2id` stops at 65,535 bytes, to suit a small device.
+    """
     costs = _Costs(memory_kib, passes, lanes)
     if not 4 <= size < 2**32:
         raise ValueError(f"size must be from 4 to 2^32 - 1, not {size}")
@@ -91,9 +94,15 @@ def argon2id(
 def stretch(*, memory_kib: int, passes: int, lanes: int) -> Callable[[bytes], bytes]:
     """Argon2id as OPAQUE's key-stretching function: 16 zero bytes of salt, and 64 bytes out."""
     _Costs(memory_kib, passes, lanes)  # refuse bad costs now, not in the middle of a login
-    return lambda key: argon2id(
-        key, STRETCH_SALT, memory_kib=memory_kib, passes=passes, lanes=lanes, size=64
-    )
+
+    def run(key: bytes) -> bytes:
+        if len(key) != 64:
+            raise ValueError(f"OPAQUE stretches 64 bytes, not {len(key)}")
+        return argon2id(
+            key, STRETCH_SALT, memory_kib=memory_kib, passes=passes, lanes=lanes, size=64
+        )
+
+    return run
 
 
 def _le32(*numbers: int) -> bytes:

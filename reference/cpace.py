@@ -13,6 +13,7 @@ from opaquegen.reference.errors import ArgumentError, MessageError, RandomError,
 from opaquegen.reference.exchange import (
     Random,
     State,
+    check_size,
     check_strings,
     check_tag,
     deserialize_element,
@@ -69,6 +70,12 @@ class Result:
     session_id: bytes
     share: bytes
     peer_share: bytes
+
+    def __post_init__(self) -> None:
+        check_size("session_key", self.session_key, KEY_SIZE)
+        check_size("session_id", self.session_id, HASH_SIZE)
+        check_size("share", self.share, SHARE_SIZE)
+        check_size("peer_share", self.peer_share, SHARE_SIZE)
 
 
 class Suite(ABC):

@@ -96,6 +96,11 @@ class ServerKeys:
     private_key: bytes = field(repr=False)
     public_key: bytes
 
+    def __post_init__(self) -> None:
+        check_size("oprf_seed", self.oprf_seed, HASH_SIZE)
+        check_size("private_key", self.private_key, 32)
+        check_size("public_key", self.public_key, _ELEMENT_SIZE)
+
     @classmethod
     def from_bytes(cls, stored: bytes) -> ServerKeys:
         check_size("stored server keys", stored, 128)
@@ -139,6 +144,7 @@ class _AwaitingKe3:
 
 def stretch_identity(oprf_output: bytes) -> bytes:
     """No stretching, which suits only passwords too strong to guess."""
+    check_size("oprf_output", oprf_output, HASH_SIZE)
     return oprf_output
 
 
@@ -283,7 +289,6 @@ def server_keygen(config: Config) -> ServerKeys:
 
 def server_import(oprf_seed: bytes, private_key: bytes) -> ServerKeys:
     """Import server keys from another library's two secrets, and compute the public key."""
-    check_size("oprf_seed", oprf_seed, HASH_SIZE)
     return ServerKeys(oprf_seed, private_key, bytes(_private_scalar(private_key) * GENERATOR))
 
 

@@ -2,13 +2,14 @@
 
 from opaquegen.reference import scalar
 from opaquegen.reference.errors import ArgumentError, MessageError, RandomError
-from opaquegen.reference.exchange import Random, check_strings, draw
+from opaquegen.reference.exchange import Random, check_size, check_strings, draw
 from opaquegen.reference.hashing import expand_message_xmd, i2osp, sha512, with_length
 from opaquegen.reference.ristretto255 import GENERATOR, IDENTITY, Element
 
 __all__ = ["blind", "blind_evaluate", "derive_key_pair", "evaluate", "finalize"]
 
 MODE_OPRF = 0
+SEED_SIZE = 32
 CONTEXT_STRING = b"OPRFV1-" + i2osp(MODE_OPRF, 1) + b"-ristretto255-SHA512"
 HASH_TO_GROUP_DST = b"HashToGroup-" + CONTEXT_STRING
 DERIVE_KEY_PAIR_DST = b"DeriveKeyPair" + CONTEXT_STRING
@@ -38,6 +39,7 @@ def random_scalar(random: Random) -> int:
 
 def derive_private_key(seed: bytes, info: bytes) -> int:
     """DeriveKeyPair (section 3.2.1), without computing the public key."""
+    check_size("seed", seed, SEED_SIZE)
     check_strings(info=info)
     derive_input = seed + with_length(info)
     for counter in range(256):
@@ -61,18 +63,26 @@ def blind(data: bytes, random: Random) -> tuple[int, Element]:
 
 def blind_evaluate(private_key: int, blinded_element: Element) -> Element:
     """Section 3.3.1: the server's answer."""
-    return private_key * _received(blinded_element)
+    return _secret("private_key", private_key) * _received(blinded_element)
 
 
 def finalize(data: bytes, blinding: int, evaluated_element: Element) -> bytes:
     """Section 3.3.1: the client's 64 bytes of output."""
     check_strings(input=data)
-    return _output(data, scalar.invert(blinding) * _received(evaluated_element))
+    inverse = scalar.invert(_secret("blinding", blinding))
+    return _output(data, inverse * _received(evaluated_element))
 
 
 def evaluate(private_key: int, data: bytes) -> bytes:
     """Section 3.3.1: the same output, for one who knows both the key and the input."""
-    return _output(data, private_key * hash_to_group(data))
+    return _output(data, _secret("private_key", private_key) * hash_to_group(data))
+
+
+def _secret(name: str, value: int) -> int:
+    """With a scalar of zero, the output would depend on no secret."""
+    if not 0 < value < scalar.ORDER:
+        raise ArgumentError(f"{name} is zero, negative, or not below the group order")
+    return value
 
 
 def _received(element: Element) -> Element:

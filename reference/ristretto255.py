@@ -137,6 +137,12 @@ class Element:
 
     point: Point[Residue]
 
+    def __post_init__(self) -> None:
+        x, y, z, t = self.point.x, self.point.y, self.point.z, self.point.t
+        on_curve = y.square() - x.square() == z.square() + D * t.square()
+        if z == 0 or x * y != z * t or not on_curve:
+            raise ValueError("the point is not on edwards25519")
+
     @classmethod
     def decode(cls, data: bytes) -> Element:
         """Section 4.3.1. Raises `MessageError` for a bad encoding; the identity is valid."""

@@ -64,6 +64,11 @@ class Operation:
         return [member for member in members if isinstance(member, CallbackMember)]
 
     @property
+    def output_names(self) -> list[str]:
+        written = (parameter for parameter in self.parameters if parameter.is_output)
+        return [name for parameter in written for name in parameter.name_outputs(b"")]
+
+    @property
     def parameters_in_reply_order(self) -> list[Parameter]:
         """Outputs that are written in place come first, then those that are copied afterwards."""
         return sorted(self.parameters, key=lambda parameter: bool(parameter.c_copy_to_reply()))

@@ -21,6 +21,7 @@ class Output(Parameter):
     size: int | str
     element: str = "uint8_t"
     members: Mapping[str, int] = field(default_factory=dict)
+    is_output = True
 
     def defaults(self) -> dict[str, object]:
         return {}
@@ -63,6 +64,7 @@ class StateSlot(Parameter):
     type: str
     started: bool  # whether the function needs what an earlier step left in it
     size: int = 256
+    is_output = True
 
     def defaults(self) -> dict[str, object]:
         return {self.name: REQUIRED if self.started else bytes([FILL])}

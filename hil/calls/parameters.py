@@ -6,7 +6,7 @@ that a `Message` declares public.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from opaquegen.hil.calls.memory import ArgumentMemory
 from opaquegen.hil.wire.fields import FieldReader, FieldWriter
@@ -29,6 +29,7 @@ def counting(size: int) -> bytes:
 @dataclass(frozen=True)
 class Parameter:
     name: str
+    is_output: ClassVar[bool] = False
 
     def defaults(self) -> dict[str, object]:
         """The Python arguments that stand for this parameter, each with its default."""

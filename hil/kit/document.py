@@ -1,16 +1,20 @@
-"""Reads JSON that a user gave, so that every error names the entry and the field."""
+"""Reads JSON that a user gave, so that every error names the entry and the field.
+
+Letter case makes no difference, in the name of a field or in a value that names something.
+"""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from opaquegen.errors import UsageError
 from opaquegen.reference.exchange import LONGEST_STRING
+from opaquegen.user_files import read_limited
 
 LARGEST_FILE = 16 << 20
 
@@ -29,12 +33,9 @@ def quoted(name: str) -> str:
 
 def read_document(path: Path) -> Node:
     try:
-        with path.open("rb") as stream:
-            content = stream.read(LARGEST_FILE + 1)
+        content = read_limited(path, LARGEST_FILE)
     except OSError as error:
         raise UsageError(f"{error.strerror}.") from None
-    if len(content) > LARGEST_FILE:
-        raise UsageError(f"it is over the limit of {LARGEST_FILE >> 20} MiB. Split it.")
     try:
         # Given bytes, the parser recognises UTF-8, UTF-16 and UTF-32, with or without a BOM.
         return Node(json.loads(content, object_pairs_hook=_without_repeats))
@@ -54,7 +55,7 @@ class _Repeated:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members: dict[str, Any] = {}
     for name, value in pairs:
-        members[name] = _Repeated if name in members else value
+        members[name.lower()] = _Repeated if name.lower() in members else value
     return members
 
 
@@ -74,20 +75,30 @@ class Node:
         return UsageError(f"{self.place} {problem}.")
 
     def has(self, name: str) -> bool:
-        return isinstance(self.value, dict) and name in self.value
+        return isinstance(self.value, dict) and name.lower() in self.value
 
     def __getitem__(self, name: str) -> Node:
         members = self._of_type(dict, "an object")
         shown = quoted(name)[1:-1]
-        child = Node(members.get(name), self.entry, f"{self.path}.{shown}".removeprefix("."))
-        if name not in members:
+        child = Node(
+            members.get(name.lower()), self.entry, f"{self.path}.{shown}".removeprefix(".")
+        )
+        if name.lower() not in members:
             raise child.error("is missing")
         if child.value is _Repeated:
             raise child.error("is given twice")
         return child
 
-    def members(self) -> dict[str, Node]:
-        return {name: self[name] for name in self._of_type(dict, "an object")}
+    def members(self) -> Iterator[tuple[str, Node]]:
+        """Their names are in lower case."""
+        return ((name, self[name]) for name in self._of_type(dict, "an object"))
+
+    def allow_only(self, *names: str) -> None:
+        """Refuse any other field, since a misspelt one would go unchecked."""
+        allowed = {name.lower() for name in names}
+        for name, member in self.members():
+            if name not in allowed:
+                raise member.error(f"is unknown. The fields here are: {', '.join(names) or 'none'}")
 
     def items(self) -> Iterator[Node]:
         values = self._of_type(list, "a list")
@@ -96,6 +107,14 @@ class Node:
     def entries(self) -> Iterator[Node]:
         values = self._of_type(list, "a list of entries")
         return (Node(value, f"entry {i}") for i, value in enumerate(values))
+
+    def choice(self, names: Collection[str]) -> str:
+        """The one of `names` that this string spells."""
+        given = self.text()
+        for name in names:
+            if name.lower() == given.lower():
+                return name
+        raise self.error(f"must be one of {', '.join(names)}, not {quoted(given)}")
 
     def text(self) -> str:
         return str(self._of_type(str, "a string"))

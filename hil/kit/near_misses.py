@@ -10,7 +10,7 @@ from typing import Any
 from opaquegen.hil.calls.parameters import counting
 from opaquegen.hil.kit.inputs import flip, le, overwrite
 from opaquegen.reference.exchange import LONGEST_STRING
-from opaquegen.reference.field import P
+from opaquegen.reference.field import SQRT_M1, P
 
 _CANCELLING_DISTANCE = 8
 """Equal differences this far apart cancel, whether they are XORed as bytes or as words."""
@@ -46,6 +46,7 @@ NEARLY_IDENTITY = nearly_zero(first=4, middle=2, last=11, pair=2)
 """Valid encodings of ristretto255 elements."""
 
 _NOT_A_SQUARE, _NEGATIVE_PRODUCT, _ZERO_Y = 14, 2, P - 1
+_ZERO_DENOMINATOR = SQRT_M1  # 1 + s^2 = 0
 
 
 def spoiled_elements(message: bytes, offset: int = 0) -> list[bytes]:
@@ -54,7 +55,8 @@ def spoiled_elements(message: bytes, offset: int = 0) -> list[bytes]:
     The identity is well formed. The next three are not canonical, and the fourth is negative.
     """
     s = int.from_bytes(message[offset : offset + 32], "little")
-    spoiled = (0, P, s + P, s + 2**255, P - s, _NOT_A_SQUARE, _NEGATIVE_PRODUCT, _ZERO_Y)
+    spoiled = [0, P, s + P, s + 2**255, P - s]
+    spoiled += [_NOT_A_SQUARE, _NEGATIVE_PRODUCT, _ZERO_Y, _ZERO_DENOMINATOR]
     return [overwrite(message, offset, le(value)) for value in spoiled]
 
 

@@ -36,6 +36,8 @@ class FieldInput(Parameter):
 
 @dataclass(frozen=True)
 class FieldOutput(Parameter):
+    is_output = True
+
     def defaults(self) -> dict[str, object]:
         return {}
 

@@ -77,6 +77,10 @@ def _known_answers() -> Iterator[Case]:
         yield known_answer("ristretto255_from_hash", hash=uniform, published={"out": element})
 
 
+# A ladder swaps where neighbouring bits differ. These do so at the ends of words, or at every bit.
+_LADDER_SCALARS = (2**32, 2**33, 2**224 - 1, 2**253 % ORDER, 2**252 // 3, 2**253 // 3)
+
+
 def _extreme_recodings() -> Iterator[int]:
     """Scalars whose signed digits are the bits of the least or the greatest number below the order.
 
@@ -90,9 +94,11 @@ def _extreme_recodings() -> Iterator[int]:
 def _edge_values() -> Iterator[Case]:
     identity, element = MULTIPLES[0], MULTIPLES[7]
     with_bit_255 = flip(element, 31, bit=7)
-    for k in (*SCALAR_EDGES, *_extreme_recodings()):
+    for k in (*SCALAR_EDGES, *_LADDER_SCALARS, *_extreme_recodings()):
         yield edge_value("ristretto255_mul_base", scalar=le(k))
         yield edge_value("ristretto255_mul", scalar=le(k), element=element)
+    for k in (0, 1, 2, 3, 2**252 // 3):
+        yield edge_value("ristretto255_mul", scalar=le(k), element=identity)
     for odd in (identity, with_bit_255, le(P)):
         yield edge_value("ristretto255_validate", element=odd)
         yield edge_value("ristretto255_mul", scalar=le(ORDER - 1), element=odd)

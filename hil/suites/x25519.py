@@ -1,6 +1,7 @@
 """X25519 (RFC 7748)."""
 
 from collections.abc import Iterator
+from itertools import product
 from random import Random
 
 from opaquegen.hil.calls.operation import by_name
@@ -34,7 +35,7 @@ _OPERATIONS = by_name(
 def nearly_zero_products(scalar: bytes) -> list[bytes]:
     """Points whose product with `scalar` is zero in all but a byte or two, and so is no error."""
     of_prime_order = nearly_zero(first=9, middle=14, last=49, pair=29)
-    return [inverse_x25519(scalar, product) for product in of_prime_order]
+    return [inverse_x25519(scalar, point) for point in of_prime_order]
 
 
 def _nearly_zero_secrets(check: Check) -> None:
@@ -54,7 +55,9 @@ def _fixed_cases() -> Iterator[Case]:
     yield known_answer("x25519_base", scalar=le(9), published={"out": ITERATED[1]})
     for u in (*X25519_LOW_ORDER, le(2), le(P + 9), le(ALL_ONES)):
         yield edge_value("x25519", scalar=le(ALL_ONES), u=u)
-    yield from (edge_value("x25519_base", scalar=le(k)) for k in (0, ALL_ONES))
+    for u, k in product(X25519_LOW_ORDER[:5], (0, 8)):  # bit 3 is the last that clamping leaves
+        yield edge_value("x25519", scalar=le(k), u=u)
+    yield from (edge_value("x25519_base", scalar=le(k)) for k in (0, 8, ALL_ONES))
     yield edge_case("nearly zero secrets", _nearly_zero_secrets)
 
 

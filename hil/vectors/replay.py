@@ -17,7 +17,7 @@ from opaquegen.hil.wire.fields import FieldWriter
 
 FORMAT, VERSION = "opaquegen failures", 1
 
-_PUBLISHED_KEY = re.compile(r"\w+(@\d{1,4})?", re.ASCII)
+_PUBLISHED_KEY = re.compile(r"(\w+)(@\d{1,4})?", re.ASCII)
 
 
 class FailedCase(Protocol):
@@ -63,16 +63,19 @@ def _values_to_json(values: Mapping[str, object]) -> dict[str, object]:
 
 def read(document: Node) -> tuple[list[Case], list[str]]:
     """The saved cases, and the parts that a tree needs to run them."""
-    if document["format"].text() != FORMAT:
-        raise document["format"].error(f'must be "{FORMAT}"')
+    document["format"].choice([FORMAT])
     if document["version"].number() != VERSION:
         raise document["version"].error(f"must be {VERSION} for this release")
+    document.allow_only("format", "version", "seed", "cases")
     cases, parts = [], []
     for entry in document["cases"].entries():
+        entry.allow_only("name", "calls")
         calls: list[CheckedCall] = []
         for node in entry["calls"].items():
             calls.append(_call(node, calls))
             parts += SUITES.parts_for(calls[-1].operation, calls[-1].arguments)
+        if not calls:
+            raise entry["calls"].error("is empty")
         cases.append(Case(entry["name"].text(), Origin.KNOWN, partial(_replay, calls)))
     return cases, parts
 
@@ -83,19 +86,21 @@ def _replay(calls: Sequence[CheckedCall], check: Check) -> None:
 
 
 def _call(node: Node, earlier: Sequence[CheckedCall]) -> CheckedCall:
-    operation = SUITES.operations.get(node["operation"].text())
+    node.allow_only("operation", "misalign", "arguments", "published")
+    operation = SUITES.operations.get(node["operation"].text().lower())
     if operation is None:
         raise node["operation"].error("is not an operation of this release")
     if node["misalign"].number() not in range(4):
         raise node["misalign"].error("must be 0 to 3")
     given = node["arguments"].members()
-    arguments = {name: _argument(operation, name, value, earlier) for name, value in given.items()}
+    arguments = {name: _argument(operation, name, value, earlier) for name, value in given}
     sendable = {k: b"\0" if isinstance(v, StateOf) else v for k, v in arguments.items()}
     try:
         operation.send(sendable, FieldWriter(0))
     except UsageError as error:
         raise node["arguments"].error(f"is wrong: {error}") from None
-    published = {key: _published(key, value) for key, value in node["published"].members().items()}
+    outputs = operation.output_names
+    published = {key: _published(key, value, outputs) for key, value in node["published"].members()}
     return CheckedCall(operation.name, arguments, published, node["misalign"].number())
 
 
@@ -103,18 +108,28 @@ def _argument(
     operation: Operation, name: str, node: Node, earlier: Sequence[CheckedCall]
 ) -> object:
     if name == "state" and isinstance(node.value, dict):
+        node.allow_only("from_call")
         number = node["from_call"].number()
-        is_earlier = number in range(len(earlier))
-        if not is_earlier or not SUITES.operations[earlier[number].operation].state:
+        if not (0 <= number < len(earlier) and SUITES.operations[earlier[number].operation].state):
             raise node["from_call"].error("must be the number of an earlier call with a state")
         return StateOf(number)
-    choices = [c for m in operation.callbacks if isinstance(m, CallbackChoice) for c in m.choices]
-    if isinstance(node.value, str) and node.value not in choices:
-        return node.hex(limit=LARGEST_FILE)
-    return node.value
+    if not isinstance(node.value, str):
+        return node.value
+    for member in operation.callbacks:
+        if isinstance(member, CallbackChoice) and member.name == name:
+            return node.choice([choice for choice in member.choices if choice])
+    return node.hex(limit=LARGEST_FILE)
 
 
-def _published(key: str, node: Node) -> bytes | int:
-    if not _PUBLISHED_KEY.fullmatch(key):
-        raise node.error('must be named "status", or as an output, or as OUTPUT@OFFSET')
-    return node.number() if key == "status" else node.hex()
+def _published(key: str, node: Node, outputs: Sequence[str]) -> bytes | int:
+    if key == "status":
+        return node.number()
+    match = _PUBLISHED_KEY.fullmatch(key)
+    if not match or match[1] not in outputs:
+        raise node.error(
+            'must be named "status", or as an output, or as OUTPUT@OFFSET. '
+            f"The outputs are: {', '.join(outputs) or 'none'}"
+        )
+    if match[2] and not node.hex():
+        raise node.error("is empty, so it would check nothing")
+    return node.hex()

@@ -75,7 +75,7 @@ def test_aucpace_fake_record():
 
 def test_cpace_tags():
     isk, own = sha512(b"any key"), cpace.Config(role=1, session_id=SSID, associated_data=b"ADa")
-    state, tag = cpace.confirm_start(cpace.Result(isk, b"", YA, YB), b"ADb", own)
+    state, tag = cpace.confirm_start(cpace.Result(isk, bytes(64), YA, YB), b"ADb", own)
     mac_key = sha512(b"CPaceMac", SSID, isk)
     assert tag == hmac.digest(mac_key, b"\x20" + YA + b"\3ADa", "sha512")
     assert (

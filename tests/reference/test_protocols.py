@@ -29,11 +29,11 @@ def test_expand_message_xmd(message, uniform):
 
 
 def test_expansion_has_limits():
-    assert len(hashing.hkdf_expand(b"key", b"info", 255 * 64)) == 255 * 64
+    assert len(hashing.hkdf_expand(bytes(64), b"info", 255 * 64)) == 255 * 64
     for length in (-1, 255 * 64 + 1):
         with pytest.raises(ValueError, match="expands to 0 to 16320 bytes"):
-            hashing.hkdf_expand(b"key", b"info", length)
-    with pytest.raises(ValueError, match="at most 255 bytes"):
+            hashing.hkdf_expand(bytes(64), b"info", length)
+    with pytest.raises(ValueError, match="1 to 255 bytes"):
         hashing.expand_message_xmd(b"", bytes(256), 64)
 
 
@@ -125,12 +125,12 @@ def test_an_array_of_the_wrong_size_is_refused(call):
 
 
 def test_printing_shows_no_secret():
-    secret = b"SECRET"
+    secret, public = b"SECRET".ljust(64), bytes(32)
     holders = (
-        opaque.ServerKeys(secret, secret, b"public"),
+        opaque.ServerKeys(secret, secret[:32], public),
         opaque.RegisterResult(secret, b"public"),
         opaque.LoginResult(secret, secret, b"public"),
-        cpace.Result(secret, b"public", b"public", b"public"),
+        cpace.Result(secret, 2 * public, public, public),
         State(secret),
     )
     assert "SECRET" not in repr(holders)

@@ -56,10 +56,12 @@ def _fixed_cases() -> Iterator[Case]:
         lanes=known.LANES,
         published={"out": known.TAG},
     )
-    smallest = {"size": 4, "password": b"", "salt": bytes(8), **_LEAST_COSTS}
-    sizes = [{"size": size} for size in (3, 4, 63, 64, 65, 96, 97, 255, 256, 1024)]
+    smallest: dict[str, Any] = {"size": 4, "password": b"", "salt": bytes(8), **_LEAST_COSTS}
+    sizes: list[dict[str, Any]] = [
+        {"size": size} for size in (3, 4, 63, 64, 65, 96, 97, 255, 256, 1024)
+    ]
     # With these passwords the first hash ends just before, at and after the end of a block.
-    strings = [{"password": counting(size)} for size in (79, 80, 81, 208)]
+    strings: list[dict[str, Any]] = [{"password": counting(size)} for size in (79, 80, 81, 208)]
     strings += [strings_of(size, _STRINGS) for size in (255, 256, 8192)]
     strings += longest(*_STRINGS) + too_long(*_STRINGS)
     for change in (*sizes, *strings, *_GOOD_COSTS, *_BAD_COSTS):

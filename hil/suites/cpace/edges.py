@@ -56,7 +56,8 @@ class _Party:
         return self._call("confirm_start", usual | changes)
 
     def _call(self, step: str, arguments: dict[str, Any]) -> Outputs:
-        return self.check(f"cpace_{step}", **{"role": cpace.Role.SYMMETRIC.value} | arguments)
+        arguments.setdefault("role", cpace.Role.SYMMETRIC.value)
+        return self.check(f"cpace_{step}", **arguments)
 
 
 def _bad_arguments(check: Check, suite: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import reduce
-from itertools import count
+from itertools import count, product
 from operator import xor
 from typing import Any
 
@@ -27,7 +27,6 @@ from opaquegen.hil.suites.opaque.steps import Steps
 from opaquegen.reference import opaque, oprf, scalar, triple_dh
 from opaquegen.reference.envelope import derive_credentials
 from opaquegen.reference.exchange import LONGEST_STRING
-from opaquegen.reference.field import P
 from opaquegen.reference.hashing import expand_message_xmd
 from opaquegen.reference.known_answers.opaque import ANONYMOUS as KNOWN
 from opaquegen.reference.ristretto255 import IDENTITY, Element
@@ -152,17 +151,22 @@ def _unusable_sealed_keys(check: Check) -> None:
     """The envelope and the MAC are right for a client that does not check the server's key."""
     steps, public_key = Steps(check), KNOWN.server_keys[_KEYS_PUBLIC:]
     state = steps.login_start()["state"]
-    negated = le(P - int.from_bytes(public_key, "little"))  # would decode to the same element
-    for encoding, element in ((negated, Element.decode(public_key)), (bytes(32), IDENTITY)):
-        steps.login_finish(state=state, ke2=_ke2_that_seals(steps, encoding, element))
+    identity, *malformed = spoiled_elements(public_key)
+    # Unchecked, the key's negative and its unreduced forms would decode as the key itself does.
+    sealed = [(identity, IDENTITY), *((key, Element.decode(public_key)) for key in malformed)]
+    for (encoding, decoded), name in product(sealed, (b"", b"alice")):
+        ke2 = _ke2_that_seals(steps, encoding, decoded, client_identity=name)
+        steps.login_finish(state=state, ke2=ke2, client_identity=name)
 
 
-def _ke2_that_seals(steps: Steps, server_key: bytes, decoded: Element) -> bytes:
+def _ke2_that_seals(
+    steps: Steps, server_key: bytes, decoded: Element, client_identity: bytes
+) -> bytes:
     blind = scalar.from_bytes(KNOWN.register_start_draws)
     evaluated = Element.decode(KNOWN.response[:32])
     secret = opaque.randomize_password(KNOWN.password, blind, evaluated, opaque.stretch_identity)
     nonce = KNOWN.record[_RECORD_NONCE:_RECORD_TAG]
-    client = derive_credentials(secret, nonce, server_key, b"", b"")
+    client = derive_credentials(secret, nonce, server_key, b"", client_identity)
     body: bytes = steps.server_login_start(
         record=overwrite(KNOWN.record, _RECORD_TAG, client.auth_tag),
         keys=overwrite(KNOWN.server_keys, _KEYS_PUBLIC, server_key),
@@ -172,7 +176,7 @@ def _ke2_that_seals(steps: Steps, server_key: bytes, decoded: Element) -> bytes:
     keyshare = Element.decode(body[_KE2_KEYSHARE:])
     products = (ephemeral * keyshare, ephemeral * decoded, client.client_private_key * keyshare)
     preamble = triple_dh.preamble(
-        KNOWN.context, client.client_public_key, KNOWN.ke1, server_key, body
+        KNOWN.context, client_identity or client.client_public_key, KNOWN.ke1, server_key, body
     )
     return body + triple_dh.handshake(b"".join(map(bytes, products)), preamble).server_mac
 

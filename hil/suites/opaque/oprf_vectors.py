@@ -7,12 +7,20 @@ steps are put together from the device's own group operations and SHA-512.
 from dataclasses import dataclass
 from functools import partial
 
-from opaquegen.hil.kit.case import Case, Check, Origin
+from opaquegen.hil.kit.case import Case, Check, Origin, one_call
 from opaquegen.hil.kit.document import Node, Unsupported, quoted
 from opaquegen.reference import oprf
 from opaquegen.reference.hashing import BLOCK_SIZE, i2osp, with_length
 
-_IDENTIFIER = "ristretto255-SHA512"
+IDENTIFIERS = (
+    "ristretto255-SHA512",
+    "decaf448-SHAKE256",
+    "P256-SHA256",
+    "P384-SHA384",
+    "P521-SHA512",
+)
+"""Of RFC 9497's suites. The first is ours."""
+_VERIFIABLE_MODES = (1, 2)
 
 
 @dataclass(frozen=True)
@@ -26,15 +34,27 @@ class _Vector:
 
 
 def cases(entry: Node) -> list[Case]:
-    if (identifier := entry["identifier"].text()) != _IDENTIFIER:
+    entry.allow_only(
+        "identifier", "mode", "hash", "groupDST", "seed", "keyInfo", "skSm", "pkSm", "vectors"
+    )
+    if (identifier := entry["identifier"].choice(IDENTIFIERS)) != IDENTIFIERS[0]:
         raise Unsupported(f"another OPRF suite, {quoted(identifier)}")
-    if entry["mode"].number() != oprf.MODE_OPRF:
+    if entry["mode"].number() in _VERIFIABLE_MODES:
         raise Unsupported("an OPRF mode that OPAQUE does not use")
+    if entry["mode"].number() != oprf.MODE_OPRF:
+        raise entry["mode"].error("must be 0, 1 or 2")
+    if entry.has("hash"):
+        entry["hash"].choice(["SHA512"])
     if entry["groupDST"].hex() != oprf.HASH_TO_GROUP_DST:
         raise entry["groupDST"].error(f"is not RFC 9497's, {oprf.HASH_TO_GROUP_DST.hex()}")
     key = entry["skSm"].hex(32)
-    derive = partial(_check_key, entry["seed"].hex(), entry["keyInfo"].hex(), key)
+    derive = partial(_check_key, entry["seed"].hex(oprf.SEED_SIZE), entry["keyInfo"].hex(), key)
     found = [Case(entry["skSm"].place, Origin.KNOWN, derive)]
+    if entry.has("pkSm"):
+        place, answer = entry["pkSm"].place, {"out": entry["pkSm"].hex(32)}
+        found += [
+            one_call(place, Origin.KNOWN, "ristretto255_mul_base", scalar=key, published=answer)
+        ]
     for batch in entry["vectors"].items():
         scripts = [partial(_check_vector, vector) for vector in _unbatch(batch, key)]
         found += [Case(batch.place, Origin.KNOWN, script) for script in scripts]
@@ -46,9 +66,9 @@ def _unbatch(batch: Node, private_key: bytes) -> list[_Vector]:
 
     def column(name: str, size: int | None) -> list[bytes]:
         field = batch[name]
+        if (given := field.text().count(",") + 1) != count:
+            raise field.error(f'has {given} values, and "Batch" says {count}')
         pieces = field.text().split(",")
-        if len(pieces) != count:
-            raise field.error(f'has {len(pieces)} values, and "Batch" says {count}')
         return [Node(piece, field.entry, field.path).hex(size) for piece in pieces]
 
     sizes = {
@@ -58,6 +78,7 @@ def _unbatch(batch: Node, private_key: bytes) -> list[_Vector]:
         "EvaluationElement": 32,
         "Output": 64,
     }
+    batch.allow_only("Batch", *sizes)
     columns = [column(name, size) for name, size in sizes.items()]
     return [_Vector(private_key, *row) for row in zip(*columns, strict=True)]
 

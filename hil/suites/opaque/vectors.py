@@ -5,21 +5,34 @@ from functools import partial
 
 from opaquegen.hil.kit.case import Case, Check, Origin
 from opaquegen.hil.kit.document import Node, Unsupported, quoted
+from opaquegen.hil.suites.opaque import oprf_vectors
 from opaquegen.hil.suites.opaque.cases import check_exchange, check_server_reply
 from opaquegen.reference import opaque
 from opaquegen.reference.envelope import ENVELOPE_SIZE
 from opaquegen.reference.hashing import i2osp, with_length
 from opaquegen.reference.known_answers.opaque import Exchange, ServerReply
 
-_SUITE = {
-    "Group": "ristretto255",
-    "OPRF": "ristretto255-SHA512",
-    "Name": "3DH",
-    "Hash": "SHA512",
-    "KDF": "HKDF-SHA512",
-    "MAC": "HMAC-SHA512",
-    "KSF": "Identity",
+# For each field of a config: the name in our suite, and then those in other suites. A name that is
+# not here is an error, so that a misspelt entry cannot pass as one to skip.
+_NAMES = {
+    "Group": (
+        "ristretto255",
+        *("curve25519", "decaf448", "P-256", "P-384", "P-521"),
+        *("P256_XMD:SHA-256_SSWU_RO_", "P384_XMD:SHA-384_SSWU_RO_", "P521_XMD:SHA-512_SSWU_RO_"),
+    ),
+    "OPRF": oprf_vectors.IDENTIFIERS,
+    "Name": ("3DH", "HMQV", "SIGMA-I"),
+    "Hash": ("SHA512", "SHA256", "SHA384", "SHAKE256"),
+    "KDF": ("HKDF-SHA512", "HKDF-SHA256", "HKDF-SHA384"),
+    "MAC": ("HMAC-SHA512", "HMAC-SHA256", "HMAC-SHA384"),
+    "KSF": ("Identity", "Argon2id", "scrypt"),
 }
+_SIZES = {"Nh": 64, "Nm": 64, "Nx": 64, "Nok": 32, "Npk": 32, "Nsk": 32}
+_SERVER_INPUTS = (
+    *("client_identity", "server_identity", "credential_identifier"),
+    *("oprf_seed", "server_private_key", "server_public_key"),
+    *("masking_nonce", "server_nonce", "server_keyshare_seed"),
+)
 _INTERMEDIATE_SIZES = {
     "client_public_key": 32,
     "masking_key": 64,
@@ -34,13 +47,9 @@ _INTERMEDIATE_SIZES = {
 
 
 def cases(entry: Node) -> list[Case]:
-    config = entry["config"]
-    for name, ours in _SUITE.items():
-        if (theirs := config[name].text()) != ours:
-            raise Unsupported(f"another OPAQUE suite, whose {name} is {quoted(theirs)}")
-    if config["Fake"].text() not in ("True", "False"):
-        raise config["Fake"].error('must be "True" or "False"')
-    if config["Fake"].text() == "True":
+    entry.allow_only("config", "inputs", "intermediates", "outputs")
+    _check_suite(entry["config"])
+    if entry["config"]["Fake"].choice(("True", "False")) == "True":
         return [Case(entry.place, Origin.KNOWN, partial(check_server_reply, _fake(entry)))]
     exchange, intermediates = _exchange(entry), _intermediates(entry)
 
@@ -50,6 +59,17 @@ def cases(entry: Node) -> list[Case]:
             _check_intermediates(exchange, intermediates, check)
 
     return [Case(entry.place, Origin.KNOWN, script)]
+
+
+def _check_suite(config: Node) -> None:
+    config.allow_only(*_NAMES, *_SIZES, "Context", "Fake")
+    theirs = {field: config[field].choice(names) for field, names in _NAMES.items()}
+    for field, (ours, *_) in _NAMES.items():
+        if theirs[field] != ours:
+            raise Unsupported(f"another OPAQUE suite, whose {field} is {quoted(theirs[field])}")
+    for field, size in _SIZES.items():
+        if config.has(field) and config[field].value not in (size, str(size)):
+            raise config[field].error(f"must be {size} in this suite")
 
 
 def _joined(fields: Node, **sizes: int) -> bytes:
@@ -79,12 +99,27 @@ def _server_reply(entry: Node, record: bytes, ke1: Node) -> ServerReply:
 
 def _fake(entry: Node) -> ServerReply:
     inputs = entry["inputs"]
+    # The server never sees the two secrets of the client that sent KE1.
+    unused = ("client_private_key", "client_keyshare_seed")
+    inputs.allow_only(*_SERVER_INPUTS, "client_public_key", "masking_key", "KE1", *unused)
+    entry["outputs"].allow_only("KE2")
+    if entry.has("intermediates"):
+        entry["intermediates"].allow_only()
     record = _joined(inputs, client_public_key=32, masking_key=64) + bytes(ENVELOPE_SIZE)
     return _server_reply(entry, record, inputs["KE1"])
 
 
 def _exchange(entry: Node) -> Exchange:
     inputs, outputs = entry["inputs"], entry["outputs"]
+    inputs.allow_only(
+        *_SERVER_INPUTS,
+        *("password", "blind_registration", "envelope_nonce"),
+        *("blind_login", "client_nonce", "client_keyshare_seed"),
+    )
+    outputs.allow_only(
+        *("registration_request", "registration_response", "registration_upload"),
+        *("KE1", "KE2", "KE3", "session_key", "export_key"),
+    )
     record = outputs["registration_upload"].hex(opaque.RECORD_SIZE)
     login_blind = inputs["blind_login"].hex(32) + bytes(32)
     return Exchange(
@@ -103,9 +138,10 @@ def _exchange(entry: Node) -> Exchange:
 
 def _intermediates(entry: Node) -> dict[str, bytes]:
     """An entry that gives any intermediate value must give them all."""
-    if not entry.has("intermediates") or not entry["intermediates"].members():
+    if not entry.has("intermediates") or entry["intermediates"].value == {}:
         return {}
     given = entry["intermediates"]
+    given.allow_only(*_INTERMEDIATE_SIZES)
     return {name: given[name].hex(size) for name, size in _INTERMEDIATE_SIZES.items()}
 
 

@@ -13,6 +13,8 @@ from opaquegen.hil.kit.document import LARGEST_FILE
 from opaquegen.hil.runner.judge import run_cases
 from opaquegen.hil.runner.report import Report
 from opaquegen.hil.vectors import read_vectors, replay
+from opaquegen.reference import scalar
+from opaquegen.reference.ristretto255 import GENERATOR
 from support import cfrg
 from support.tools import shared_vector_file, shared_vectors
 
@@ -48,8 +50,10 @@ def test_the_published_files_pass_on_the_emulator(device, name, cases, skipped):
         lambda text: text.encode("utf-16"),
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: re.sub(r'"[0-9a-f]{4,}"', lambda m: m[0].upper(), text).encode(),
+        lambda text: text.upper().encode(),
+        lambda text: text.lower().encode(),
     ],
-    ids=["BOM", "UTF-16", "CRLF", "upper case"],
+    ids=["BOM", "UTF-16", "CRLF", "upper-case hex", "all upper case", "all lower case"],
 )
 def test_spelling_changes_nothing(run, encode):
     report = run(encode(json.dumps([cfrg.fake_entry(), cfrg.oprf_entry()], indent=1)))
@@ -77,6 +81,20 @@ def test_each_wrong_oprf_value_fails(run, field):
     holder = entry if field in entry else entry["vectors"][0]
     holder[field] = cfrg.spoil(holder[field])
     assert run([entry]).failed > 0
+
+
+def test_a_wrong_public_key_fails(run):
+    entry = cfrg.oprf_entry()
+    key = bytes(scalar.from_bytes(bytes.fromhex(entry["skSm"])) * GENERATOR).hex()
+    assert run([entry | {"pkSm": key}]).ok
+    assert run([entry | {"pkSm": cfrg.spoil(key)}]).failed == 1
+
+
+def test_a_wrong_entry_fails_however_its_suite_is_capitalised(run):
+    wrong = cfrg.opaque_entry()
+    wrong["config"]["KSF"] = "identity"
+    wrong["outputs"]["session_key"] = cfrg.spoil(wrong["outputs"]["session_key"])
+    assert run([cfrg.opaque_entry(), wrong]).failed == 1
 
 
 def test_each_member_of_a_batch_is_checked(run):
@@ -116,6 +134,24 @@ def changed(entry, path, value):
         (cfrg.opaque_entry, ("outputs", "KE3"), "00", "outputs.KE3 must have 64 bytes, not 1"),
         (cfrg.opaque_entry, ("outputs",), [], "outputs must be an object"),
         (cfrg.opaque_entry, ("config", "Fake"), "no", "config.Fake must be"),
+        (cfrg.opaque_entry, ("config", "KSF"), "Identiy", "config.KSF must be one of Identity,"),
+        (cfrg.opaque_entry, ("config", "Hash"), "SHA-512", "config.Hash must be one of SHA512,"),
+        (cfrg.opaque_entry, ("config", "Group"), "", "config.Group must be one of"),
+        (cfrg.other_suite_entry, ("config", "MAC"), "HMAC", "config.MAC must be one of"),
+        (cfrg.opaque_entry, ("config", "ksf"), "scrypt", "config.ksf is given twice"),
+        (cfrg.opaque_entry, ("config", "Nh"), "32", "config.Nh must be 64"),
+        (cfrg.opaque_entry, ("config", "Contxt"), "", "config.contxt is unknown"),
+        (cfrg.opaque_entry, ("intermediate",), {}, "intermediate is unknown"),
+        (cfrg.opaque_entry, ("intermediates",), [], "intermediates must be an object"),
+        (cfrg.opaque_entry, ("inputs", "client_id"), "00", "inputs.client_id is unknown"),
+        (cfrg.opaque_entry, ("outputs", "KE4"), "00", "outputs.ke4 is unknown"),
+        (cfrg.fake_entry, ("outputs", "KE3"), "00", "outputs.ke3 is unknown"),
+        (cfrg.fake_entry, ("intermediates", "auth_key"), "00", "intermediates.auth_key is unknown"),
+        (cfrg.oprf_entry, ("identifier",), "ristretto-SHA512", "identifier must be one of"),
+        (cfrg.oprf_entry, ("hash",), "SHA256", "hash must be one of SHA512, not 'SHA256'"),
+        (cfrg.oprf_entry, ("seed",), "", "seed must have 32 bytes"),
+        (cfrg.oprf_entry, ("vectors", 0, "Proof"), {}, "vectors[0].proof is unknown"),
+        (cfrg.oprf_entry, ("mode",), 3, "mode must be 0, 1 or 2"),
         (cfrg.oprf_entry, ("mode",), "0", "mode must be a whole number"),
         (cfrg.oprf_entry, ("groupDST",), "00", "groupDST is not RFC 9497's"),
         (cfrg.oprf_entry, ("vectors", 0, "Blind"), None, "vectors[0].Blind must be a string"),
@@ -136,7 +172,7 @@ def test_a_broken_entry_is_named_with_its_field(read, entry, path, value, messag
         (b'[\n{"config": }]', "not JSON. At line 2, column 12"),
         (b"[\xff]", "byte 1 is not utf-8"),
         (b"[" * 100_000, "nested too deeply"),
-        (b" " * (LARGEST_FILE + 1), "over the limit of 16 MiB"),
+        (b" " * (LARGEST_FILE + 1), "larger than 16 MiB, which is the limit"),
         (b'{"multiples": []}', "the file must be a list of entries"),
         (b"[1]", "entry 0 is neither"),
         (b'[{"identifier": "a", "identifier": "b"}]', "entry 0, field identifier is given twice"),
@@ -192,6 +228,10 @@ def test_a_saved_failure_fails_alike(read, run, saved):
         (("arguments", "published"), "", "not 'published'"),
         (("arguments", "stretch"), [8, 10**9, 1], "passes of stretch must be"),
         (("published", "record@x"), "00", "OUTPUT@OFFSET"),
+        (("published", "recrod"), "", "The outputs are: state, record, export_key, server_public"),
+        (("published", "record@999"), "", "would check nothing"),
+        (("expected",), {}, "expected is unknown"),
+        (("arguments", "stretch"), "identiy", "must be one of identity, failing"),
     ],
 )
 def test_a_broken_saved_failure_is_refused(read, saved, path, value, message):
@@ -218,3 +258,19 @@ def test_memory_is_in_proportion_to_the_file(read, document):
     finally:
         tracemalloc.stop()
     assert peak < LARGEST_FILE + 8 * len(content)  # reading reserves room for the largest file
+
+
+def test_letter_case_changes_nothing_in_a_saved_failure(run, saved):
+    [replayed] = run(replay.to_json(saved.seed, saved.failures).upper().encode()).failures
+    assert replayed.differences == saved.failures[0].differences
+
+
+def replay_file(*calls):
+    cases = [{"name": "", "calls": list(calls)}]
+    return {"format": replay.FORMAT, "version": replay.VERSION, "cases": cases}
+
+
+@pytest.mark.quick
+def test_a_case_without_calls_is_refused(read):
+    with pytest.raises(UsageError, match="entry 0, field calls is empty"):
+        read(replay_file())
