@@ -7,7 +7,7 @@ from random import Random
 from opaquegen.hil.calls.operation import Operation, by_name
 from opaquegen.hil.calls.script import Caller
 from opaquegen.hil.calls.steps import to_32_bytes
-from opaquegen.hil.kit.case import Case, Check, edge_value
+from opaquegen.hil.kit.case import Case, Check, Origin, edge_value, one_call
 from opaquegen.hil.kit.inputs import ALL_ONES, arbitrary, carry_prone, le
 from opaquegen.hil.kit.suite import Scenario, Section, Suite
 from opaquegen.reference.scalar import ORDER, from_bytes, invert, to_bytes
@@ -60,7 +60,9 @@ def _fixed_cases() -> Iterator[Case]:
     yield from (edge_value("scalar_reduce", wide=le(wide, 64)) for wide in _WIDE_EDGES)
     for a, b in product(_PAIRED, repeat=2):
         yield edge_value("scalar_mul", a=le(a), b=le(b))
-    yield from (edge_value("scalar_invert", scalar=le(a)) for a in (*EDGES, *SLOW_TO_INVERT))
+    yield from (edge_value("scalar_invert", scalar=le(a)) for a in EDGES)
+    for a in SLOW_TO_INVERT:
+        yield one_call("slow to invert", Origin.EDGE, "scalar_invert", scalar=le(a))
 
 
 def _random_case(check: Check, random: Random) -> None:
