@@ -46,6 +46,8 @@ class Target(ABC):
     """Whether the tree is plain C, which also runs on the computer that generates it."""
     wipes_completely: ClassVar[bool]
     """Whether the entries promise to clear all the stack and every register that a call used."""
+    small_keeps_tables: ClassVar[bool] = False
+    """Whether `small` still spends flash on precomputed tables, to make up for slow arithmetic."""
 
     @property
     def depths_folder(self) -> Path:

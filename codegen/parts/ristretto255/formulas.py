@@ -14,8 +14,12 @@ DECODE = Formula(
     encoding.decode, "point_from_field", takes={"s": P25519.canonical}, supplier="point_canonical"
 )
 
-COMB = Comb(teeth=4, base_tables=4)
-"""Only `fast` has a comb. A variable base's table is on the stack, and each tooth doubles it."""
+
+def comb_shape(recipe: Recipe) -> Comb | None:
+    """`small` uses a comb only for the generator, if at all."""
+    if not recipe.small:
+        return Comb(teeth=4, base_tables=4)
+    return Comb(teeth=4, base_tables=1) if recipe.target.small_keeps_tables else None
 
 
 def formula_groups(recipe: Recipe) -> list[FormulaGroup]:
@@ -30,12 +34,15 @@ def formula_groups(recipe: Recipe) -> list[FormulaGroup]:
         Formula(ladder.to_u, "point_to_u", outputs=["u"]),
         Formula(ladder.ladder_to_point, "ladder_to_point"),
     ]
-    if not recipe.small:
+    if shape := comb_shape(recipe):
         formulas += [
             Formula(comb.double, "point_double"),
+            Formula(comb.add_affine_entry, "comb_add_affine", entries=shape.entries),
+        ]
+    if shape and not recipe.small:
+        formulas += [
             Formula(comb.spread, "comb_spread", outputs=["sum", "difference"]),
-            Formula(comb.add_scaled_entry, "comb_add_scaled", entries=COMB.entries),
-            Formula(comb.add_affine_entry, "comb_add_affine", entries=COMB.entries),
+            Formula(comb.add_scaled_entry, "comb_add_scaled", entries=shape.entries),
             Formula(encoding.join_batch, "batch_join"),
             Formula(encoding.leave_batch, "batch_leave", outputs=["s", "rest"], encoded=["s"]),
             replace(

@@ -16,6 +16,7 @@ class Portable(Target):
     home = "portable"
     runs_on_host = True
     wipes_completely = False
+    small_keeps_tables = True
 
     def prelude(self) -> Files:
         return self.render("src/og_words.h") | render("common", "src/og_product.h")

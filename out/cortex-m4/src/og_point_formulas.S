@@ -1565,6 +1565,136 @@ FUNCTION og_point_double
     pop     {r4-r11, pc}
 END og_point_double
 
+@ void og_comb_add_affine(og_completed_point *out, const og_completed_point *p, uint32_t flip,
+@                         const og_affine_table *table, uint32_t index)
+@ Generated from add_affine_entry() in comb.py; edit that and regenerate.
+@ out = table[index] + p, or table[index] - p if flip is set.
+@ Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose.
+@ Stack: 152 bytes plus what its callees use, left holding secrets.
+FUNCTION og_comb_add_affine
+    push    {r0-r11, lr}
+    .cfi_def_cfa_offset 52
+    .cfi_offset r4, -36
+    .cfi_offset r5, -32
+    .cfi_offset r6, -28
+    .cfi_offset r7, -24
+    .cfi_offset r8, -20
+    .cfi_offset r9, -16
+    .cfi_offset r10, -12
+    .cfi_offset r11, -8
+    .cfi_offset lr, -4
+    sub     sp, sp, #100
+    .cfi_def_cfa_offset 152
+
+    @ e = negate_if(flip, p.e): loose
+    ldr     r0, [sp, #104]            @ p
+    ldr     r9, [sp, #108]            @ flip
+    ldm.w   r0, {r0-r7}               @ p.e
+    bl      og_fe_negate_if_regs
+    stm     sp, {r0-r7}               @ e
+
+    @ x = e * p.f: tight
+    ldr     r8, [sp, #104]            @ p
+    add     r8, r8, #32               @ p.f
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #32               @ x
+    stm     r8, {r0-r7}
+
+    @ t = e * p.h: tight
+    ldr     r2, [sp, #104]            @ p
+    adds    r2, r2, #96               @ p.h
+    add.w   r1, sp, #0                @ e
+    bl      og_fe_mul_regs
+    stm     sp, {r0-r7}               @ t
+
+    @ y = p.g * p.h: tight
+    ldr     r1, [sp, #104]            @ p
+    adds    r1, r1, #64               @ p.g
+    add     r2, r1, #32               @ p.h
+    bl      og_fe_mul_regs
+
+    @ y - x: loose, as x is tight
+    add     r8, sp, #32               @ x
+    bl      og_fe_sub_tight_regs
+    add     r8, sp, #64               @ y - x
+    stm     r8, {r0-r7}
+
+    @ y + x: tight, from the difference plus twice x
+    add     r8, sp, #32               @ x
+    bl      og_fe_add_twice_regs
+    add     r8, sp, #32               @ y + x
+    stm     r8, {r0-r7}
+
+    @ y_minus_x = table.y_minus_x[index]: loose
+    ldr     r8, [sp, #112]            @ table
+    ldr     r9, [sp, #152]            @ index
+    add     r8, r8, #256              @ table.y_minus_x
+    bl      og_fe_lookup8_regs
+
+    @ a = (y - x) * y_minus_x: tight
+    add     r8, sp, #64               @ y - x
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #64               @ a
+    stm     r8, {r0-r7}
+
+    @ t2d = table.t2d[index]: loose
+    ldr     r8, [sp, #112]            @ table
+    ldr     r9, [sp, #152]            @ index
+    add     r8, r8, #512              @ table.t2d
+    bl      og_fe_lookup8_regs
+
+    @ c = t * t2d: tight
+    add     r8, sp, #0                @ t
+    bl      og_fe_mul_acc_regs
+    stm     sp, {r0-r7}               @ c
+
+    @ z = p.f * p.g: tight
+    ldr     r1, [sp, #104]            @ p
+    adds    r1, r1, #32               @ p.f
+    add     r2, r1, #32               @ p.g
+    bl      og_fe_mul_regs
+
+    @ out.f = z - c: loose, as c is tight
+    add     r8, sp, #0                @ c
+    bl      og_fe_sub_tight_regs
+    ldr     r8, [sp, #100]            @ out
+    add     r8, r8, #32               @ out.f
+    stm     r8, {r0-r7}
+
+    @ out.g = z + c: tight, from the difference plus twice c
+    add     r8, sp, #0                @ c
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #100]            @ out
+    add     r8, r8, #64               @ out.g
+    stm     r8, {r0-r7}
+
+    @ y_plus_x = table.y_plus_x[index]: loose
+    ldr     r8, [sp, #112]            @ table
+    ldr     r9, [sp, #152]            @ index
+    bl      og_fe_lookup8_regs
+
+    @ b = (y + x) * y_plus_x: tight
+    add     r8, sp, #32               @ y + x
+    bl      og_fe_mul_acc_regs
+
+    @ out.e = b - a: loose, as a is tight
+    add     r8, sp, #64               @ a
+    bl      og_fe_sub_tight_regs
+    ldr     r8, [sp, #100]            @ out
+    stm     r8, {r0-r7}
+
+    @ out.h = b + a: tight, from the difference plus twice a
+    add     r8, sp, #64               @ a
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #100]            @ out
+    add     r8, r8, #96               @ out.h
+    stm     r8, {r0-r7}
+
+    add.w   sp, sp, #116
+    .cfi_def_cfa_offset 36
+    pop     {r4-r11, pc}
+END og_comb_add_affine
+
 @ void og_comb_spread(og_cached_point *sum, og_cached_point *difference,
 @                     const og_completed_point *tooth, const og_cached_point *q)
 @ Generated from spread() in comb.py; edit that and regenerate.
@@ -1930,136 +2060,6 @@ FUNCTION og_comb_add_scaled
     .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
 END og_comb_add_scaled
-
-@ void og_comb_add_affine(og_completed_point *out, const og_completed_point *p, uint32_t flip,
-@                         const og_affine_table *table, uint32_t index)
-@ Generated from add_affine_entry() in comb.py; edit that and regenerate.
-@ out = table[index] + p, or table[index] - p if flip is set.
-@ Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose.
-@ Stack: 152 bytes plus what its callees use, left holding secrets.
-FUNCTION og_comb_add_affine
-    push    {r0-r11, lr}
-    .cfi_def_cfa_offset 52
-    .cfi_offset r4, -36
-    .cfi_offset r5, -32
-    .cfi_offset r6, -28
-    .cfi_offset r7, -24
-    .cfi_offset r8, -20
-    .cfi_offset r9, -16
-    .cfi_offset r10, -12
-    .cfi_offset r11, -8
-    .cfi_offset lr, -4
-    sub     sp, sp, #100
-    .cfi_def_cfa_offset 152
-
-    @ e = negate_if(flip, p.e): loose
-    ldr     r0, [sp, #104]            @ p
-    ldr     r9, [sp, #108]            @ flip
-    ldm.w   r0, {r0-r7}               @ p.e
-    bl      og_fe_negate_if_regs
-    stm     sp, {r0-r7}               @ e
-
-    @ x = e * p.f: tight
-    ldr     r8, [sp, #104]            @ p
-    add     r8, r8, #32               @ p.f
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #32               @ x
-    stm     r8, {r0-r7}
-
-    @ t = e * p.h: tight
-    ldr     r2, [sp, #104]            @ p
-    adds    r2, r2, #96               @ p.h
-    add.w   r1, sp, #0                @ e
-    bl      og_fe_mul_regs
-    stm     sp, {r0-r7}               @ t
-
-    @ y = p.g * p.h: tight
-    ldr     r1, [sp, #104]            @ p
-    adds    r1, r1, #64               @ p.g
-    add     r2, r1, #32               @ p.h
-    bl      og_fe_mul_regs
-
-    @ y - x: loose, as x is tight
-    add     r8, sp, #32               @ x
-    bl      og_fe_sub_tight_regs
-    add     r8, sp, #64               @ y - x
-    stm     r8, {r0-r7}
-
-    @ y + x: tight, from the difference plus twice x
-    add     r8, sp, #32               @ x
-    bl      og_fe_add_twice_regs
-    add     r8, sp, #32               @ y + x
-    stm     r8, {r0-r7}
-
-    @ y_minus_x = table.y_minus_x[index]: loose
-    ldr     r8, [sp, #112]            @ table
-    ldr     r9, [sp, #152]            @ index
-    add     r8, r8, #256              @ table.y_minus_x
-    bl      og_fe_lookup8_regs
-
-    @ a = (y - x) * y_minus_x: tight
-    add     r8, sp, #64               @ y - x
-    bl      og_fe_mul_acc_regs
-    add     r8, sp, #64               @ a
-    stm     r8, {r0-r7}
-
-    @ t2d = table.t2d[index]: loose
-    ldr     r8, [sp, #112]            @ table
-    ldr     r9, [sp, #152]            @ index
-    add     r8, r8, #512              @ table.t2d
-    bl      og_fe_lookup8_regs
-
-    @ c = t * t2d: tight
-    add     r8, sp, #0                @ t
-    bl      og_fe_mul_acc_regs
-    stm     sp, {r0-r7}               @ c
-
-    @ z = p.f * p.g: tight
-    ldr     r1, [sp, #104]            @ p
-    adds    r1, r1, #32               @ p.f
-    add     r2, r1, #32               @ p.g
-    bl      og_fe_mul_regs
-
-    @ out.f = z - c: loose, as c is tight
-    add     r8, sp, #0                @ c
-    bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #100]            @ out
-    add     r8, r8, #32               @ out.f
-    stm     r8, {r0-r7}
-
-    @ out.g = z + c: tight, from the difference plus twice c
-    add     r8, sp, #0                @ c
-    bl      og_fe_add_twice_regs
-    ldr     r8, [sp, #100]            @ out
-    add     r8, r8, #64               @ out.g
-    stm     r8, {r0-r7}
-
-    @ y_plus_x = table.y_plus_x[index]: loose
-    ldr     r8, [sp, #112]            @ table
-    ldr     r9, [sp, #152]            @ index
-    bl      og_fe_lookup8_regs
-
-    @ b = (y + x) * y_plus_x: tight
-    add     r8, sp, #32               @ y + x
-    bl      og_fe_mul_acc_regs
-
-    @ out.e = b - a: loose, as a is tight
-    add     r8, sp, #64               @ a
-    bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #100]            @ out
-    stm     r8, {r0-r7}
-
-    @ out.h = b + a: tight, from the difference plus twice a
-    add     r8, sp, #64               @ a
-    bl      og_fe_add_twice_regs
-    ldr     r8, [sp, #100]            @ out
-    add     r8, r8, #96               @ out.h
-    stm     r8, {r0-r7}
-
-    add.w   sp, sp, #116
-    .cfi_def_cfa_offset 36
-    pop     {r4-r11, pc}
-END og_comb_add_affine
 
 @ void og_batch_join(og_fe *out, const og_completed_point *p, const og_fe *before)
 @ Generated from join_batch() in encoding.py; edit that and regenerate.

@@ -17,12 +17,12 @@ typedef struct {
 } og_cached_point;
 
 typedef struct {
-    og_fe y_plus_x[8], y_minus_x[8], t2d[8], z2;
-} og_scaled_table;
-
-typedef struct {
     og_fe y_plus_x[8], y_minus_x[8], t2d[8];
 } og_affine_table;
+
+typedef struct {
+    og_fe y_plus_x[8], y_minus_x[8], t2d[8], z2;
+} og_scaled_table;
 
 /* The first step of decoding. s is canonical if and only if out has the same words.
  * Takes s loose. Gives out canonical. */
@@ -65,6 +65,11 @@ void og_ladder_to_point(og_completed_point *out, const og_ladder_state *state, u
  * Takes p loose. Gives out loose. */
 void og_point_double(og_completed_point *out, const og_completed_point *p);
 
+/* out = table[index] + p, or table[index] - p if flip is set.
+ * Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose. */
+void og_comb_add_affine(og_completed_point *out, const og_completed_point *p, uint32_t flip,
+                        const og_affine_table *table, uint32_t index);
+
 /* sum = tooth + q, and difference = tooth - q. They have the same z2.
  * Takes tooth loose, q loose. Gives sum loose, difference loose. */
 void og_comb_spread(og_cached_point *sum, og_cached_point *difference,
@@ -74,11 +79,6 @@ void og_comb_spread(og_cached_point *sum, og_cached_point *difference,
  * Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose. */
 void og_comb_add_scaled(og_completed_point *out, const og_completed_point *p, uint32_t flip,
                         const og_scaled_table *table, uint32_t index);
-
-/* out = table[index] + p, or table[index] - p if flip is set.
- * Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose. */
-void og_comb_add_affine(og_completed_point *out, const og_completed_point *p, uint32_t flip,
-                        const og_affine_table *table, uint32_t index);
 
 /* out = before * the denominator of p, which is the result of a doubling.
  * Takes p loose, before loose. Gives out tight. */

@@ -427,6 +427,40 @@ void og_point_double(og_completed_point *out, const og_completed_point *p)
     og_fe_scale_add(&out->f, &slot[2], &out->g, 2); /* f = 2 * z^2 + g: loose */
 }
 
+/* Generated from add_affine_entry() in comb.py; edit that and regenerate.
+ * out = table[index] + p, or table[index] - p if flip is set.
+ * Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose. */
+void og_comb_add_affine(og_completed_point *out, const og_completed_point *p, uint32_t flip,
+                        const og_affine_table *table, uint32_t index)
+{
+    og_fe slot[6]; /* names in one declaration share storage */
+    og_fe *const e = &slot[0], *const t = &slot[0], *const c = &slot[0];
+    og_fe *const x = &slot[1], *const y_plus_x = &slot[1], *const t2d = &slot[1];
+    og_fe *const y = &slot[2], *const b = &slot[2];
+    og_fe *const z = &slot[3];
+    og_fe *const a = &slot[4];
+    og_fe *const y_minus_x = &slot[5];
+
+    og_fe_negate_if(e, &p->e, flip);         /* e = negate_if(flip, p.e): loose */
+    og_fe_mul(x, e, &p->f);                  /* x = e * p.f: tight */
+    og_fe_mul(y, &p->g, &p->h);              /* y = p.g * p.h: tight */
+    og_fe_mul(z, &p->f, &p->g);              /* z = p.f * p.g: tight */
+    og_fe_mul(t, e, &p->h);                  /* t = e * p.h: tight */
+    og_fe_sub_tight(a, y, x);                /* y - x: loose, as x is tight */
+    /* y_minus_x = table.y_minus_x[index]: loose */
+    og_fe_lookup8(y_minus_x, table->y_minus_x, index);
+    og_fe_mul(a, a, y_minus_x);              /* a = (y - x) * y_minus_x: tight */
+    og_fe_add(b, y, x);
+    og_fe_lookup8(y_plus_x, table->y_plus_x, index); /* y_plus_x = table.y_plus_x[index]: loose */
+    og_fe_mul(b, b, y_plus_x);               /* b = (y + x) * y_plus_x: tight */
+    og_fe_lookup8(t2d, table->t2d, index);   /* t2d = table.t2d[index]: loose */
+    og_fe_mul(c, t, t2d);                    /* c = t * t2d: tight */
+    og_fe_sub_tight(&out->e, b, a);          /* out.e = b - a: loose, as a is tight */
+    og_fe_sub_tight(&out->f, z, c);          /* out.f = z - c: loose, as c is tight */
+    og_fe_add(&out->g, z, c);                /* out.g = z + c: tight */
+    og_fe_add(&out->h, b, a);                /* out.h = b + a: tight */
+}
+
 /* Generated from spread() in comb.py; edit that and regenerate.
  * sum = tooth + q, and difference = tooth - q. They have the same z2.
  * Takes tooth loose, q loose. Gives sum loose, difference loose. */
@@ -516,40 +550,6 @@ void og_comb_add_scaled(og_completed_point *out, const og_completed_point *p, ui
     og_fe_sub_tight(&out->e, b, a);          /* out.e = b - a: loose, as a is tight */
     og_fe_sub_tight(&out->f, d, c);          /* out.f = d - c: loose, as c is tight */
     og_fe_add(&out->g, d, c);                /* out.g = d + c: tight */
-    og_fe_add(&out->h, b, a);                /* out.h = b + a: tight */
-}
-
-/* Generated from add_affine_entry() in comb.py; edit that and regenerate.
- * out = table[index] + p, or table[index] - p if flip is set.
- * Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose. */
-void og_comb_add_affine(og_completed_point *out, const og_completed_point *p, uint32_t flip,
-                        const og_affine_table *table, uint32_t index)
-{
-    og_fe slot[6]; /* names in one declaration share storage */
-    og_fe *const e = &slot[0], *const t = &slot[0], *const c = &slot[0];
-    og_fe *const x = &slot[1], *const y_plus_x = &slot[1], *const t2d = &slot[1];
-    og_fe *const y = &slot[2], *const b = &slot[2];
-    og_fe *const z = &slot[3];
-    og_fe *const a = &slot[4];
-    og_fe *const y_minus_x = &slot[5];
-
-    og_fe_negate_if(e, &p->e, flip);         /* e = negate_if(flip, p.e): loose */
-    og_fe_mul(x, e, &p->f);                  /* x = e * p.f: tight */
-    og_fe_mul(y, &p->g, &p->h);              /* y = p.g * p.h: tight */
-    og_fe_mul(z, &p->f, &p->g);              /* z = p.f * p.g: tight */
-    og_fe_mul(t, e, &p->h);                  /* t = e * p.h: tight */
-    og_fe_sub_tight(a, y, x);                /* y - x: loose, as x is tight */
-    /* y_minus_x = table.y_minus_x[index]: loose */
-    og_fe_lookup8(y_minus_x, table->y_minus_x, index);
-    og_fe_mul(a, a, y_minus_x);              /* a = (y - x) * y_minus_x: tight */
-    og_fe_add(b, y, x);
-    og_fe_lookup8(y_plus_x, table->y_plus_x, index); /* y_plus_x = table.y_plus_x[index]: loose */
-    og_fe_mul(b, b, y_plus_x);               /* b = (y + x) * y_plus_x: tight */
-    og_fe_lookup8(t2d, table->t2d, index);   /* t2d = table.t2d[index]: loose */
-    og_fe_mul(c, t, t2d);                    /* c = t * t2d: tight */
-    og_fe_sub_tight(&out->e, b, a);          /* out.e = b - a: loose, as a is tight */
-    og_fe_sub_tight(&out->f, z, c);          /* out.f = z - c: loose, as c is tight */
-    og_fe_add(&out->g, z, c);                /* out.g = z + c: tight */
     og_fe_add(&out->h, b, a);                /* out.h = b + a: tight */
 }
 
