@@ -49,9 +49,14 @@ def _in_armv7m(instruction: DecodedInstruction) -> bool:
     return not instruction.mnemonic.startswith((*_DSP, "v"))
 
 
+def _any_known(_: DecodedInstruction) -> bool:
+    """Not a lambda, since a core is pickled when it is sent to another process."""
+    return True
+
+
 ARMV6M = Architecture("ARMv6-M", (11, 12), _in_armv6m, unaligned_access=False)
 ARMV8M_BASELINE = Architecture("ARMv8-M Baseline", (16,), _in_baseline, unaligned_access=False)
 ARMV7M = Architecture("ARMv7-M", (10,), _in_armv7m, unaligned_access=True)
 # These two have every instruction that the decoder knows.
-ARMV7EM = Architecture("ARMv7E-M", (13,), lambda _: True, unaligned_access=True)
-ARMV8M_MAINLINE = Architecture("ARMv8-M Mainline", (17,), lambda _: True, unaligned_access=True)
+ARMV7EM = Architecture("ARMv7E-M", (13,), _any_known, unaligned_access=True)
+ARMV8M_MAINLINE = Architecture("ARMv8-M Mainline", (17,), _any_known, unaligned_access=True)

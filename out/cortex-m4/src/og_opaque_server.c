@@ -177,14 +177,13 @@ static OG_NOINLINE int multiply_keys(og_opaque_ke2 *ke2, uint8_t ikm[96], const 
     return OG_OK;
 }
 
-static OG_NOINLINE void mask_credentials(og_opaque_ke2 *ke2, const login *in)
+static void mask_credentials(og_opaque_ke2 *ke2, const login *in)
 {
-    og_opaque_credentials credentials;
+    og_opaque_credentials *masked = (og_opaque_credentials *)ke2->masked_response;
 
-    og_copy(credentials.server_public_key, in->keys->public_key, 32);
-    og_copy(&credentials.envelope, &in->record->envelope, sizeof credentials.envelope);
-    og_opaque_mask(ke2->masked_response, (const uint8_t *)&credentials, in->record->masking_key,
-                   ke2->masking_nonce);
+    og_opaque_make_pad(masked, in->record->masking_key, ke2->masking_nonce);
+    og_opaque_xor(masked->server_public_key, in->keys->public_key, 32);
+    og_opaque_xor(&masked->envelope, &in->record->envelope, sizeof masked->envelope);
 }
 
 /* CreateCredentialResponse and AuthServerRespond (sections 6.3.2.2 and 6.4.4). */

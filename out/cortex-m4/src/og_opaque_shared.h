@@ -83,9 +83,12 @@ int og_opaque_draw_private_key(og_sc *key, const og_random *random);
 void og_opaque_hash_identity(og_sha512 *hash, const og_bytes *identity,
                              const uint8_t public_key[32]);
 
-/* Masks the bytes of an og_opaque_credentials, or unmasks them. out and in do not overlap. */
-OG_NOINLINE void og_opaque_mask(uint8_t *out, const uint8_t *in, const uint8_t masking_key[64],
-                                const uint8_t masking_nonce[32]);
+/* The bytes that are XORed with the credentials to mask them, and again to unmask them. */
+OG_NOINLINE void og_opaque_make_pad(og_opaque_credentials *pad, const uint8_t masking_key[64],
+                                    const uint8_t masking_nonce[32]);
+
+/* total ^= term, for `size` bytes. */
+void og_opaque_xor(void *total, const void *term, size_t size);
 
 /* DeriveKeys and both MACs, from ikm = dh1 || dh2 || dh3. All inputs are read before any output is
  * written, so an output may overlap one. */

@@ -57,6 +57,16 @@ static void clear_block_from(og_sha512 *hash, size_t first_word)
     }
 }
 
+void og_sha512_copy(og_sha512 *to, const og_sha512 *from)
+{
+    enum { HALF = OG_SHA512_BLOCK_WORDS / 2 }; /* as many words as a state has */
+
+    og_sha512_copy_state(to->state, from->state);
+    og_sha512_copy_state(to->block, from->block);
+    og_sha512_copy_state(to->block + HALF, from->block + HALF);
+    to->size = from->size;
+}
+
 void og_sha512_resume(og_sha512 *hash, const uint32_t midstate[OG_SHA512_STATE_WORDS])
 {
     og_sha512_copy_state(hash->state, midstate);
@@ -87,21 +97,29 @@ static void append_byte(og_sha512 *hash, uint32_t byte)
     hash->size++;
 }
 
-/* Appends as many whole words as the data has and the block has room for.
- * Needs hash->size to be a multiple of 4. Returns the bytes taken. */
-static size_t append_words(og_sha512 *hash, const uint8_t *data, size_t size)
+static uint32_t load_word(const uint8_t bytes[4])
 {
-    size_t used = hash->size % OG_SHA512_BLOCK_SIZE;
-    size_t room = OG_SHA512_BLOCK_SIZE - used;
-    size_t taken = size < room ? size - size % 4 : room;
-    uint32_t *word = &hash->block[used / 4];
+    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+}
 
-    for (const uint8_t *end = data + taken; data != end; data += 4) {
-        *word++ = (uint32_t)data[0] << 24 | (uint32_t)data[1] << 16 |
-                  (uint32_t)data[2] << 8 | data[3];
+/* Appends `count` whole words. Needs hash->size to be a multiple of 4, and room in the block. */
+static void append_words(og_sha512 *hash, const uint8_t *data, size_t count)
+{
+    uint32_t *word = &hash->block[hash->size % OG_SHA512_BLOCK_SIZE / 4];
+
+    hash->size += (uint32_t)(4 * count);
+    for (; count >= 4; count -= 4, word += 4, data += 16) {
+        const uint32_t w0 = load_word(data), w1 = load_word(data + 4);
+        const uint32_t w2 = load_word(data + 8), w3 = load_word(data + 12);
+
+        word[0] = w0;
+        word[1] = w1;
+        word[2] = w2;
+        word[3] = w3;
     }
-    hash->size += (uint32_t)taken;
-    return taken;
+    for (; count > 0; count--, data += 4) {
+        *word++ = load_word(data);
+    }
 }
 
 void og_sha512_update(og_sha512 *hash, const uint8_t *data, size_t size)
@@ -110,7 +128,10 @@ void og_sha512_update(og_sha512 *hash, const uint8_t *data, size_t size)
         size_t taken = 1;
 
         if (size >= 4 && hash->size % 4 == 0) {
-            taken = append_words(hash, data, size);
+            const size_t room = OG_SHA512_BLOCK_SIZE - hash->size % OG_SHA512_BLOCK_SIZE;
+
+            taken = size < room ? size - size % 4 : room;
+            append_words(hash, data, taken / 4);
         } else {
             append_byte(hash, *data);
         }

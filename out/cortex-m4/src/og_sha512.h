@@ -27,6 +27,9 @@ void og_sha512_init_zero_block(og_sha512 *hash);
 /* Continues a hash whose first block is already done. midstate is the state after that block. */
 void og_sha512_resume(og_sha512 *hash, const uint32_t midstate[OG_SHA512_STATE_WORDS]);
 
+/* Lets two hashes go on from the same start of a message. */
+void og_sha512_copy(og_sha512 *to, const og_sha512 *from);
+
 /* data may have any alignment, and may be NULL when size is 0. */
 void og_sha512_update(og_sha512 *hash, const uint8_t *data, size_t size);
 

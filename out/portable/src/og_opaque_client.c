@@ -127,7 +127,8 @@ static OG_NOINLINE int derive_keys(finish *f, uint8_t masking_key[64], uint8_t a
     if (unmasked != NULL) {
         const og_opaque_ke2 *ke2 = f->transcript.ke2;
 
-        og_opaque_mask((uint8_t *)unmasked, ke2->masked_response, masking_key, ke2->masking_nonce);
+        og_opaque_make_pad(unmasked, masking_key, ke2->masking_nonce);
+        og_opaque_xor(unmasked, ke2->masked_response, sizeof *unmasked);
     }
     prefix.size = 32;
     og_opaque_expand(auth_key, &randomized_password, &prefix, "AuthKey");

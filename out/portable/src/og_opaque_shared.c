@@ -70,19 +70,25 @@ void og_opaque_hash_identity(og_sha512 *hash, const og_bytes *identity,
     }
 }
 
-void og_opaque_mask(uint8_t *out, const uint8_t *in, const uint8_t masking_key[64],
-                    const uint8_t masking_nonce[32])
+void og_opaque_make_pad(og_opaque_credentials *pad, const uint8_t masking_key[64],
+                        const uint8_t masking_nonce[32])
 {
-    const size_t size = sizeof(og_opaque_credentials);
     og_hmac_key key;
     og_bytes nonce;
 
     nonce.data = masking_nonce;
     nonce.size = 32;
     og_hmac_set_key(&key, masking_key, 64);
-    expand(out, size, &key, &nonce, "CredentialResponsePad");
-    for (size_t i = 0; i < size; i++) {
-        out[i] ^= in[i];
+    expand((uint8_t *)pad, sizeof *pad, &key, &nonce, "CredentialResponsePad");
+}
+
+void og_opaque_xor(void *total, const void *term, size_t size)
+{
+    uint8_t *out = total;
+    const uint8_t *in = term;
+
+    while (size-- > 0) {
+        *out++ ^= *in++;
     }
 }
 
@@ -105,7 +111,7 @@ static OG_NOINLINE void digest_so_far(uint8_t digest[64], const og_sha512 *hash)
 {
     og_sha512 copy;
 
-    og_copy(&copy, hash, sizeof copy);
+    og_sha512_copy(&copy, hash);
     og_sha512_final(&copy, digest);
 }
 
