@@ -19,11 +19,17 @@ class FaultCause(IntFlag):
 
     def describe(self, address: int) -> str:
         """The cause in words. `address` is the content of the Bus Fault Address Register."""
+        if not self:
+            return _NOT_RECORDED
         where = f" at {address:#010x}" if self & FaultCause.BFARVALID else ""
         reasons = [text.format(where=where) for cause, text in _REASONS.items() if self & cause]
         return "; ".join(reasons) or f"CFSR is {self.value:#010x}"
 
 
+_NOT_RECORDED = (
+    "the core recorded no cause, as an ARMv6-M core never does. "
+    "Look for an unaligned or bad address, or an instruction that it lacks"
+)
 _REASONS = {
     FaultCause.IACCVIOL | FaultCause.IBUSERR: "a jump to where there is no code",
     FaultCause.PRECISERR: "a bad memory access{where}",

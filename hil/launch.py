@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
+from opaquegen.codegen.manifest import read_manifest
+from opaquegen.codegen.options import Options
+from opaquegen.codegen.targets import TARGETS
 from opaquegen.errors import UsageError
-from opaquegen.hil.boards.catalog import find_board
+from opaquegen.hil.boards.catalog import builtin_boards, find_board
 from opaquegen.hil.boards.connect import check_attached, connect, link_kind
 from opaquegen.hil.chip import Chip, ChipLink
+from opaquegen.hil.cores import CORES, core_of
 from opaquegen.hil.device import Connection
 from opaquegen.hil.families.family import Board
 from opaquegen.hil.firmware import hosted
@@ -21,6 +25,9 @@ from opaquegen.hil.wire.session import Session
 
 HOSTED = ("host", "powerpc")
 """Values of `--board` that run the portable tree as a process, with no firmware or chip."""
+
+_FOLLOW_THE_TREE = ("emulator", "qemu")
+"""Values of `--board` that stand for whichever such board has the tree's kind of core."""
 
 _BITS_PER_BYTE = 10  # with the start and stop bits
 _SLOWEST_EMULATED_LINK = 5000  # bytes a second
@@ -37,12 +44,41 @@ class Setup:
     compiler: str | None = None
     level: str | None = None
     model_cycles: bool = False
+    most_ram: bool = False
+    """Whether a QEMU machine whose RAM can be chosen gets the most that its family has."""
 
     @cached_property
     def board(self) -> Board:
+        """The board of that name. A tree may run on another: see `board_for`."""
         if self.name in HOSTED:
             raise UsageError(f"{self.name} has no firmware. Name a board with --board.")
         return find_board(self.name)
+
+    def board_for(self, options: Options) -> Board:
+        """The board that a tree runs on. Raises an error if its core cannot run the tree."""
+        board = self.board
+        if self.name.lower() in _FOLLOW_THE_TREE:
+            alike = (b for b in builtin_boards().values() if b.loader == board.loader)
+            wanted = core_of(options).architecture
+            board = next((b for b in alike if b.core.architecture == wanted), board)
+        if board.core_for(options) is None:
+            raise UsageError(
+                f"{board.name} has a {board.core.mcpu}, which cannot run a {options.target} tree.\n"
+                f"  Use a tree from: opaquegen generate --target {self.default_options.target}"
+            )
+        if self.most_ram and board.loader == "qemu" and _has_choice_of_ram(board):
+            return replace(board, ram_kib=board.family.ram.most_kib)
+        return board
+
+    @property
+    def default_options(self) -> Options:
+        """The options of the tree to generate if the user names none: the best for the board."""
+        if self.name not in HOSTED:
+            for name, target in TARGETS.items():
+                suits = CORES[target.core].architecture == self.board.core.architecture
+                if suits and not target.runs_on_host:
+                    return Options(name)
+        return Options("portable")
 
     @property
     def cycle_source(self) -> str | None:
@@ -62,18 +98,18 @@ class Setup:
             )
 
     def build(self, tree: Path, folder: Path) -> Firmware:
-        link = link_kind(self.board, self.port)
-        return build_firmware(tree, self.board, folder, link, self.compiler, self.level)
+        board = self.board_for(read_manifest(tree).options)
+        link = link_kind(board, self.port)
+        return build_firmware(tree, board, folder, link, self.compiler, self.level)
 
     @contextmanager
     def start(self, firmware: Firmware) -> Iterator[Connection]:
-        if self.board.loader == "emulator":
-            yield greet(emulate(firmware, self.board, self.model_cycles), firmware, self.board)
+        board = self.board_for(firmware.harness.options)
+        if board.loader == "emulator":
+            yield greet(emulate(firmware, board, self.model_cycles), firmware, board)
             return
-        with connect(
-            self.board, firmware, port=self.port, probe=self.probe, flash=self.flash
-        ) as link:
-            yield greet(link, firmware, self.board)
+        with connect(board, firmware, port=self.port, probe=self.probe, flash=self.flash) as link:
+            yield greet(link, firmware, board)
 
     @contextmanager
     def open(self, tree: Path, folder: Path) -> Iterator[Connection]:
@@ -86,6 +122,10 @@ class Setup:
         else:
             with self.start(self.build(tree, folder)) as connection:
                 yield connection
+
+
+def _has_choice_of_ram(board: Board) -> bool:
+    return board.family.qemu is not None and board.family.qemu.ram_property is not None
 
 
 def emulate(firmware: Firmware, board: Board, count_cycles: bool = False) -> ChipLink:

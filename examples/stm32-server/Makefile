@@ -3,6 +3,7 @@
 # make run-qemu    run that, with its serial line on 127.0.0.1:$(PORT)
 TREE ?= ../../out/cortex-m4
 STM32 ?= ../../hil/families/stm32f4/firmware
+STARTUP ?= ../../hil/families/shared
 BUILD ?= build
 PART ?= 407
 PORT ?= 4444
@@ -10,11 +11,11 @@ PORT ?= 4444
 CC = arm-none-eabi-gcc
 CFLAGS ?= -O2 -Wall -Wextra -pedantic
 FLAGS = -std=c99 -mcpu=cortex-m4 -mthumb -ffunction-sections -fdata-sections $(CFLAGS) \
-	-I. -I$(STM32) -I$(TREE)/include
-LINK = --specs=nano.specs -nostartfiles -Wl,--gc-sections -L$(STM32) -T memory.ld
+	-I. -I$(STM32) -I$(STARTUP) -I$(TREE)/include
+LINK = --specs=nano.specs -nostartfiles -Wl,--gc-sections -L$(STARTUP) -T memory.ld
 
-SHARED = main.c server.c lines.c store.c $(STM32)/startup.c $(STM32)/usart.c \
-	$(wildcard $(TREE)/src/* $(TREE)/include/opaquegen/* $(STM32)/*.h *.h) memory.ld
+SHARED = main.c server.c lines.c store.c $(STARTUP)/startup.c $(STM32)/usart.c \
+	$(wildcard $(TREE)/src/* $(TREE)/include/opaquegen/* $(STM32)/*.h $(STARTUP)/*.h *.h) memory.ld
 QEMU_IMAGE = $(BUILD)/INSECURE-qemu-only.elf
 
 $(BUILD)/server-f$(PART).elf: button.c rng.c $(SHARED)

@@ -1,4 +1,4 @@
-"""The meter that times calls on a board, with the cycle counter of the core's DWT unit.
+"""The meter that times calls on a board, with the chip's cycle counter.
 
 Its firmware is the test firmware with a single operation, which can call any routine.
 """
@@ -14,18 +14,21 @@ from opaquegen.hil.bench.library import BENCH_SOURCES, Library
 from opaquegen.hil.calls.operation import Operation, by_name
 from opaquegen.hil.calls.outputs import Output
 from opaquegen.hil.calls.parameters import Fixed, Number, String
+from opaquegen.hil.cores.thumb.instruction import DecodedInstruction
 from opaquegen.hil.device import Connection
 from opaquegen.hil.families.family import Board, LinkKind
-from opaquegen.hil.firmware.build import Firmware, link_firmware
+from opaquegen.hil.firmware.build import Firmware, firmware_includes, link_firmware
 from opaquegen.hil.firmware.harness import SOURCES, Harness
 from opaquegen.hil.image import Image
 from opaquegen.hil.kit.catalog import Catalog
 from opaquegen.hil.kit.meter import MEMORY_LIMIT, WORK_AREA_SIZE, Basis, Reading
 from opaquegen.hil.kit.suite import Suite
+from opaquegen.hil.suites import SUITES
 
-_REGISTERS, _STACKED = 10, 8  # how many words trampoline.S passes in each way
+_REGISTERS, _STACKED = 11, 8  # how many words trampoline.S passes in each way
 _WORDS, _OUTCOME = struct.Struct(f"<{_REGISTERS + _STACKED}I"), struct.Struct("<II")
-_NOTHING, _CYCLES_OF_NOTHING = "timed_call_nothing", 3  # a lone `bx lr`
+_NOTHING = "timed_call_nothing"
+_RETURN = DecodedInstruction(0, 2, "bx", ("lr",))  # all that it does
 
 _TIMED_CALL = Operation(
     "timed_call",
@@ -52,7 +55,8 @@ class _BenchHarness(Harness):
 
     @cached_property
     def suites(self) -> Catalog:
-        return Catalog([Suite("timed_call", by_name(_TIMED_CALL), needs=("common",))])
+        timed_call = Suite("timed_call", by_name(_TIMED_CALL), needs=("common",))
+        return Catalog([SUITES.named("common"), timed_call])  # the first reads string arguments
 
     @property
     def identity(self) -> bytes:
@@ -69,7 +73,7 @@ def build_bench_firmware(library: Library, board: Board, folder: Path, link: Lin
     sizes = [f"-DTIMED_CALL_MEMORY={MEMORY_LIMIT + WORK_AREA_SIZE}"]
     sizes += [f"-DTIMED_CALL_WORDS={_REGISTERS + _STACKED}"]
     sources = [BENCH_SOURCES / "timed_call.c", BENCH_SOURCES / "trampoline.S"]
-    objects = toolchain.compile(sources, folder, harness.includes(folder), sizes)
+    objects = toolchain.compile(sources, folder, firmware_includes(harness, board, folder), sizes)
     keep = [*library.entry_points, _NOTHING]
     return link_firmware(
         harness, [*objects, *library.objects], toolchain, board, folder, link, keep=keep
@@ -82,6 +86,10 @@ class DeviceMeter:
         self.symbols: Mapping[str, int] = Image(firmware.elf).symbols
         self.memory_address = self.symbols["timed_call_memory"]
         self._connection = connection
+        prices = firmware.toolchain.core.prices
+        self._cycles_of_nothing = prices.cycles(_RETURN, None) + prices.branch_penalty(
+            _RETURN, None
+        )
         self._overhead = self._run_with_overhead(_NOTHING, [], [], b"")
 
     def run(
@@ -89,7 +97,7 @@ class DeviceMeter:
     ) -> Reading:
         gross, cycles = self._run_with_overhead(function, registers, stacked, memory), None
         if gross.cycles and self._overhead.cycles:
-            cycles = gross.cycles - self._overhead.cycles + _CYCLES_OF_NOTHING
+            cycles = gross.cycles - self._overhead.cycles + self._cycles_of_nothing
         return Reading(gross.r0, gross.memory, cycles, gross.stack - self._overhead.stack)
 
     def _run_with_overhead(

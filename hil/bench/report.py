@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opaquegen.codegen import Options, generate
@@ -59,8 +59,9 @@ def bench_tree(
     """Build `tree`, or a fresh default one, and run the sections in `only`, or all."""
     sections = choose_sections(only, SUITES.of_tree(tree) if tree else SUITES)
     check_attached(setup.board, setup.port, setup.probe, setup.flash)
-    options = read_manifest(tree).options if tree else Options()
-    toolchain = usual_toolchain(options, setup.compiler, setup.level)
+    options = read_manifest(tree).options if tree else setup.default_options
+    core = setup.board_for(options).core_for(options)
+    toolchain = usual_toolchain(options, setup.compiler, setup.level, core)
     with scratch_folder() as scratch:
         if tree is None:
             progress("Generating and proving")
@@ -84,7 +85,7 @@ def run_benchmarks(
     progress("Linking each row alone")
     functions = [function for _, row in rows for function in row.functions]
     return BenchReport(
-        board=setup.board.name,
+        board=setup.board_for(library.options).name,
         options=library.options,
         toolchain=library.toolchain.description,
         parts=parts_measured(sections),
@@ -98,7 +99,8 @@ def run_benchmarks(
 @contextmanager
 def _open_meter(library: Library, setup: Setup, folder: Path) -> Iterator[tuple[Meter, str | None]]:
     """A meter, and the reason if it cannot count cycles."""
-    board = setup.board
+    setup = replace(setup, most_ram=True)  # a micro:bit's 16 KiB cannot hold the work area too
+    board = setup.board_for(library.options)
     if board.loader == "emulator":
         yield ModelMeter(library.elf, library.toolchain.core), None
         return

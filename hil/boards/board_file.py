@@ -114,7 +114,7 @@ def _parse(document: Mapping[str, Any], family: Family, default_name: str) -> Bo
 
 def _family(board: _Table, default: Family) -> Family:
     name = board.text("family", default.name)
-    for family in FAMILIES:
+    for family in (default, *FAMILIES):
         if family.name.lower() == name.lower():
             return family
     raise board.refusal("family", f"one of {_family_names()}")

@@ -1,6 +1,7 @@
 """Chooses a debug probe, and flashes and starts a board through it with pyOCD."""
 
 import io
+import shlex
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
@@ -72,13 +73,16 @@ def new_session(board: Board, probe: Any, halt: bool = False) -> Any:
             return Session(probe, options=options, option_defaults=defaults)
     except Exception as error:  # pyOCD parses the user's YAML, and runs their script
         raise LinkError(
-            f"could not set up pyOCD for {board.name}: {error}\n  {_set_up_advice(error)}"
+            f"could not set up pyOCD for {board.name}: {error}\n  {_set_up_advice(board, error)}"
         ) from error
 
 
-def _set_up_advice(error: Exception) -> str:
+def _set_up_advice(board: Board, error: Exception) -> str:
     if isinstance(error, exceptions.TargetSupportError):
-        return "Check its pyocd_target."
+        return (
+            "Check its pyocd_target. If pyOCD needs a pack for that chip, run: "
+            f"pyocd pack install {shlex.quote(board.pyocd_target)}"
+        )
     if not isinstance(error, exceptions.ProbeError):
         return "Check any pyocd.yaml and pyocd_user.py in the current folder."
     if "firmware" in str(error):

@@ -4,7 +4,7 @@ import re
 import shutil
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -31,13 +31,17 @@ def find_qemu() -> str:
 
 
 @contextmanager
-def run_qemu(elf: Path, machine: str, uart_index: int) -> Iterator[Link]:
+def run_qemu(
+    elf: Path, machine: str, uart_index: int, properties: Mapping[str, int] | None = None
+) -> Iterator[Link]:
     """Boot `elf` on a QEMU machine, and yield a link to its serial port number `uart_index`.
 
     QEMU is stopped when the `with` block ends, for whatever reason.
     """
     command = [find_qemu(), "-M", machine, "-display", "none", "-monitor", "none", "-nic", "none"]
     command += ["-serial", "null"] * uart_index + ["-serial", _LISTENER]
+    for name, value in (properties or {}).items():
+        command += ["-global", f"{name}={value}"]
     command += ["-kernel", str(elf.absolute())]
     with ExitStack() as stack:
         stack.enter_context(stopping_cleanly())  # or SIGTERM would leave QEMU running

@@ -8,10 +8,16 @@ import unicorn
 from unicorn import arm_const as arm
 
 from opaquegen.hil.chip.bus import Bus, BusError, Peripheral
-from opaquegen.hil.chip.fpu import FpuDisabled, FpuGuard
+from opaquegen.hil.chip.guard import (
+    ForbiddenInstruction,
+    InstructionGuard,
+    possible_missing_instructions,
+)
 from opaquegen.hil.chip.serial_port import Peripherals
 from opaquegen.hil.chip.system import Dwt, SystemControl
 from opaquegen.hil.cores import Core
+from opaquegen.hil.cores.alignment import is_unaligned_access
+from opaquegen.hil.cores.thumb.decoder import possible_fpu_instructions
 from opaquegen.hil.cycles import CycleCounter
 from opaquegen.hil.faults import FaultCause
 from opaquegen.hil.link import DeviceHung
@@ -58,7 +64,8 @@ class Chip:
         self.board = board
         self.cpu = board.core.new_cpu()
         self._noise = random.Random(0)
-        self._fpu = FpuGuard(self.cpu)
+        self._fpu = InstructionGuard(self.cpu, FaultCause.NOCP)
+        self._missing = InstructionGuard(self.cpu, FaultCause.UNDEFINSTR)
         self._counter = CycleCounter(self.cpu, board.core)
         self._bus = Bus(lambda: self._counter.cycles)
         self._reset_requested = self._in_fault_handler = False
@@ -94,7 +101,9 @@ class Chip:
         """Reset the core and the peripherals. RAM keeps its content, as on silicon."""
         self._reset_requested = self._in_fault_handler = False
         self._bus.reset()
-        self._fpu.forbid(self.board.flash.start, self._flash().rstrip(b"\xff"))
+        start, code = self.board.flash.start, self._flash().rstrip(b"\xff")
+        self._fpu.forbid(start, possible_fpu_instructions(code))
+        self._missing.forbid(start, possible_missing_instructions(self.board.core, code))
         self.cpu.ctl_flush_tb()
         for register in _CORE_REGISTERS:
             self.cpu.reg_write(register, self._noise.getrandbits(32))
@@ -155,8 +164,8 @@ class Chip:
         """Run until the core stops. True if it stopped at YIELD; False for a fault or a reset."""
         try:
             expired = self._emulate()
-        except FpuDisabled:
-            self._take_fault(FaultCause.NOCP)
+        except ForbiddenInstruction as error:
+            self._take_fault(error.cause)
         except BusError as error:
             self._bad_address = error.address
             self._take_fault(FaultCause.PRECISERR | FaultCause.BFARVALID)
@@ -164,7 +173,8 @@ class Chip:
             # Unicorn reports YIELD as an invalid instruction, having stepped past it.
             if error.errno == unicorn.UC_ERR_INSN_INVALID and self._follows_yield():
                 return True
-            self._take_fault(_fault_cause(error.errno))
+            unaligned = is_unaligned_access(error, self.cpu, self.board.core)
+            self._take_fault(FaultCause.UNALIGNED if unaligned else _fault_cause(error.errno))
         else:
             if expired or not self._reset_requested:
                 raise DeviceHung(f"the emulated chip is stuck near {self._pc:#010x}")

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from opaquegen.codegen.options import Options
+from opaquegen.codegen.targets import TARGETS
 from opaquegen.hil.chip.bus import Bus
 from opaquegen.hil.chip.serial_port import Peripherals
-from opaquegen.hil.cores import Core
+from opaquegen.hil.cores import Core, core_of
+from opaquegen.hil.cores.thumb.architectures import ARMV6M
 
 Loader = Literal["emulator", "qemu", "pyocd"]
 """What runs the firmware: our emulator, QEMU, or a physical chip that pyOCD flashes."""
@@ -16,6 +19,9 @@ LinkKind = Literal["uart", "rtt"]
 """How the host talks to the firmware: over a serial line, or through the debug probe."""
 
 DEFAULT_BAUD = 115_200
+
+SHARED_FIRMWARE = Path(__file__).with_name("shared")
+"""The start-up code and linker sections of every family, and the headers that drivers share."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,8 @@ class QemuMachine:
     """What follows QEMU's `-M`."""
     uart_index: int
     """Which of the machine's serial ports, counted from 0, is the family's default USART."""
+    ram_property: str | None = None
+    """What QEMU's `-global` calls the size of the RAM, if the machine lets that be chosen."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,24 +96,26 @@ class Family:
     usart_pins: Mapping[int, UsartPins]
     """The USARTs that the firmware can drive, by number."""
     default_usart: int
-    default_pyocd_target: str
-    pyocd_target_prefix: str
-    """How pyOCD's name for every chip of the family starts, in lower case."""
-    device_ids: Collection[int]
-    """What `read_device_id` gives for the family's chips. No other chip is flashed."""
-    read_device_id: Callable[[Callable[[int], int]], int]
-    """Identifies an attached chip, given a function that reads the word at an address."""
-    attach_peripherals: Callable[["Board", Bus], Peripherals]
-    """Puts a board's emulated clocks, pins and USART on the bus of an emulated chip."""
     virtual_boards: tuple[VirtualBoard, ...]
     qemu: QemuMachine | None = None
+
+    # A family that runs only in QEMU leaves out the rest.
+    attach_peripherals: Callable[["Board", Bus], Peripherals] | None = None
+    """Puts a board's emulated clocks, pins and USART on the bus of an emulated chip."""
+    default_pyocd_target: str = ""
+    pyocd_target_prefix: str = ""
+    """How pyOCD's name for every chip of the family starts, in lower case."""
+    device_ids: Collection[int] = ()
+    """What `read_device_id` gives for the family's chips. No other chip is flashed."""
+    read_device_id: Callable[[Callable[[int], int]], int] = lambda _read_word: 0
+    """Identifies an attached chip, given a function that reads the word at an address."""
 
     @property
     def firmware(self) -> Path:
         """The folder with the family's part of the firmware.
 
-        `startup.c`, `usart.c` and `meter.S` implement `startup.h`, `usart.h` and the shared
-        `meter.h`. `sections.ld` places the sections in flash and RAM.
+        `usart.c` implements the shared `usart.h`. `counter.h` gives the address of a 32-bit count
+        of cycles, and `counter.c` starts it.
         """
         return self.folder / "firmware"
 
@@ -159,6 +169,15 @@ class Board:
     def core(self) -> Core:
         return self.family.core
 
+    def core_for(self, options: Options) -> Core | None:
+        """What a tree is compiled for on this board. None if the board's core cannot run it."""
+        if TARGETS[options.target].runs_on_host:
+            return self.core
+        needed = core_of(options)
+        # Every Cortex-M runs ARMv6-M code.
+        has_instructions = needed.architecture in (self.core.architecture, ARMV6M)
+        return needed if has_instructions and (self.core.fpu or not needed.hard_float) else None
+
     @property
     def flash(self) -> range:
         """The addresses of its flash."""
@@ -170,4 +189,5 @@ class Board:
         return range(self.family.ram.start, self.family.ram.start + self.ram_kib * 1024)
 
     def attach_peripherals(self, bus: Bus) -> Peripherals:
+        assert self.family.attach_peripherals, f"{self.family.name} has no emulated chip"
         return self.family.attach_peripherals(self, bus)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
-from opaquegen.hil.families.family import Board, LinkKind
+from opaquegen.hil.families.family import SHARED_FIRMWARE, Board, LinkKind
 from opaquegen.hil.firmware.harness import Harness
 from opaquegen.hil.toolchain import Toolchain, usual_toolchain
 
-STACK_SIZE = 16 * 1024
+_LARGEST_STACK = 16 * 1024
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def build_firmware(
     level: str | None = None,
 ) -> Firmware:
     harness = Harness.around(tree)
-    toolchain = usual_toolchain(harness.options, compiler, level)
+    toolchain = usual_toolchain(harness.options, compiler, level, board.core_for(harness.options))
     objects = toolchain.compile_tree(tree, folder / "tree")
     return link_firmware(harness, objects, toolchain, board, folder, link)
 
@@ -50,9 +50,9 @@ def link_firmware(
     """
     sources = [*harness.write_portable_sources(folder), *_board_sources(harness, board, link)]
     harness.write(folder / "board.h", board=board)
-    sections = (board.family.firmware / "sections.ld").read_text()
+    sections = (SHARED_FIRMWARE / "sections.ld").read_text()
     script = harness.write(
-        folder / "firmware.ld", board=board, stack_size=STACK_SIZE, sections=sections
+        folder / "firmware.ld", board=board, stack_size=_stack_size(board), sections=sections
     )
     includes = firmware_includes(harness, board, folder)
     objects = [*toolchain.compile(sources, folder, includes), *tree_objects]
@@ -64,7 +64,13 @@ def link_firmware(
 
 def firmware_includes(harness: Harness, board: Board, folder: Path) -> list[Path]:
     """The include path of firmware that is built in `folder`."""
-    return [*harness.includes(folder), harness.sources / "board", board.family.firmware]
+    drivers = [harness.sources / "board", SHARED_FIRMWARE, board.family.firmware]
+    return [*harness.includes(folder), *drivers]
+
+
+def _stack_size(board: Board) -> int:
+    """A small chip keeps most of its RAM for requests. The deepest call needs under 6 KiB."""
+    return min(_LARGEST_STACK, len(board.ram) * 3 // 8)
 
 
 def _board_sources(harness: Harness, board: Board, link: LinkKind) -> list[Path]:
@@ -73,8 +79,8 @@ def _board_sources(harness: Harness, board: Board, link: LinkKind) -> list[Path]
         "uart": [family / "usart.c", shared / "link_usart.c"],
         "rtt": [shared / "link_rtt.c"],
     }
-    common = [family / "startup.c", shared / "main.c", shared / "fault.S", family / "meter.S"]
-    return common + links[link]
+    common = [SHARED_FIRMWARE / "startup.c", shared / "main.c", shared / "fault.S"]
+    return [*common, shared / "meter.S", family / "counter.c", *links[link]]
 
 
 def flash_image(elf: Path) -> bytes:

@@ -128,13 +128,10 @@ class HilJob:
     def _tree(self, folder: Path, progress: Progress) -> Path:
         if self.tree:
             return self.tree
-        if self.setup.name in HOSTED:
-            options = codegen.Options(target="portable")
-        else:
-            options = codegen.Options()
+        if self.setup.name not in HOSTED:
             find_toolchain(self.setup.compiler, self.setup.level or "2")  # fail early if missing
         progress("Generating and proving", 0, None)
-        codegen.generate(folder / "generated", options)
+        codegen.generate(folder / "generated", self.setup.default_options)
         return folder / "generated"
 
     @property

@@ -147,7 +147,7 @@ def test_enrolment_needs_the_button_and_ends_at_the_first_login(firmware, button
 @pytest.fixture(scope="session")
 def lasting_firmware(make, arm_build, built_once):
     def build(folder):
-        sources = ["main.c server.c lines.c $(STM32)/startup.c $(STM32)/usart.c"]
+        sources = ["main.c server.c lines.c $(STARTUP)/startup.c $(STM32)/usart.c"]
         sources.append(str(ROOT / "tests/examples/lasting_store.c"))
         objects = " ".join(map(str, arm_build().objects))
         settings = f"SHARED={' '.join(sources)}", f"CFLAGS=-O2 {objects}"

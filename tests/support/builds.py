@@ -46,11 +46,12 @@ def arm_build(tree, built_once):
         fpu=None,
         lto=False,
         flags=(),
+        core=None,
         **choices,
     ):
         source = tree(target, profile, **choices)
         level = level or ("s" if profile == "small" else "2")
-        core = core_of(Options(target, profile))
+        core = core or core_of(Options(target, profile))
         if fpu is not None:
             core = replace(core, hard_float=fpu)
         flags = (*Options(target, **choices).recipe.target.required_flags, *flags)

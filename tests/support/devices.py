@@ -6,6 +6,7 @@ from functools import cache
 
 import pytest
 
+from opaquegen.codegen import Options
 from opaquegen.hil.device import Connection
 from opaquegen.hil.firmware import hosted
 from opaquegen.hil.firmware.build import Firmware, link_firmware
@@ -19,8 +20,8 @@ from support.boards import EMULATOR
 def firmware(arm_build, built_once):
     """`firmware(..., board=, link=)` is `arm_build(...)` inside the test firmware."""
 
-    def provide(*arguments, board=EMULATOR, link="uart", **settings):
-        build = arm_build(*arguments, **settings)
+    def provide(target="cortex-m4", profile="fast", *, board=EMULATOR, link="uart", **settings):
+        build = arm_build(target, profile, core=board.core_for(Options(target)), **settings)
         harness = Harness.around(build.tree)
         key = hashlib.sha256(repr((build.elf, board, link)).encode()).hexdigest()[:8]
         folder = built_once(

@@ -3,16 +3,16 @@
 import shutil
 from dataclasses import replace
 
-from opaquegen.hil.firmware.build import flash_image
-from opaquegen.hil.firmware.harness import SOURCES
+from opaquegen.hil.firmware.build import firmware_includes, flash_image
+from support.boards import EMULATOR
 
 
-def relinked(firmware, build, folder, name, text):
+def relinked(firmware, build, folder, name, text, board=EMULATOR):
     """`firmware`, made of `build`, with `text` in place of the source file called `name`."""
     folder.mkdir(exist_ok=True)
     (folder / name).write_text(text)
     original = firmware.elf.parent
-    includes = [*firmware.harness.includes(original), SOURCES / "board"]
+    includes = firmware_includes(firmware.harness, board, original)
     [changed] = firmware.toolchain.compile([folder / name], folder, includes)
     objects = [*original.glob("*.o"), *build.objects]
     kept = [path for path in objects if path.name != changed.name]

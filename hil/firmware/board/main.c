@@ -12,7 +12,7 @@
 #define SCB_BFAR 0u
 #endif
 
-/* Defined by the family's linker script, sections.ld. */
+/* Defined by the linker script, sections.ld. */
 extern uint32_t stack_bottom[], stack_top[];
 extern uint8_t bss_end[], ram_end[];
 

@@ -14,7 +14,10 @@ typedef struct {
 void meter_start(void);
 void meter_stop(meter_reading *reading);
 
-/* Takes three cycles a turn on a Cortex-M4 without wait states. */
+/* A chip family's counter.c defines this, for meter_start to call. */
+void meter_enable_counter(void);
+
+/* Takes three cycles a turn on a Cortex-M4 or M0+ without wait states. */
 void meter_known_loop(uint32_t turns);
 
 #endif

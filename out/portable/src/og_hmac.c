@@ -87,9 +87,11 @@ void og_hkdf_expand(uint8_t *out, size_t size, const og_hmac_key *key,
     og_sha512 hash;
     uint8_t last[OG_SHA512_SIZE];
 
-    for (uint8_t counter = 1; size > 0; counter++) {
+    for (unsigned block = 1; size > 0; block++) {
+        const uint8_t counter = (uint8_t)block;
+
         og_hmac_init(&hash, key);
-        if (counter > 1) {
+        if (block > 1) {
             og_sha512_update(&hash, out - OG_SHA512_SIZE, OG_SHA512_SIZE);
         }
         update_parts(&hash, info_parts, count);

@@ -45,6 +45,9 @@ def test_the_built_in_boards():
         "nucleo-f401re": (512, 96),
         "nucleo-f411re": (512, 128),
         "nucleo-f446re": (512, 128),
+        "emulator-stm32g0": (512, 128),
+        "nucleo-g071rb": (128, 32),
+        "qemu-microbit": (256, 16),
     }
     assert find_board("NUCLEO_F401RE").name == "nucleo-f401re"
 

@@ -11,15 +11,16 @@ from opaquegen.hil.boards import catalog
 from opaquegen.hil.boards.board_file import read_board
 from opaquegen.hil.chip import Chip
 from opaquegen.hil.chip.bus import BusError
-from opaquegen.hil.families import FAMILIES, stm32f4
-from opaquegen.hil.families.family import Memory, Pin, UsartPins, VirtualBoard
+from opaquegen.hil.families import FAMILIES, QEMU_ONLY_FAMILIES, stm32f4
+from opaquegen.hil.families.family import SHARED_FIRMWARE, Memory, Pin, UsartPins, VirtualBoard
 from opaquegen.hil.firmware import harness
 from opaquegen.hil.firmware.build import firmware_includes
 from opaquegen.hil.image import Image
 from opaquegen.hil.launch import Setup
 from support.tools import needs
 
-each_family = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
+ALL_FAMILIES = (*FAMILIES, *QEMU_ONLY_FAMILIES)
+each_family = pytest.mark.parametrize("family", ALL_FAMILIES, ids=lambda family: family.name)
 CPUID, DWT_CYCCNT = 0xE000_ED00, 0xE000_1004
 ONE = (1).to_bytes(32, "little")
 
@@ -67,7 +68,7 @@ def test_a_board_file_has_its_familys_defaults_and_limits(invented):
 
 @pytest.mark.quick
 def test_no_two_built_in_boards_share_a_name():
-    count = sum(len(family.virtual_boards) + len(family.board_files) for family in FAMILIES)
+    count = sum(len(family.virtual_boards) + len(family.board_files) for family in ALL_FAMILIES)
     assert len(catalog.builtin_boards()) == count
 
 
@@ -88,9 +89,10 @@ def test_an_edit_to_a_familys_sources_makes_firmware_stale(family, tree, tmp_pat
 def test_a_familys_c_compiles_without_warnings(family, firmware):
     needs("arm-none-eabi-gcc")
     board = catalog.find_board(family.virtual_boards[0].name)
-    built = firmware(board=board)
+    built = firmware("portable", "small", board=board)
     includes = [f"-I{path}" for path in firmware_includes(built.harness, board, built.elf.parent)]
-    sources = [*family.firmware.glob("*.c"), *(harness.SOURCES / "board").glob("*.c")]
+    folders = family.firmware, SHARED_FIRMWARE, harness.SOURCES / "board"
+    sources = [path for folder in folders for path in folder.glob("*.c")]
     strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
     command = [
         "arm-none-eabi-gcc",

@@ -10,17 +10,11 @@ from pyocd.coresight.cortex_m import CortexM
 from pyocd.coresight.dwt import DWT
 
 from opaquegen.hil.families import stm32f4
-from opaquegen.hil.firmware.harness import SOURCES
+from opaquegen.hil.families.family import SHARED_FIRMWARE
+from support.registers import Defines
 
-FILES = [stm32f4.FAMILY.firmware / "stm32f4.h", SOURCES / "board/dwt_meter.S"]
-HEADER = "".join(path.read_text() for path in FILES)
-DEFINES = dict(re.findall(r"^#define (\w+)(?:\(\w+\))? (.*?)(?: /\*.*)?$", HEADER, re.MULTILINE))
-
-
-def value(name, **variables):
-    expression = re.sub(r"(?<=[0-9A-F])u\b", "", DEFINES[name])
-    macros = {"REGISTER": int, "GPIO_BASE": lambda port: value("GPIO_BASE", port=port)}
-    return eval(expression, macros | variables)
+DEFINES = Defines(*stm32f4.FAMILY.firmware.iterdir(), *SHARED_FIRMWARE.glob("*.h"))
+value = DEFINES.value
 
 
 @pytest.fixture(scope="module", params=["STM32F41x.svd", "STM32F429x.svd"])
@@ -41,14 +35,14 @@ def svd(request):
 
 
 def test_clocks_and_usart_bases(svd):
-    names = [name for name in DEFINES if re.match(r"RCC_|USART\d", name)]
+    names = [name for name in DEFINES.names if re.match(r"RCC_|USART\d", name)]
     assert len(names) >= 10
     assert {name: value(name) for name in names} == {name: svd[name] for name in names}
 
 
 @pytest.mark.parametrize("usart", ["USART1", "USART2", "USART6"])
 def test_usart_registers(svd, usart):
-    names = [name for name in DEFINES if name.startswith("USART_")]
+    names = [name for name in DEFINES.names if re.match("USART_(SR|DR|BRR|CR1)", name)]
     assert len(names) >= 10
     for name in names:
         assert value(name, base=svd[f"{usart}_BASE"]) == svd[name.replace("USART", usart)], name
@@ -72,6 +66,6 @@ def test_core_registers_agree_with_pyocd():
         "DEMCR": CortexM.DEMCR,
         "DEMCR_TRCENA": CortexM.DEMCR_TRCENA,
         "DWT_CTRL_CYCCNTENA": DWT.DWT_CTRL_CYCCNTENA_MASK,
-        "DWT_CYCCNT": value("DWT_CTRL") + DWT.DWT_CYCCNT,
+        "CYCLE_COUNT": value("DWT_CTRL") + DWT.DWT_CYCCNT,
     }
     assert {name: value(name) for name in expected} == expected

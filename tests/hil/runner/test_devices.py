@@ -15,6 +15,7 @@ from opaquegen.codegen.options import PROFILES
 from opaquegen.codegen.targets import TARGETS
 from opaquegen.errors import CheckFailed, UsageError
 from opaquegen.hil import open_device
+from opaquegen.hil.firmware.build import firmware_includes
 from opaquegen.hil.firmware.harness import SOURCES, Harness
 from opaquegen.hil.firmware.hosted import run_program
 from opaquegen.hil.kit.case import Origin, edge_value, one_call
@@ -219,7 +220,7 @@ def test_an_edit_changes_the_identity_and_a_move_does_not(tree, tmp_path):
 def test_the_harness_compiles_without_warnings(firmware):
     needs("arm-none-eabi-gcc")
     built = firmware()
-    includes = [*built.harness.includes(built.elf.parent), EMULATOR.family.firmware]
+    includes = firmware_includes(built.harness, EMULATOR, built.elf.parent)
     sources = [built.elf.with_name("operations.c"), *SOURCES.rglob("*.c")]
     sources += [path for suite in SUITES if suite.folder for path in suite.folder.glob("*.c")]
     strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]

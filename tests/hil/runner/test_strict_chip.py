@@ -1,13 +1,12 @@
 """The emulated chip notices each set-up step that the firmware leaves out, and its faults."""
 
-import shutil
 from dataclasses import replace
 
 import pytest
 
 from opaquegen.errors import UsageError
 from opaquegen.hil.chip import Chip
-from opaquegen.hil.families.family import Pin
+from opaquegen.hil.families.family import SHARED_FIRMWARE, Pin
 from opaquegen.hil.firmware.harness import SOURCES
 from opaquegen.hil.launch import emulate, greet
 from opaquegen.hil.link import DeviceFailure, DeviceHung, LinkError
@@ -16,13 +15,13 @@ from support.boards import EMULATOR
 from support.relinking import relinked, replace_once
 
 USART = (EMULATOR.family.firmware / "usart.c").read_text()
+PINS = (SHARED_FIRMWARE / "stm32_pins.h").read_text()
 ONE = (1).to_bytes(32, "little")
 
 
 @pytest.fixture
 def start_changed(firmware, arm_build, tmp_path):
     """Starts firmware in which `text` replaces the source file called `name`."""
-    shutil.copytree(EMULATOR.family.firmware, tmp_path, dirs_exist_ok=True)  # for its headers
 
     def start(name, text, target="cortex-m4", board=EMULATOR, cycles=False):
         changed = relinked(firmware(target), arm_build(target), tmp_path, name, text)
@@ -35,11 +34,8 @@ def start_changed(firmware, arm_build, tmp_path):
     ("step", "instead", "complaint"),
     [
         ("enable_clock(&USART_CLOCKS, USART_CLOCK);", "", "clock of USART2 is off"),
-        ("enable_clock(&RCC_AHB1ENR, RCC_AHB1ENR_GPIOAEN << port);", "", "clock of GPIOA is off"),
-        ("connect_pin(BOARD_TX_PORT, BOARD_TX_PIN);", "", "PA2 is not set"),
-        ("connect_pin(BOARD_RX_PORT, BOARD_RX_PIN);", "", "PA3 is not set"),
-        ("pin % 8, USART_FUNCTION", "pin % 8, 0", "alternate function 7"),
-        ("pin, GPIO_MODE_ALTERNATE", "pin, 0", "alternate function 7"),
+        ("connect_pin(BOARD_TX_PORT, BOARD_TX_PIN, USART_FUNCTION);", "", "PA2 is not set"),
+        ("connect_pin(BOARD_RX_PORT, BOARD_RX_PIN, USART_FUNCTION);", "", "PA3 is not set"),
         ("USART_BRR(USART) =", "(void)0,", "does not give 115200 baud"),
         ("(BOARD_CLOCK_HZ +", "(BOARD_CLOCK_HZ * 21 / 20 +", "does not give 115200 baud"),
         ("USART_CR1_UE | ", "", "is not enabled"),
@@ -50,6 +46,22 @@ def start_changed(firmware, arm_build, tmp_path):
 def test_no_byte_passes_without_a_step(start_changed, step, instead, complaint):
     with pytest.raises(LinkError, match=complaint):
         start_changed("usart.c", replace_once(USART, step, instead))
+
+
+@pytest.mark.parametrize(
+    ("step", "instead", "complaint"),
+    [
+        ("enable_clock(&GPIO_CLOCKS, GPIO_FIRST_CLOCK << port);", "", "clock of GPIOA is off"),
+        ("pin % 8, function", "pin % 8, 0", "alternate function 7"),
+        ("pin, GPIO_MODE_ALTERNATE", "pin, 0", "alternate function 7"),
+    ],
+)
+def test_no_byte_passes_without_a_step_for_the_pins(start_changed, step, instead, complaint):
+    # The changed copy comes first, so its include guard keeps the real one out.
+    header = (EMULATOR.family.firmware / "stm32f4.h").read_text()
+    header = replace_once(header, '#include "stm32_pins.h"', replace_once(PINS, step, instead))
+    with pytest.raises(LinkError, match=complaint):
+        start_changed("usart.c", header + USART)
 
 
 def test_a_write_before_its_clock_is_lost(start_changed):
@@ -72,7 +84,7 @@ def test_the_other_usarts_work(start_changed, firmware, tmp_path, usart, tx, rx)
 
 def test_the_fpu_faults_until_cpacr_is_set(start_changed, device):
     assert device("cortex-m4f").call("fe_invert", a=ONE).status == 0
-    startup = (EMULATOR.family.firmware / "startup.c").read_text()
+    startup = (SHARED_FIRMWARE / "startup.c").read_text()
     without = replace_once(startup, "SCB_CPACR |= SCB_CPACR_CP10_CP11;", "")
     with pytest.raises(DeviceFailure, match="FPU instruction while CPACR"):
         start_changed("startup.c", without, "cortex-m4f").call("fe_invert", a=ONE)
@@ -154,15 +166,15 @@ def test_the_dwt_follows_the_cycle_model(device, machine):
 
 
 def test_a_stuck_counter_is_reported_and_not_believed(start_changed):
-    meter = (SOURCES / "board/dwt_meter.S").read_text()
-    without = replace_once(meter, "orr     r1, r1, #DEMCR_TRCENA", "")
-    connection = start_changed("meter.S", without, cycles=True)
+    counter = (EMULATOR.family.firmware / "counter.c").read_text()
+    without = replace_once(counter, "DEMCR |= DEMCR_TRCENA;", "")
+    connection = start_changed("counter.c", without, cycles=True)
     assert connection.counter_problem == "the cycle counter is stuck"
     assert connection.call("fe_reduce", a=ONE).cycles is None
 
 
 def test_a_counter_at_the_wrong_rate_is_not_believed(start_changed):
-    meter = (SOURCES / "board/dwt_meter.S").read_text()
+    meter = (SOURCES / "board/meter.S").read_text()
     slow = replace_once(meter, "1:  subs    r0, r0, #1", "1:  nop; nop; nop; nop; subs r0, r0, #1")
     connection = start_changed("meter.S", slow, cycles=True)
     assert "gave 7000 for a loop of about 3000" in connection.counter_problem

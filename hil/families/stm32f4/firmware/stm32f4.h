@@ -1,11 +1,8 @@
-/* The few STM32F4 and Cortex-M4 registers that start-up code and a serial line need.
- * Names are those of ST's device description, and of Arm's for the core. */
+/* The few STM32F4 registers that a serial line needs, under ST's names. */
 #ifndef STM32F4_H
 #define STM32F4_H
 
-#include <stdint.h>
-
-#define REGISTER(address) (*(volatile uint32_t *)(address))
+#include "cortex_m.h"
 
 #define RCC_AHB1ENR REGISTER(0x40023830u)
 #define RCC_APB1ENR REGISTER(0x40023840u)
@@ -15,14 +12,10 @@
 #define RCC_APB2ENR_USART1EN (1u << 4)
 #define RCC_APB2ENR_USART6EN (1u << 5)
 
-/* Port 0 is GPIOA. */
 #define GPIO_BASE(port) (0x40020000u + 0x400u * (port))
-#define GPIO_MODER(port) REGISTER(GPIO_BASE(port) + 0x00u)
-#define GPIO_PUPDR(port) REGISTER(GPIO_BASE(port) + 0x0Cu)
-#define GPIO_AFRL(port) REGISTER(GPIO_BASE(port) + 0x20u)
-#define GPIO_AFRH(port) REGISTER(GPIO_BASE(port) + 0x24u)
-#define GPIO_MODE_ALTERNATE 2u
-#define GPIO_PULL_UP 1u
+#define GPIO_CLOCKS RCC_AHB1ENR
+#define GPIO_FIRST_CLOCK RCC_AHB1ENR_GPIOAEN
+#include "stm32_pins.h"
 
 #define USART1_BASE 0x40011000u
 #define USART2_BASE 0x40004400u
@@ -37,17 +30,5 @@
 #define USART_CR1_RE (1u << 2)
 #define USART_CR1_TE (1u << 3)
 #define USART_CR1_UE (1u << 13)
-
-#define SCB_AIRCR REGISTER(0xE000ED0Cu)
-#define SCB_CPACR REGISTER(0xE000ED88u)
-#define SCB_AIRCR_VECTKEY (0x05FAu << 16)
-#define SCB_AIRCR_SYSRESETREQ (1u << 2)
-#define SCB_CPACR_CP10_CP11 (0xFu << 20)
-
-/* Completes earlier register writes before the next instruction runs. */
-static inline void synchronise(void)
-{
-    __asm__ volatile("dsb\n\tisb" ::: "memory");
-}
 
 #endif

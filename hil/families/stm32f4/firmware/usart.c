@@ -23,32 +23,10 @@
 #error "BOARD_USART must be 1, 2 or 6"
 #endif
 
-static void enable_clock(volatile uint32_t *clocks, uint32_t clock)
-{
-    *clocks |= clock;
-    /* A peripheral ignores writes for two bus cycles after its clock starts. Reading waits. */
-    (void)*clocks;
-}
-
-/* Sets one pin's field in a GPIO register that has `width` bits for each pin. */
-static void set_pin_field(volatile uint32_t *fields, unsigned width, unsigned pin, uint32_t value)
-{
-    const uint32_t mask = (1u << width) - 1u;
-    *fields = (*fields & ~(mask << width * pin)) | value << width * pin;
-}
-
-static void connect_pin(unsigned port, unsigned pin)
-{
-    enable_clock(&RCC_AHB1ENR, RCC_AHB1ENR_GPIOAEN << port);
-    set_pin_field(&GPIO_PUPDR(port), 2, pin, GPIO_PULL_UP); /* an unplugged line stays idle */
-    set_pin_field(pin < 8 ? &GPIO_AFRL(port) : &GPIO_AFRH(port), 4, pin % 8, USART_FUNCTION);
-    set_pin_field(&GPIO_MODER(port), 2, pin, GPIO_MODE_ALTERNATE);
-}
-
 void usart_init(void)
 {
-    connect_pin(BOARD_TX_PORT, BOARD_TX_PIN);
-    connect_pin(BOARD_RX_PORT, BOARD_RX_PIN);
+    connect_pin(BOARD_TX_PORT, BOARD_TX_PIN, USART_FUNCTION);
+    connect_pin(BOARD_RX_PORT, BOARD_RX_PIN, USART_FUNCTION);
     enable_clock(&USART_CLOCKS, USART_CLOCK);
     /* With the default 16 samples for each bit, BRR is the number of clock cycles in a bit. */
     USART_BRR(USART) = (BOARD_CLOCK_HZ + BOARD_BAUD / 2) / BOARD_BAUD;

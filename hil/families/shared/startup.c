@@ -4,7 +4,7 @@
  * wait states. No interrupt is enabled, so the table ends after the fault vectors. */
 #include "startup.h"
 
-#include "stm32f4.h"
+#include "cortex_m.h"
 
 /* Defined by the linker script, sections.ld. */
 extern uint32_t stack_top[], data_image[], data_start[], data_end[], bss_start[], bss_end[];

@@ -1,0 +1,17 @@
+"""pyOCD has no STM32G0 built in."""
+
+from dataclasses import replace
+
+import pytest
+
+from opaquegen.hil.boards.catalog import find_board
+from opaquegen.hil.boards.connect import check_attached
+from opaquegen.hil.link import LinkError
+
+
+def test_a_missing_pack_is_named_with_its_command(plug_in):
+    plug_in("nucleo-f401re")
+    # No such chip exists, so this holds on a machine that has the family's pack too.
+    board = replace(find_board("nucleo-g071rb"), pyocd_target="stm32g0zz")
+    with pytest.raises(LinkError, match=r"pyocd pack install stm32g0zz$"):
+        check_attached(board)
