@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
+from opaquegen import __version__
 from opaquegen.codegen import wipe_depths
 from opaquegen.codegen.parts.part import Recipe
 from opaquegen.codegen.prototypes import Prototype, read_prototypes
 from opaquegen.codegen.render import Files
+
+MARK_PREFIX, MARK_SEPARATOR, NO_WIPE = "og_tree_", "__", "no-wipe"
 
 _LINE_WIDTH = 100
 
@@ -22,8 +25,22 @@ def entry_files(recipe: Recipe, files: Mapping[str, str]) -> Files:
         public_headers=[path.removeprefix("include/") for path in headers],
         depths=wipe_depths.depths(recipe, [function.name for function in functions]),
         build_classes=wipe_depths.BUILD_CLASSES,
+        mark=_mark(recipe),
         **context,
     )
+
+
+def mark_word(text: str) -> str:
+    """A version or an option, as a mark spells it."""
+    return text.replace(".", "_").replace("-", "_")
+
+
+def _mark(recipe: Recipe) -> str:
+    """The symbol by which a linked image says what kind of tree it was built from."""
+    words = [__version__, recipe.target.name, recipe.profile, recipe.scalar_reduction]
+    words += [NO_WIPE] * (not recipe.wipe)
+    words += [f"r{number}" for number in recipe.target.reserved]
+    return MARK_PREFIX + MARK_SEPARATOR.join(map(mark_word, words))
 
 
 def _declaration(function: Prototype, suffix: str = "") -> str:

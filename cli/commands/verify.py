@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,6 +22,9 @@ if TYPE_CHECKING:
     from opaquegen.hil.runner import report as comparison
     from opaquegen.hil.verify import secrets
     from opaquegen.hil.verify.job import Verdict
+    from opaquegen.hil.verify.same_tree import Match
+
+_SECONDS_BETWEEN_LINES = 3  # of progress within one stage, when that goes to a log
 
 
 def verify(
@@ -39,14 +45,25 @@ def verify(
     proofs_only: Annotated[
         bool, typer.Option("--proofs-only", help="Stop after proving the machine code.")
     ] = False,
+    core: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="The core that the verdict is for, such as cortex-m7.",
+            show_default="the image's or the tree's",
+        ),
+    ] = None,
+    reserve: Annotated[
+        str | None, typer.Option(metavar="r9", help="Check that this register is never written.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Prove a tree's machine code, test its C, and check constant time and wiping."""
     with hil_extra():
         from opaquegen.hil.verify.job import Job
 
-    with err.status("Starting") as status:
-        verdict = Job(tree, elf, compiler, level, proofs_only).run(status.update)
+    with _progress() as progress:
+        verdict = Job(tree, elf, compiler, level, proofs_only, core, reserve).run(progress)
     if as_json:
         print_json(_document(verdict))
     else:
@@ -55,18 +72,45 @@ def verify(
         raise typer.Exit(1)
 
 
+@contextmanager
+def _progress() -> Iterator[Callable[[str], None]]:
+    """A spinner on a terminal. Elsewhere, a line for each stage and one every few seconds."""
+    if err.is_interactive:
+        with err.status("Starting") as status:
+            yield status.update
+        return
+    last_stage, last_time = "", 0.0
+
+    def log(step: str) -> None:
+        nonlocal last_stage, last_time
+        stage, now = step.partition(":")[0], time.monotonic()
+        if stage != last_stage or now - last_time >= _SECONDS_BETWEEN_LINES:
+            err.print(step, soft_wrap=True)
+            last_stage, last_time = stage, now
+
+    yield log
+
+
 def _document(verdict: Verdict) -> dict[str, object]:
-    manifest, tested, secrecy = verdict.manifest, verdict.tested, verdict.secrecy
+    manifest, tested, match = verdict.manifest, verdict.tested, verdict.match
     return {
         "ok": verdict.ok,
         "options": manifest and manifest.options.document,
         "version": manifest and manifest.version,
         "parts": manifest and manifest.parts,
         "compiler": verdict.compiler,
+        "changes": [asdict(change) for change in verdict.changes],
+        "conditionals": [asdict(line) for line in verdict.conditionals],
         "proofs": [{"proved": p.failure is None, **asdict(p)} for p in verdict.proved],
         "tested": tested and _tested_document(tested),
-        "secrets": secrecy and {"ok": secrecy.ok, **asdict(secrecy)},
+        "secrets": _secrecy_document(verdict.image_secrecy or verdict.tree_secrecy),
+        "tree_secrets": _secrecy_document(verdict.tree_secrecy),
+        "image_matches_tree": match and {"ok": match.ok, **asdict(match)},
     }
+
+
+def _secrecy_document(report: secrets.SecrecyReport | None) -> dict[str, object] | None:
+    return None if report is None else {"ok": report.ok, **asdict(report)}
 
 
 def _tested_document(report: comparison.Report) -> dict[str, object]:
@@ -84,14 +128,37 @@ def _show(verdict: Verdict) -> None:
         _show_proofs(verdict)
     elif verdict.manifest:
         say("Proofs: none, as this tree has no arithmetic in assembly. C is tested, not proved.")
+    _show_conditionals(verdict)
+    if verdict.unproved or verdict.conditionals:
+        say("The other checks of the tree were not run. Undo the change, or generate it again.")
     if verdict.manifest:
         _show_tree(verdict, verdict.manifest)
     if verdict.tested:
         _show_tested(verdict.tested)
-    if verdict.secrecy:
-        _show_secrecy(verdict.secrecy)
+    if verdict.tree_secrecy:
+        _show_secrecy(verdict.tree_secrecy, "the tree")
+    if verdict.image_secrecy:
+        _show_secrecy(verdict.image_secrecy, "the image")
+        say(f"Checked in the image: {', '.join(f.name for f in verdict.image_secrecy.functions)}.")
+    if verdict.match:
+        _show_match(verdict.match)
+    if verdict.manifest:
+        _show_changes(verdict, verdict.manifest)
     built = f", built with {verdict.compiler}" if verdict.compiler else ""
-    say(f"{'PASSED' if verdict.ok else 'FAILED'}{built}.")
+    say(f"{'PASSED' if verdict.ok else 'FAILED'}{built}. {_scope(verdict)}".strip())
+
+
+def _scope(verdict: Verdict) -> str:
+    """What the last line's PASSED or FAILED is about."""
+    tree, image = verdict.tree_secrecy, verdict.image_secrecy
+    subjects = [f"the tree on a {tree.core}"] if tree else []
+    subjects += [f"the image on a {image.core}"] if image else []
+    if not subjects:
+        return "This covers the proofs alone: no C, timing or wiping." if verdict.ok else ""
+    scope = f"This verdict is for {', and '.join(subjects)}."
+    if not verdict.manifest:
+        scope += " It covers secrets and not results: to check those, name the tree too."
+    return scope
 
 
 def _show_proofs(verdict: Verdict) -> None:
@@ -108,8 +175,13 @@ def _show_proofs(verdict: Verdict) -> None:
         say(f"Cannot prove {proof.symbol}: {proof.failure}.")
     held = sum(proof.failure is None for proof in verdict.proved)
     say(f"Proofs: {held} of {len(verdict.proved)} functions hold for all inputs.")
-    if verdict.unproved:
-        say("The other checks of the tree were not run. Undo the change, or generate it again.")
+
+
+def _show_conditionals(verdict: Verdict) -> None:
+    for line in verdict.conditionals:
+        say(f"Conditional assembly: {line}.")
+    if verdict.conditionals:
+        say("One build says nothing about another, so assembly must be the same in all of them.")
 
 
 def _show_tree(verdict: Verdict, manifest: Manifest) -> None:
@@ -135,16 +207,44 @@ def _show_tested(report: comparison.Report) -> None:
     )
 
 
-def _show_secrecy(report: secrets.SecrecyReport) -> None:
+def _show_secrecy(report: secrets.SecrecyReport, whose: str) -> None:
     for finding in report.findings:
-        say(f"{finding.check}: {finding.function}, called as {finding.entry}: {finding.message}")
+        called = f", called as {finding.entry}" if finding.check != "register" else ""
+        say(f"{finding.check}: {finding.function}{called}: {finding.message}")
     for note in report.notes:
         say(note)
     places = sorted({place.function for place in report.declassifications})
     if places:
         say(f"Values are made public, on purpose, in: {', '.join(places)}.")
+    checks = ["timing", *["wiping", "stack depth"] * report.wiping_checked]
+    checks += [f"writes to {report.reserved}"] if report.reserved else []
     deepest = max((function.stack_used for function in report.functions), default=0)
     say(
-        f"Secrets: {len(report.findings)} findings on timing, wiping and stack depth in "
-        f"{len(report.functions)} public functions. The deepest takes {deepest:,} bytes of stack."
+        f"Secrets: {len(report.findings)} findings in {len(report.functions)} public functions of "
+        f"{whose}, on a {report.core}. Checked: {', '.join(checks)}. "
+        f"The deepest takes {deepest:,} bytes of stack."
     )
+
+
+def _show_match(match: Match) -> None:
+    for difference in match.differences:
+        say(f"The image is not of this tree: {difference}.")
+    if match.ok:
+        say(
+            f"The image is of this kind of tree, and has {len(match.identical)} of its assembly "
+            "functions, unchanged. Compiled C cannot be compared, so an edit to the C would not "
+            "show, and the image's C was not tested against the oracle."
+        )
+
+
+def _show_changes(verdict: Verdict, manifest: Manifest) -> None:
+    original = "what the generator writes"
+    if manifest.version != __version__:
+        original = f"its manifest, which is all that says what {manifest.version} wrote"
+    if not verdict.changes:
+        say(f"Files: the tree does not differ from {original}.")
+        return
+    say(f"Files: these differ from {original}.")
+    for change in verdict.changes:
+        detail = f" ({change.detail})" if change.detail else ""
+        say(f"  {change.path}: {change.state}, {change.coverage}{detail}")

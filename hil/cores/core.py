@@ -19,6 +19,7 @@ class FloatingPointUnit:
 
     mfpu: str  # the value of -mfpu, for GCC and Clang
     zig_feature: str  # Zig ignores -mfpu, and takes this as a suffix of -mcpu
+    fp_arch_tags: tuple[int, ...]  # the values of the build attribute Tag_FP_arch for such a unit
 
 
 @dataclass(frozen=True)

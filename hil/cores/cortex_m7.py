@@ -14,7 +14,7 @@ CORE = Core(
     has_dwt=True,
     prices=UNPRICED,
     variable_time=dict.fromkeys(("udiv", "sdiv"), "a division"),
-    fpu=FloatingPointUnit(mfpu="fpv5-sp-d16", zig_feature="fp_armv8d16sp"),
+    fpu=FloatingPointUnit(mfpu="fpv5-sp-d16", zig_feature="fp_armv8d16sp", fp_arch_tags=(7, 8)),
     caveat=(
         "opaquegen has no timing model of the Cortex-M7. This verdict assumes that multiplications "
         "and conditional instructions take the same time for all values, so measure that on your "

@@ -1,20 +1,28 @@
 """One run of `opaquegen verify`: proofs, then tests against the oracle, then secrets."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from opaquegen import codegen
 from opaquegen.codegen.manifest import Manifest, read_manifest
+from opaquegen.codegen.options import RESERVABLE
 from opaquegen.errors import UsageError
-from opaquegen.hil.cores import DEFAULT_CORE, Core
+from opaquegen.hil.cores import Core, core_of
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.runner import report as comparison
 from opaquegen.hil.runner.judge import run_cases
-from opaquegen.hil.toolchain import usual_toolchain
-from opaquegen.hil.verify import proofs, secrets
+from opaquegen.hil.toolchain import Toolchain, usual_toolchain
+from opaquegen.hil.verify import proofs, same_tree, secrets
+from opaquegen.hil.verify.changes import Change, changes
+from opaquegen.hil.verify.conditionals import Dependence
+from opaquegen.hil.verify.secrets.attributes import core_named
+from opaquegen.hil.verify.secrets.library import Library
+
+Progress = Callable[[str], None]
+"""Takes a stage's name, which may be followed by a colon and how far that stage has come."""
 
 _SEED = 0  # fixed, so that a verdict can be repeated
 _RANDOM_CASES = 1  # of each kind
@@ -22,13 +30,17 @@ _RANDOM_CASES = 1  # of each kind
 
 @dataclass
 class Verdict:
-    """A stage that did not run leaves None. After a failed proof, no other stage runs."""
+    """A stage that did not run leaves None. After a failed proof, the tree gets no other stage."""
 
     compiler: str | None = None
     manifest: Manifest | None = None
+    changes: list[Change] = field(default_factory=list)
+    conditionals: list[Dependence] = field(default_factory=list)
     proved: list[proofs.Proof] = field(default_factory=list)
     tested: comparison.Report | None = None
-    secrecy: secrets.SecrecyReport | None = None
+    tree_secrecy: secrets.SecrecyReport | None = None  # of the build that `verify` made
+    image_secrecy: secrets.SecrecyReport | None = None  # of the user's image
+    match: same_tree.Match | None = None  # of that image with the tree
 
     @property
     def unproved(self) -> list[proofs.Proof]:
@@ -40,66 +52,105 @@ class Verdict:
 
     @property
     def ok(self) -> bool:
-        reports = (report for report in (self.tested, self.secrecy) if report is not None)
+        reports = (self.tested, self.tree_secrecy, self.image_secrecy, self.match)
         unchecked = self.outdated and self.tested is None
-        return not self.unproved and not unchecked and all(report.ok for report in reports)
+        if self.unproved or self.conditionals or unchecked:
+            return False
+        return all(report.ok for report in reports if report is not None)
 
 
 @dataclass(frozen=True)
 class Job:
-    """With `elf`, secrets are followed through that image, and not through the tree's build."""
+    """Checks a tree, an image, or both and that they belong together."""
 
     tree: Path | None = None
     elf: Path | None = None
     compiler: str | None = None
     level: str | None = None
     proofs_only: bool = False
+    core: str | None = None
+    reserve: str | None = None
 
-    def run(self, progress: Callable[[str], None]) -> Verdict:
+    def run(self, progress: Progress) -> Verdict:
         self._check_usage()
         verdict = Verdict()
+        core = core_named(self.core) if self.core is not None else None
+        if self.tree:
+            verdict.manifest = read_manifest(self.tree)
         if self.elf:
-            verdict.secrecy = _follow_secrets(self.elf, progress)
+            verdict.image_secrecy = self._follow_secrets(self.elf, "the image", core, progress)
         if self.tree or not self.elf:
             with TemporaryDirectory(prefix="opaquegen-") as scratch:
-                self._verify_tree(Path(scratch), verdict, progress)
+                self._verify_tree(Path(scratch), core, verdict, progress)
         return verdict
 
     def _check_usage(self) -> None:
-        if self.elf and self.proofs_only:
-            raise UsageError("--proofs-only leaves out the checks that --elf asks for. Drop one.")
+        for name, given in (("--elf", self.elf), ("--reserve", self.reserve)):
+            if given and self.proofs_only:
+                raise UsageError(
+                    f"--proofs-only leaves out the checks that {name} asks for. Drop one."
+                )
         if self.elf and not self.tree and (self.compiler or self.level):
             raise UsageError("--compiler and -O say how to build a tree. Name one, or drop them.")
+        if self.reserve not in (None, *RESERVABLE):
+            raise UsageError(
+                f"unknown register to reserve {self.reserve!r}. Choose: {', '.join(RESERVABLE)}."
+            )
 
-    def _verify_tree(self, folder: Path, verdict: Verdict, progress: Callable[[str], None]) -> None:
+    def _verify_tree(
+        self, folder: Path, core: Core | None, verdict: Verdict, progress: Progress
+    ) -> None:
         tree = self.tree or folder / "tree"
         if not self.tree:
             progress("Generating")
-            codegen.generate(tree)
-        verdict.manifest = manifest = read_manifest(tree)
-        toolchain = usual_toolchain(manifest.options, self.compiler, self.level)
+            codegen.generate(tree, codegen.Options(reserve=self.reserve))
+        verdict.manifest = manifest = verdict.manifest or read_manifest(tree)
+        toolchain = self._toolchain(manifest.options, core)
         verdict.compiler = toolchain.description
 
         progress("Building")
         elf = proofs.build(tree, toolchain, folder / "library")
-        verdict.proved = proofs.prove_tree(tree, manifest, elf, progress)
+        assembly = proofs.assembly_of(tree, manifest, elf)
+        verdict.conditionals = proofs.build_dependences(manifest, assembly)
+        verdict.proved = proofs.prove_tree(tree, manifest, elf, assembly, progress)
         if self.proofs_only and not verdict.proved:
             raise UsageError(f"{tree} has no assembly to prove. Drop --proofs-only to test its C.")
-        if self.proofs_only or verdict.unproved:
-            return
+        if self.elf:
+            objects = [each.object for each in assembly]
+            verdict.match = same_tree.compare(Library(self.elf), Library(elf), objects)
 
-        progress("Testing against the oracle")
-        setup = Setup(compiler=toolchain.compiler, level=toolchain.level)
-        with setup.open(tree, folder / "firmware") as device:
-            verdict.tested = report = comparison.Report(_SEED)
-            cases = device.suites.cases(_SEED, _RANDOM_CASES)
-            run_cases(device, takewhile(lambda _: not report.failed, cases), report)
-        verdict.secrecy = verdict.secrecy or _follow_secrets(elf, progress, core=toolchain.core)
+        if not (self.proofs_only or verdict.unproved or verdict.conditionals):
+            verdict.tested = _test(tree, toolchain, folder / "firmware", progress)
+            verdict.tree_secrecy = self._follow_secrets(elf, "the tree", toolchain.core, progress)
+        progress("Comparing the files with the generator's")
+        tested = verdict.tested is not None
+        verdict.changes = changes(tree, manifest, assembly, verdict.proved, tested)
+
+    def _toolchain(self, options: codegen.Options, core: Core | None) -> Toolchain:
+        """The tree's usual toolchain, for the core and the reserved register that were named."""
+        if core and core.fpu and core_of(options).hard_float:
+            core = replace(core, hard_float=True)
+        options = replace(options, reserve=self.reserve or options.reserve)
+        return usual_toolchain(options, self.compiler, self.level, core)
+
+    def _follow_secrets(
+        self, elf: Path, whose: str, core: Core | None, progress: Progress
+    ) -> secrets.SecrecyReport:
+        def show(function: str) -> None:
+            progress(f"Following secrets in {whose}: {function}")
+
+        return secrets.check_image(elf, show, core, self.reserve)
 
 
-def _follow_secrets(
-    elf: Path, progress: Callable[[str], None], core: Core = DEFAULT_CORE
-) -> secrets.SecrecyReport:
-    return secrets.check_image(
-        elf, lambda name: progress(f"Following secrets through {name}"), core
-    )
+def _test(tree: Path, toolchain: Toolchain, folder: Path, progress: Progress) -> comparison.Report:
+    """Compare the tree with the oracle on the emulator, up to the first difference."""
+    report = comparison.Report(_SEED)
+
+    def goes_on(_case: object) -> bool:
+        progress(f"Testing against the oracle: {report.passed:,} calls")
+        return not report.failed
+
+    progress("Building the test firmware")
+    with Setup(compiler=toolchain.compiler, level=toolchain.level).open(tree, folder) as device:
+        run_cases(device, takewhile(goes_on, device.suites.cases(_SEED, _RANDOM_CASES)), report)
+    return report

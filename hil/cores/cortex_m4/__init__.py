@@ -17,7 +17,7 @@ SOFT_FLOAT = Core(
     has_dwt=True,
     prices=CyclePrices(prices.cycles, prices.branch_penalty),
     variable_time=dict.fromkeys(prices.DIVISIONS, "a division"),
-    fpu=FloatingPointUnit(mfpu="fpv4-sp-d16", zig_feature="vfp4d16sp"),
+    fpu=FloatingPointUnit(mfpu="fpv4-sp-d16", zig_feature="vfp4d16sp", fp_arch_tags=(5, 6)),
 )
 
 HARD_FLOAT = replace(SOFT_FLOAT, name="cortex-m4f", hard_float=True)

@@ -43,6 +43,11 @@ _FPU_ENCODING = re.compile(
     re.DOTALL,
 )
 
+# BL or the 32-bit B, likewise.
+_LONG_BRANCH_ENCODING = re.compile(
+    rb"(?=(.[\xf0-\xf7].[\x90-\x9f\xb0-\xbf\xd0-\xdf\xf0-\xff]))", re.DOTALL
+)
+
 _disassembler = Cs(CS_ARCH_ARM, CS_MODE_THUMB | CS_MODE_MCLASS)
 
 
@@ -73,6 +78,13 @@ def possible_fpu_instructions(code: bytes) -> list[int]:
     This matches bit patterns, which is quick enough for all of a chip's flash.
     """
     return [match.start() for match in _FPU_ENCODING.finditer(code) if match.start() % 2 == 0]
+
+
+def possible_long_branches(code: bytes, address: int) -> Iterator[DecodedInstruction]:
+    """Every BL and 32-bit B in `code`, which is at `address`, and any data that looks like one."""
+    for match in _LONG_BRANCH_ENCODING.finditer(code):
+        if (here := address + match.start()) % 2 == 0:
+            yield _decode_one(match[1], here)
 
 
 def parse_address(operand: str) -> MemoryAccess:

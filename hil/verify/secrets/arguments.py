@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from opaquegen.hil.calls.memory import Callback
 from opaquegen.hil.suites import SUITES
-from opaquegen.hil.verify.secrets.memory import ARGUMENTS, SECRET, TrackedMemory
+from opaquegen.hil.verify.secrets.memory import SECRET, TrackedMemory
 from opaquegen.hil.verify.secrets.processor import RETURN
 
 _ALL_CALLBACKS = dict.fromkeys(
@@ -22,7 +22,7 @@ class Arena:
 
     def __init__(self, memory: TrackedMemory, misalignment: int) -> None:
         self._memory, self._misalignment = memory, misalignment
-        self._free = ARGUMENTS.start
+        self._free = memory.arguments.start
         self._states: dict[object, int] = {}
 
     def input(self, data: bytes, aligned: bool = False, public: int = 0) -> int:

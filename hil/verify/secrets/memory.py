@@ -11,15 +11,16 @@ This makes the two commonest tests quick. `word < 0` asks whether any byte is se
 from collections.abc import Sequence
 from functools import lru_cache
 
+from opaquegen.errors import UsageError
 from opaquegen.hil.cores.thumb.tracking.statements import SECRET as SECRET
 from opaquegen.hil.image import Segment
 
 # The content of whatever was never written. Zero could hide code that relies on it by mistake.
 NOISE = 0xDEAD_BEEF
 
-# The stack and the arguments are put where no Cortex-M chip has memory, so no image overlaps them.
-STACK = range(0x3F00_0000, 0x3F01_0000)
-ARGUMENTS = range(STACK.stop, 0x3F10_0000)
+# The stack and the arguments share one area, which goes where the image has nothing.
+_AREA_SIZE, _STACK_SIZE = 0x10_0000, 0x1_0000
+_AREA_STARTS = range(0x3F00_0000, 0xD000_0000, _AREA_SIZE)
 
 
 class Stuck(Exception):
@@ -50,6 +51,13 @@ def _with_byte(word: int, index: int, byte: int) -> int:
     return join(parts)
 
 
+def _free_area(segments: list[Segment]) -> int:
+    for start in _AREA_STARTS:
+        if not any(-len(s.data) < s.address - start < _AREA_SIZE for s in segments):
+            return start
+    raise UsageError("the image's segments leave no room for a stack. Pass a Cortex-M image.")
+
+
 class TrackedMemory(dict[int, int]):
     """Maps aligned addresses to words. A word that was never written is read from the image."""
 
@@ -58,9 +66,12 @@ class TrackedMemory(dict[int, int]):
         # GNU ld can emit a zero-filled segment that spans another segment. Searching the
         # smallest first finds the one with the real content.
         self.segments = sorted(segments, key=lambda segment: len(segment.data))
+        start = _free_area(segments)
+        self.stack = range(start, start + _STACK_SIZE)
+        self.arguments = range(self.stack.stop, start + _AREA_SIZE)
 
     def __missing__(self, address: int) -> int:
-        if address in STACK or address in ARGUMENTS:
+        if address in self.stack or address in self.arguments:
             return NOISE
         word = int.from_bytes(self.initial_bytes(address, 4), "little")
         self[address] = word
@@ -90,5 +101,5 @@ class TrackedMemory(dict[int, int]):
 
     def secret_addresses(self) -> list[int]:
         """The address of every secret byte outside the arguments, in rising order."""
-        words = sorted(at for at, word in self.items() if word < 0 and at not in ARGUMENTS)
+        words = sorted(at for at, word in self.items() if word < 0 and at not in self.arguments)
         return [at + i for at in words for i, byte in enumerate(split(self[at])) if byte < 0]

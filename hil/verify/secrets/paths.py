@@ -11,9 +11,9 @@ Neither is run. The explorer stops there, and continues once with each possible 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from opaquegen.hil.image import Image
+from opaquegen.hil.image import Image, Symbol
 from opaquegen.hil.verify.secrets.arguments import CALLBACKS
-from opaquegen.hil.verify.secrets.memory import NOISE
+from opaquegen.hil.verify.secrets.memory import NOISE, Stuck
 from opaquegen.hil.verify.secrets.processor import RETURN, Processor, Snapshot
 from opaquegen.hil.verify.secrets.report import Declassification
 
@@ -84,19 +84,19 @@ class Explorer:
         self._image, self._processor = image, processor
         # Optimisers add suffixes such as ".constprop.0" to the functions that they specialise.
         self._markers = {
-            address & ~1: _MARKERS[name.partition(".")[0]]
-            for name, address in image.symbols.items()
-            if name.partition(".")[0] in _MARKERS
+            symbol.value & ~1: _MARKERS[symbol.name.partition(".")[0]]
+            for symbol in image.definitions
+            if symbol.name.partition(".")[0] in _MARKERS and symbol.kind == "STT_FUNC"
         }
         self._stops = {RETURN, *self._markers, *(address & ~1 for address in CALLBACKS)}
 
-    def returns(self, function: str) -> Iterator[bool]:
+    def returns(self, function: Symbol) -> Iterator[bool]:
         """Run the prepared call along each path, and yield whether that path succeeded.
 
         At each yield the processor is in the state in which that path returned.
         """
         processor, search = self._processor, _Search()
-        address = self._image.symbols[function] & ~1
+        address = function.value & ~1
         while True:
             if results := self._run_to_fork(address):
                 path = search.fork(processor.snapshot(), results)
@@ -133,6 +133,8 @@ class Explorer:
         registers, memory = self._processor.registers, self._processor.memory
         callback = CALLBACKS[address | 1]
         if size := registers["r2"] if callback.writes is None else callback.writes:
+            if registers["r1"] < 0 or not 0 < size <= len(memory.arguments):
+                raise Stuck("it gives a callback a buffer whose address or size is secret or wrong")
             memory.fill_with_secrets(registers["r1"], size)
         return [0, _FAILURE] if callback.can_fail else [0]
 

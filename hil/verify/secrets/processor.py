@@ -3,20 +3,20 @@
 It never knows the value of a secret, so whatever it finds holds for every possible value.
 """
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from opaquegen.hil.cores import DEFAULT_CORE, Core
 from opaquegen.hil.cores.thumb.decoder import Undecodable
-from opaquegen.hil.cores.thumb.instruction import UnsupportedInstruction
+from opaquegen.hil.cores.thumb.instruction import DecodedInstruction, UnsupportedInstruction
 from opaquegen.hil.cores.thumb.registers import CORE_REGISTERS, FLAGS, FPU_REGISTERS
 from opaquegen.hil.cores.thumb.tracking.arithmetic import HELPERS
 from opaquegen.hil.image import Image
 from opaquegen.hil.verify.secrets.blocks import CompiledBlock, compile_block
-from opaquegen.hil.verify.secrets.memory import NOISE, SECRET, STACK, Stuck, TrackedMemory
+from opaquegen.hil.verify.secrets.memory import NOISE, SECRET, Stuck, TrackedMemory
 
-RETURN = 0x3EFF_FF00  # where the outermost call returns to
+RETURN = 0xFFFF_F000  # where the outermost call returns to; no Cortex-M can run code here
 MAX_BLOCKS = 50_000_000
 
 # What a snapshot saves. Three entries are not registers:
@@ -26,6 +26,8 @@ MAX_BLOCKS = 50_000_000
 #                which does the work. `lowest` then moves here, and restarts to measure the wipe.
 _STATE = (*CORE_REGISTERS, *FPU_REGISTERS, *FLAGS, "calls", "lowest", "body_lowest")
 _OUTERMOST = (None, None)
+# Code built with -msingle-pic-base expects one of these to point to the global offset table.
+_PIC_REGISTERS = ("r9", "r10")
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,9 @@ class Processor:
         self.memory = TrackedMemory(image.segments)
         self.leaks: dict[int, str] = {}  # instruction's address -> what depended on a secret there
         self.last_block = 0
-        self.entry_sp = STACK.stop
+        self.followed: dict[int, DecodedInstruction] = {}  # all that were reached, by address
+        self.entry_sp = self.memory.stack.stop
+        self._offset_table = image.offset_table
         self._guesses: dict[int, bool] = {}
         self._blocks: dict[int, CompiledBlock] = {}
         # The globals of the translated code: the registers, and the functions that it calls.
@@ -62,12 +66,15 @@ class Processor:
 
     def prepare_call(self, arguments: list[int]) -> None:
         """Set up a call as the procedure call standard does, on a stack that holds no secret."""
-        for address in [address for address in self.memory if address in STACK]:
+        stack = self.memory.stack
+        for address in [address for address in self.memory if address in stack]:
             del self.memory[address]
-        self.entry_sp = sp = STACK.stop - 4 * len(arguments) - 4 & ~7
+        self.entry_sp = sp = stack.stop - 4 * len(arguments) - 4 & ~7
         self.memory.update({sp + 4 * i: word for i, word in enumerate(arguments[4:])})
         self.registers.update(dict.fromkeys(CORE_REGISTERS + FPU_REGISTERS, NOISE))
         self.registers.update(dict.fromkeys(FLAGS, 0))
+        if self._offset_table is not None:
+            self.registers.update(dict.fromkeys(_PIC_REGISTERS, self._offset_table))
         self.registers.update(zip(CORE_REGISTERS[:4], arguments, strict=False))
         self.registers.update(sp=sp, lr=RETURN | 1, calls=_OUTERMOST, lowest=sp, body_lowest=None)
 
@@ -115,11 +122,15 @@ class Processor:
 
     def _compile(self, address: int) -> CompiledBlock:
         self.last_block = address  # so that a failure is reported in the right function
-        instructions = self._core.decode(self.memory.initial_bytes, address)
         try:
-            return compile_block(self._core, instructions, self.registers)
+            return compile_block(self._core, self._noted_from(address), self.registers)
         except (Undecodable, UnsupportedInstruction) as reason:
             raise Stuck(reason) from reason
+
+    def _noted_from(self, address: int) -> Iterator[DecodedInstruction]:
+        for instruction in self._core.decode(self.memory.initial_bytes, address):
+            self.followed[instruction.address] = instruction
+            yield instruction
 
     @property
     def _visible_memory(self) -> TrackedMemory:
@@ -159,6 +170,6 @@ class Processor:
     def _stack_grew(self, here: int, sp: int) -> int:
         if sp < 0:
             self._bad_address(here, sp)
-        if sp not in STACK:
-            raise Stuck(f"its stack pointer leaves the {len(STACK):,} bytes provided")
+        if sp not in self.memory.stack:
+            raise Stuck(f"its stack pointer leaves the {len(self.memory.stack):,} bytes provided")
         return sp

@@ -9,16 +9,17 @@ from collections.abc import Callable, Collection
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from opaquegen.hil.verify.secrets.memory import STACK, TrackedMemory
+from opaquegen.hil.verify.secrets.memory import TrackedMemory
 
 
 class _RecordingMemory(TrackedMemory):
     """Stands in for the real memory while code is recorded. It keeps the writes and logs reads."""
 
     def __init__(self, beneath: TrackedMemory) -> None:
-        super().__init__(beneath.segments)
+        super().__init__([])  # it leaves the image to `beneath`
         self._beneath = beneath
-        self.read = {STACK.start: beneath[STACK.start]}  # an itemgetter needs at least one key
+        # An itemgetter needs at least one key.
+        self.read = {beneath.stack.start: beneath[beneath.stack.start]}
 
     def __missing__(self, address: int) -> int:
         self.read[address] = self._beneath[address]

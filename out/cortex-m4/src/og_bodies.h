@@ -14,6 +14,13 @@
 #include "opaquegen/ristretto255.h"
 #include "opaquegen/x25519.h"
 
+/* This symbol tells `opaquegen verify --elf` what kind of tree an image was built from, and shows
+ * up an object file that is left over from another kind. It takes no flash and no RAM. */
+#if defined(__GNUC__) && defined(__ELF__) && defined(__arm__)
+__asm__(".weak og_tree_0_2_0__cortex_m4__fast__montgomery\n"
+        ".set og_tree_0_2_0__cortex_m4__fast__montgomery, 1");
+#endif
+
 OG_NOINLINE
 int og_argon2id_body(uint8_t *out, size_t out_size, og_bytes password, og_bytes salt,
                      const og_argon2id_config *config);

@@ -7,8 +7,9 @@
 
 #include <stdint.h>
 
-/* Define this on the compiler's command line if that check asks for more. The default has room for
- * the registers that the core pushes when an interrupt arrives: 36 bytes, or 108 with an FPU. */
+/* Define this on the compiler's command line if that check asks for more. The margin is room for
+ * registers that are saved on this stack in the middle of a call. An interrupt saves 36 bytes, or
+ * 108 with an FPU. A FreeRTOS context switch saves up to 80, or 208 with an FPU. */
 #ifndef OG_WIPE_MARGIN
 /* The depths below are a Cortex-M4's. Cores that make their products from halves need more. */
 #if defined(__ARM_ARCH_6M__) || defined(__ARM_ARCH_8M_BASE__)

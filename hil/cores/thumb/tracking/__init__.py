@@ -6,13 +6,19 @@
 from collections.abc import Mapping
 
 from opaquegen.hil.cores.thumb.decoder import parse_address
-from opaquegen.hil.cores.thumb.instruction import CONDITIONS, DecodedInstruction
+from opaquegen.hil.cores.thumb.instruction import (
+    CONDITIONS,
+    DecodedInstruction,
+    UnsupportedInstruction,
+)
+from opaquegen.hil.cores.thumb.registers import CORE_REGISTERS, FPU_REGISTERS
 from opaquegen.hil.cores.thumb.tracking.data_instructions import translate_data
 from opaquegen.hil.cores.thumb.tracking.memory_instructions import address_of, translate_access
 from opaquegen.hil.cores.thumb.tracking.statements import SECRET, Statements, is_secret, names_in
 
 # The test of every second condition. The condition after each is its opposite.
 _TESTS = ("z", "c", "n", "v", "c and not z", "n == v", "n == v and not z")
+_JUMPS = {(2, "mov"), (2, "add")}  # the arithmetic whose result may go to PC, by size and name
 
 
 def translate(
@@ -23,6 +29,8 @@ def translate(
     `variable_time` names the core's instructions that must not be given a secret. Without
     `unaligned_access`, every load and store must be aligned to its size.
     """
+    if _is_unpredictable(instruction):
+        raise UnsupportedInstruction(instruction, "has no defined effect on a Cortex-M")
     if branch := _translate_branch(instruction):
         return _under_condition(instruction, branch, skipping_shows=True)
     here, access = instruction.address, instruction.access
@@ -39,6 +47,28 @@ def translate(
         out.lines.append(f"return jump({here}, pc)")
     skipping_shows = bool(access or leak or {"sp", "pc"} & set(out.written))
     return _under_condition(instruction, out, skipping_shows)
+
+
+def _is_unpredictable(instruction: DecodedInstruction) -> bool:
+    """Whether it uses PC where Arm's manual forbids that, or an FPU register that does not exist.
+
+    The disassembler accepts such encodings, though no assembler writes them.
+    """
+    access = instruction.access
+    if access is None:
+        if instruction.mnemonic in ("bx", "blx"):
+            return instruction.operands == ("pc",)
+        return (
+            "pc" in instruction.results and (instruction.size, instruction.mnemonic) not in _JUMPS
+        )
+    may_load_pc = access.loads and access.size == 4 and instruction.mnemonic != "ldrd"
+    allowed = {*CORE_REGISTERS, *FPU_REGISTERS, *["pc"] * may_load_pc}
+    is_literal = access.loads and not (access.base_step or access.index)
+    return (
+        not allowed.issuperset(access.registers)
+        or access.index == "pc"
+        or (access.base == "pc" and not is_literal)
+    )
 
 
 def _translate_branch(instruction: DecodedInstruction) -> Statements | None:

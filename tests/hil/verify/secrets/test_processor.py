@@ -2,12 +2,13 @@
 
 import itertools
 import random
+from types import SimpleNamespace
 
 import pytest
 
 from opaquegen.hil.cores.thumb.instruction import CONDITIONS
 from opaquegen.hil.cores.thumb.tracking import arithmetic
-from opaquegen.hil.image import Image
+from opaquegen.hil.image import Image, Segment
 from opaquegen.hil.machine import Machine
 from opaquegen.hil.verify.secrets.memory import SECRET, Stuck, join, split
 from opaquegen.hil.verify.secrets.processor import RETURN, Processor
@@ -87,6 +88,12 @@ UNFOLLOWABLE = {
     ".short 0xffff, 0xffff": "no Thumb-2 instruction",
     "mov r1, sp; adds r1, #2; ldm r1, {r1, r2}": "needs an aligned address",
     "movs r1, #16; ldr r1, [r1]": "outside the image",
+    ".inst.w 0xe9cd0f00": "`strd r0, pc, .*no defined effect",
+    ".inst.w 0xf88df000": "`strb pc, .*no defined effect",
+    ".inst.w 0xe9dd0f00": "`ldrd r0, pc, .*no defined effect",
+    ".inst.w 0xe8ff0102": "`ldrd r0, r1, .pc.*no defined effect",
+    ".inst.w 0xfba10f01": "`umull r0, pc, .*no defined effect",
+    ".inst.w 0xeddd1b00": "`vldr d17, .*no defined effect",
     "bx r0": "jumps to a secret address",
     "1: push {r0-r7}; b 1b": "stack pointer leaves",
 }
@@ -168,3 +175,25 @@ def test_a_word_keeps_its_public_bytes():
     assert join(parts) < 0
     assert join(parts) & 3
     assert join([SECRET] * 4) == SECRET
+
+
+def test_any_encoding_is_either_followed_or_refused(monkeypatch):
+    monkeypatch.setattr("opaquegen.hil.verify.secrets.processor.MAX_BLOCKS", 3)
+    rng, outcomes = random.Random(0), set()
+
+    def field():
+        return rng.choice([15, 15, 13, 0, *rng.sample(range(16), 4)])  # PC and SP cause the trouble
+
+    for _ in range(5000):
+        first = rng.choice([rng.randrange(0xE800), *[rng.randrange(0xE80, 0x1000) << 4] * 4])
+        halves = [first | field(), sum(field() << 4 * i for i in range(4)), 0x4770, 0x4770]
+        code = Segment(0x1000, b"".join(half.to_bytes(2, "little") for half in halves), False)
+        processor = Processor(SimpleNamespace(segments=[code], offset_table=None))
+        processor.prepare_call([])
+        values = [SECRET, 0, processor.entry_sp - 64]
+        processor.registers.update({f"r{n}": rng.choice(values) for n in range(13)})
+        try:
+            outcomes.add(processor.run(0x1000, {RETURN}))
+        except Stuck:
+            outcomes.add("refused")
+    assert outcomes == {RETURN, "refused"}

@@ -44,8 +44,11 @@ def link(tmp_path):
         {"flash": 0},
         {"in_ram": ".text.og_scalar_mul_body .text.og_declassify"},
         {"flash": 0x6000_0000, "ram": 0, "in_ram": ".text.og_fe_*"},
+        {"flash": 0x3F00_0000, "ram": 0x3F10_8000},
+        {"flash": 0x3EFF_F000},
+        {"flash": 0x9000_0000, "ram": 0xC000_0000},
     ],
-    ids=["flash at 0", "veneers", "RAM at 0"],
+    ids=["flash at 0", "veneers", "RAM at 0", "on the usual stack", "across its start", "high"],
 )
 def test_a_sound_image_passes_wherever_its_code_is(arm_build, link, layout):
     build = arm_build(compiler="gcc")

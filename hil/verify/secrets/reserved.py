@@ -1,0 +1,65 @@
+"""Looks for writes to a register that the platform keeps for itself."""
+
+from collections.abc import Iterator, Mapping
+
+from opaquegen.hil.cores import Core
+from opaquegen.hil.cores.thumb.decoder import Undecodable
+from opaquegen.hil.cores.thumb.instruction import DecodedInstruction
+from opaquegen.hil.verify.secrets.library import Library
+from opaquegen.hil.verify.secrets.report import Finding
+
+
+def writes_to(
+    register: str, library: Library, core: Core, followed: Mapping[int, DecodedInstruction]
+) -> Iterator[Finding]:
+    """One finding for each function that writes it, even if only to restore it.
+
+    `followed` is the code that the secret checks ran. The branches that they never took, as for a
+    longer string, are searched too.
+    """
+    reported = set()
+    for _, instruction in sorted(_reachable(library, core, followed).items()):
+        access = instruction.access
+        if register in instruction.results or (
+            access and access.base_step and access.base == register
+        ):
+            function, place = library.place_of(instruction.address)
+            if function not in reported:
+                reported.add(function)
+                message = (
+                    f"`{instruction}` at {place} writes {register}. Generate the tree with "
+                    f"--reserve {register}, and compile with -ffixed-{register}"
+                )
+                yield Finding("register", function, function, message)
+
+
+def _reachable(
+    library: Library, core: Core, followed: Mapping[int, DecodedInstruction]
+) -> dict[int, DecodedInstruction]:
+    found, pending = dict(followed), list(followed.values())
+    while pending:
+        for address in _successors(pending.pop(), library, followed):
+            try:
+                for instruction in core.decode(library.image.read, address):
+                    if instruction.address in found:
+                        break
+                    found[instruction.address] = instruction
+                    if instruction.is_branch:
+                        pending.append(instruction)
+                        break
+            except Undecodable:
+                continue  # a trap, or a path that no run can take without faulting
+    return found
+
+
+def _successors(
+    instruction: DecodedInstruction, library: Library, followed: Mapping[int, DecodedInstruction]
+) -> list[int]:
+    """Where a branch can lead, as far as the instruction itself says."""
+    target = instruction.target
+    if instruction.is_call and target is not None and target not in followed:
+        name, _ = library.image.function_at(target)
+        if name.startswith("__") and name.endswith("_fail"):
+            return []  # a stack protector's report, which never returns; data may follow the call
+    goes_on = instruction.is_call or (instruction.is_branch and instruction.is_conditional)
+    return [instruction.end] * goes_on + ([] if target is None else [target])
