@@ -22,38 +22,43 @@ from tools.performance.record import (
 from tools.performance.tables import CLIENT, LOGIN, pages, with_figures
 
 REGISTRATION, SERVER = "OPAQUE client registration", "OPAQUE server login"
+FLASH_CACHE = 1_024  # of an STM32F4
 
 BUDGETS = {
     FAST: {
-        ("cycles", LOGIN): 3_800_000,
+        ("cycles", LOGIN): 3_000_000,
         ("cycles", REGISTRATION): 1_850_000,
-        ("cycles", SERVER): 2_750_000,
-        ("stack", CLIENT): 4_096,
-        ("flash", CLIENT): 28_672,
+        ("cycles", SERVER): 2_120_000,
+        ("stack", CLIENT): 2_712,
+        ("flash", CLIENT): 24_576,
         ("cycles", "og_fe_mul_regs"): 174,
         ("cycles", "og_fe_sqr_regs"): 109,
         ("cycles", "og_ristretto255_mul"): 580_000,
         ("cycles", "og_ristretto255_mul_base"): 215_000,
         ("cycles", "og_scalar_invert"): 50_000,
         ("cycles", "og_sha512_compress"): 9_000,
-        ("cycles", "og_x25519"): 548_414,
+        ("cycles", "og_x25519"): 441_115,
         ("cycles", "CPace on x25519, one party"): 1_300_000,
         ("cycles", "AuCPace server login, partial, plain salt"): 1_350_000,
+        ("cycles", "Argon2id per KiB and pass"): 10_000,
+        ("loops", "og_argon2id_compress"): FLASH_CACHE,
+        ("loops", "og_sha512_compress"): FLASH_CACHE,
         ("stack", "Argon2id per KiB and pass"): 2_048,
     },
     FPU: {
-        ("cycles", LOGIN): 3_500_000,
+        ("cycles", LOGIN): 2_930_000,
         ("cycles", REGISTRATION): 1_750_000,
-        ("cycles", SERVER): 2_550_000,
-        ("stack", CLIENT): 4_096,
-        ("flash", CLIENT): 28_672,
-        ("cycles", "og_x25519"): 510_000,
+        ("cycles", SERVER): 2_070_000,
+        ("stack", CLIENT): 3_072,
+        ("flash", CLIENT): 24_576,
+        ("cycles", "og_x25519"): 430_000,
+        ("cycles", "Argon2id per KiB and pass"): 10_000,
     },
     SMALL: {
-        ("cycles", LOGIN): 6_400_000,
+        ("cycles", LOGIN): 5_000_000,
         ("cycles", REGISTRATION): 3_000_000,
-        ("cycles", SERVER): 4_300_000,
-        ("stack", CLIENT): 2_048,
+        ("cycles", SERVER): 3_500_000,
+        ("stack", CLIENT): 1_664,
         ("flash", CLIENT): 12_288,
     },
     PORTABLE: {
@@ -86,7 +91,7 @@ def measured(bench_library, built_once, record):
 
 
 def by_kind_and_row(measurement):
-    kinds = ("cycles", "stack", "flash")
+    kinds = ("cycles", "stack", "flash", "loops")
     return {(kind, row): value for kind in kinds for row, value in measurement[kind].items()}
 
 

@@ -24,13 +24,14 @@ OPAQUE_PEERS = (
 
 # Other implementations' cycles, keyed by the name of our routine that does the same job.
 ROUTINE_PEERS = {
-    "og_fe_mul_regs": "174 Lenngren; 152 with the FPU",
-    "og_fe_sqr_regs": "109 Lenngren; 103 with the FPU",
-    "og_fe_mul": "213 Haase and Labrique; 548 fiat-crypto",
-    "og_fe_sqr": "150 Haase and Labrique; 468 fiat-crypto",
+    "og_fe_mul_regs": "174 Lenngren 2020; 152 with the FPU",
+    "og_fe_sqr_regs": "109 Lenngren 2020; 103 with the FPU",
+    "og_fe_mul": "213 Haase and Labrique 2019; 548 fiat-crypto",
+    "og_fe_sqr": "150 Haase and Labrique 2019; 468 fiat-crypto",
     "og_sha512_compress": "8,937 pqm4; 16,557 Monocypher",
     "og_scalar_invert": "964,823 libsodium",
     "og_ristretto255_mul": "1,963,132 libsodium",
     "og_ristretto255_mul_base": "690,197 libsodium",
-    "og_x25519": "548,415 Lenngren; 474,727 with the FPU; 625,386 Haase and Labrique",
+    "og_x25519": "441,116 Lenngren 2025 (second-hand, not modelled); 548,415 Lenngren 2020; "
+    "474,727 with the FPU; 625,386 Haase and Labrique 2019",
 }

@@ -20,6 +20,8 @@ class Measurement(TypedDict):
     cycles: dict[str, int]
     stack: dict[str, int]
     flash: dict[str, int]
+    loops: dict[str, int]
+    """Keyed by function: the bytes of code in its largest hot loop."""
 
 
 Record = dict[str, Measurement]
@@ -58,11 +60,14 @@ def measure(library: Library, sections: tuple[str, ...]) -> Measurement:
     # Measuring a row's flash means linking an image, which is slow. So only the rows that total
     # several functions get a flash figure.
     totals = [row for row in rows if row.name not in row.functions]
+    smallest_first = reversed(meter.hot_loops)
+    loops = {loop.function: loop.code_size for loop in smallest_first}
     return Measurement(
         toolchain=library.toolchain.description,
         cycles={row.name: row.cycles for row in rows if row.cycles is not None},
         stack={row.name: row.stack for row in rows},
         flash={row.name: library.footprint(row.functions).flash for row in totals},
+        loops=dict(sorted(loops.items())),
     )
 
 

@@ -26,7 +26,8 @@ from tools.performance.record import (
 )
 
 LOGIN, CLIENT = "OPAQUE client login", "OPAQUE client, both"
-TREES = (FAST, FPU, SMALL, PORTABLE)
+ASSEMBLY_TREES = (FAST, FPU, SMALL)
+TREES = (*ASSEMBLY_TREES, PORTABLE)
 
 _BLOCK = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- end of figures -->)", re.DOTALL)
 _OPAQUE_COLUMNS = ("Client login", "Client registration", "Server login", "Stack", "Flash")
@@ -34,7 +35,7 @@ _ROUTINES = (
     *("og_fe_mul_regs", "og_fe_sqr_regs", "og_fe_add_regs", "og_fe_sub_regs"),
     *("og_fe_mul", "og_fe_sqr", "og_fe_invert", "og_sha512_compress", "og_scalar_invert"),
     *("og_ristretto255_from_hash", "og_ristretto255_mul_base", "og_ristretto255_mul", "og_x25519"),
-    "Argon2id per KiB and pass",
+    *("og_argon2id_stretch, 8 KiB, 1 pass", "Argon2id per KiB and pass"),
 )
 _PROTOCOLS = (
     LOGIN,
@@ -72,7 +73,7 @@ def _text(cell: Cell) -> str:
 
 
 def _code(name: str) -> str:
-    return f"`{name}`" if name.startswith("og_") else name
+    return re.sub(r"^og_\w+", r"`\g<0>`", name)
 
 
 def _tree(name: str) -> str:
@@ -86,7 +87,7 @@ def _opaque_figures(tree: Measurement) -> list[int]:
 
 def _headline(record: Record) -> str:
     rows: list[Sequence[Cell]] = []
-    for name in (FAST, FPU, SMALL):
+    for name in ASSEMBLY_TREES:
         login, *_, stack, flash = _opaque_figures(record[name])
         rows.append([_tree(name), login, stack, flash])
     rows += [[peer.name, peer.client_login, peer.stack, peer.flash] for peer in (LIBSODIUM, THESIS)]
@@ -148,6 +149,17 @@ def _wiping(record: Record) -> str:
     return _table(["", *_OPAQUE_COLUMNS], rows)
 
 
+def _loops(record: Record) -> str:
+    """A row for each function that has a hot loop in some tree, largest first."""
+    sizes = {
+        function: [record[tree]["loops"].get(function) for tree in ASSEMBLY_TREES]
+        for function in sorted({name for tree in ASSEMBLY_TREES for name in record[tree]["loops"]})
+    }
+    largest_first = sorted(sizes.items(), key=lambda row: -max(filter(None, row[1])))
+    rows: list[Sequence[Cell]] = [[f"`{function}`", *row] for function, row in largest_first]
+    return _table(["Loop in", *map(_tree, ASSEMBLY_TREES)], rows)
+
+
 def _builds(record: Record) -> str:
     return _table(["Tree", "Built with"], ([_tree(t), record[t]["toolchain"]] for t in TREES))
 
@@ -162,5 +174,6 @@ _TABLES: dict[str, Callable[[Record], str]] = {
     "protocols-by-tree": _protocols_by_tree,
     "reductions": _reductions,
     "wiping": _wiping,
+    "loops": _loops,
     "builds": _builds,
 }
