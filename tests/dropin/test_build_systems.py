@@ -9,7 +9,14 @@ from opaquegen.errors import UsageError
 from opaquegen.hil.cores import core_of
 from opaquegen.hil.machine import Machine
 from support.builds import toolchain_or_skip
-from support.firmware_builds import APPLICATION, cpu_flags, logs_in, new_project, run
+from support.firmware_builds import (
+    APPLICATION,
+    cpu_flags,
+    logs_in,
+    marked_execute_only,
+    new_project,
+    run,
+)
 from support.tools import needs
 
 STRICT = "-Wall -Wextra -pedantic -Werror"
@@ -88,6 +95,7 @@ def test_cmake_with_gcc_hard_float_and_cpp(tree, tmp_path):
         CXX_FLAGS=f"{flags} -fno-exceptions",
     )
     assert_logs_in(archives, tmp_path, fpu=True)
+    assert marked_execute_only(tmp_path.glob("*/build/vendor/**/og_*.obj")) == {False}
 
 
 @pytest.mark.slow
@@ -143,11 +151,12 @@ def assert_runs_on_its_core(objects, target, folder):
 def test_cmake_with_the_cpu_on_an_interface_target(tree, tmp_path, any_target):
     needs("cmake", "make", "arm-none-eabi-gcc")
     project = new_project(tmp_path, tree(any_target, "small"))
-    more = CPU_ON_AN_INTERFACE.format(flags=f"{cpu_flags(any_target)} -Og")
+    more = CPU_ON_AN_INTERFACE.format(flags=f"{cpu_flags(any_target)} -Og -mpure-code")
     with pytest.raises(UsageError, match="given no -mcpu"):
         build_with_cmake(project, "main.c", more, C_COMPILER="arm-none-eabi-gcc")
     archives = build_with_cmake(project, "main.c", more + DOCUMENTED_RECIPE)
     assert_runs_on_its_core(archives, any_target, tmp_path)
+    assert marked_execute_only(project.glob("build/vendor/**/og_*.obj")) == {True}
 
 
 @pytest.mark.parametrize(
@@ -193,7 +202,9 @@ def test_make_with_one_object_folder_and_another_crypto_library(tree, tmp_path, 
         total = " + ".join(f"OTHER_{other}" for other in names)
         (project / f"other/{name}.c").write_text(f"{includes}int {name} = {total};\n")
     (project / "Makefile").write_text(FLAT_MAKEFILE)
-    run("make", "-C", project, "CC=arm-none-eabi-gcc", f"CFLAGS={cpu_flags(any_target)} -Og")
+    flags = f"{cpu_flags(any_target)} -Og -mpure-code"
+    run("make", "-C", project, "CC=arm-none-eabi-gcc", f"CFLAGS={flags}")
     objects = sorted(project.glob("build/*.o"))
     assert len(objects) == 3 + len(list(source.glob("src/*.[cS]")))
     assert_runs_on_its_core(objects, any_target, tmp_path)
+    assert marked_execute_only(objects) == {True}

@@ -11,17 +11,17 @@ from elftools.elf.elffile import ELFFile
 
 from opaquegen.errors import CheckFailed
 from opaquegen.hil.machine import Machine
-from support.firmware_builds import APPLICATION, link_application, run
+from support.firmware_builds import (
+    APPLICATION,
+    link_application,
+    marked_execute_only,
+    run,
+    sections,
+)
 from support.tools import needs
 
-SHF_ARM_PURECODE = 0x2000_0000
 MOVED_BY = 0x12_3450
 TRAPPING_BOARD = Path(__file__).with_name("an386")
-
-
-def sections(path):
-    with path.open("rb") as stream:
-        return {section.name: section.header for section in ELFFile(stream).iter_sections()}
 
 
 def reads_of_code_during_a_login(build, folder):
@@ -43,12 +43,14 @@ def reads_of_code_during_a_login(build, folder):
 
 
 def test_execute_only_flash(arm_build, any_target, tmp_path):
-    build = arm_build(any_target, compiler="gcc", flags=("-mpure-code",))
+    build = arm_build(any_target, compiler="gcc", flags=("-mpure-code", "-DOG_EXECUTE_ONLY"))
     assert reads_of_code_during_a_login(build, tmp_path) == []
-    for path in build.objects:
-        for name, section in sections(path).items():
-            if section.sh_flags & SH_FLAGS.SHF_EXECINSTR and section.sh_size:
-                assert section.sh_flags & SHF_ARM_PURECODE, f"{name} in {path.name}"
+    assert marked_execute_only(build.objects) == {True}
+
+
+def test_an_ordinary_build_is_not_marked_execute_only(arm_build, assembly_target):
+    """GNU ld 2.40 links a broken image if marked and unmarked code both need veneers."""
+    assert marked_execute_only(arm_build(assembly_target).objects) == {False}
 
 
 def test_without_the_flag_the_c_does_read_its_code(arm_build, tmp_path):

@@ -10,6 +10,7 @@ from opaquegen.codegen.manifest import read_manifest
 from opaquegen.codegen.options import PROFILES
 from opaquegen.errors import UsageError
 from opaquegen.hil.toolchain import usual_toolchain
+from support.builds import toolchain_or_skip
 from support.exchanges import SCRIPTS, honest
 from support.firmware_builds import run
 from support.tools import needs
@@ -62,8 +63,10 @@ def test_every_way_to_build_it_reserves_the_register_in_the_c_too(tree, tmp_path
 
 @pytest.mark.slow
 @pytest.mark.parametrize("compiler", ["clang", "zig"])
-def test_the_other_compilers_leave_it_alone_too(arm_build, compiler):
-    assert instructions_with_r9(arm_build(compiler=compiler, reserve="r9").objects) == []
+def test_the_other_compilers_leave_it_alone_too(tree, compiler, tmp_path):
+    folder = tree("portable", reserve="r9", only=["x25519"])
+    toolchain = toolchain_or_skip(compiler, flags=["-ffixed-r9"])
+    assert instructions_with_r9(toolchain.compile_tree(folder, tmp_path)) == []
 
 
 def test_the_manifest_names_it_only_when_it_was_given(opaquegen, tree, tmp_path):
