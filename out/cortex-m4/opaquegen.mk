@@ -4,6 +4,8 @@
 # OPAQUEGEN_CPPFLAGS to your flags. It defines no rule.
 OPAQUEGEN_DIR := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 OPAQUEGEN_CPPFLAGS := -I$(OPAQUEGEN_DIR)/include
+# For execute-only flash, set CFLAGS before you include this file, or add this define yourself.
+OPAQUEGEN_CPPFLAGS += $(if $(filter -mpure-code -mexecute-only,$(CFLAGS)),-DOG_EXECUTE_ONLY)
 
 OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_argon2id.c \

@@ -52,18 +52,21 @@ add_library(opaquegen STATIC
 add_library(opaquegen::opaquegen ALIAS opaquegen)
 target_include_directories(opaquegen PUBLIC include)
 
-# Let og_bytes.c stop the build if those flags were forgotten, and the compiler needs them.
-if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.15)
-    string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
-    set(flags "${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}}")
-    if(NOT flags MATCHES "-m(cpu|arch)=")
-        set(cpu_options "$<FILTER:$<TARGET_PROPERTY:COMPILE_OPTIONS>,INCLUDE,-m(cpu|arch)=>")
-        target_compile_definitions(opaquegen PRIVATE "$<$<NOT:$<BOOL:${cpu_options}>>:OG_NO_CPU_FLAG>")
-    endif()
-endif()
-
 # The sources share the names of static functions, so they cannot be compiled as one.
 set_target_properties(opaquegen PROPERTIES UNITY_BUILD OFF)
+
+# The preprocessor cannot see some flags. This looks for them, and defines a macro for the sources.
+function(opaquegen_look_for flag_pattern if_found if_missing sources)
+    string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+    if("${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}}" MATCHES "${flag_pattern}")
+        set_property(SOURCE ${sources} PROPERTY COMPILE_DEFINITIONS ${if_found})
+    elseif(CMAKE_VERSION VERSION_GREATER_EQUAL 3.15)
+        set(found "$<FILTER:$<TARGET_PROPERTY:opaquegen,COMPILE_OPTIONS>,INCLUDE,${flag_pattern}>")
+        set(macro "$<IF:$<BOOL:${found}>,${if_found},${if_missing}>")
+        set_property(SOURCE ${sources} PROPERTY COMPILE_DEFINITIONS "${macro}")
+    endif()
+endfunction()
+opaquegen_look_for("-mcpu=|-march=" "" OG_NO_CPU_FLAG src/og_bytes.c)
 
 # With these, linking with -Wl,--gc-sections drops what the program does not call.
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")

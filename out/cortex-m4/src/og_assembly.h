@@ -27,11 +27,19 @@
 /* The .cfi directives are for debuggers. Their section is not loaded, so they cost no flash. */
     .cfi_sections .debug_frame
 
-/* A section for each function lets the linker drop those that are unused. Its flags are "ax" and
- * SHF_ARM_PURECODE: nothing reads the code as data, so it can be in execute-only flash. Cycle
- * counts rely on the word alignment. */
+/* Nothing reads this code as data, so it can always be in execute-only flash. Its sections say so,
+ * with SHF_ARM_PURECODE, only on request. No macro tells of -mpure-code, and GNU ld 2.40 misaligns
+ * its long-branch veneers if some are for sections with that flag and some are not. */
+#if defined(OG_EXECUTE_ONLY)
+#define OG_CODE_FLAGS "0x20000006"
+#else
+#define OG_CODE_FLAGS "ax"
+#endif
+
+/* A section for each function lets the linker drop those that are unused. Cycle counts rely on
+ * the word alignment. */
     .macro FUNCTION name
-    .section .text.\name, "0x20000006", %progbits
+    .section .text.\name, OG_CODE_FLAGS, %progbits
     .balign 4
     .global \name
     .type \name, %function
