@@ -20,7 +20,7 @@ _R_POINTER, _OUT_POINTER = 0, LR
 
 def _offsets(placement: Placement, quarter: Quarter) -> dict[int, int]:
     """For each register that holds half of a word, that half's offset in a block."""
-    offsets = {}
+    offsets: dict[int, int] = {}
     for word, place in zip(placement.words.values(), quarter, strict=True):
         offsets |= {word.low: place * WORD_SIZE, word.high: place * WORD_SIZE + 4}
     return offsets

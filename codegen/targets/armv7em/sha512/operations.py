@@ -73,7 +73,7 @@ def add_two(code: Thumb2Listing, total: Pair, x: Pair, y: Pair, one: int) -> Non
 
 def rotation_factor(sigma: Sigma) -> int:
     """The constant that `small_sigma` needs in a register."""
-    return 2 ** (-max(sigma.rotations) % 32)
+    return 1 << (-max(sigma.rotations) % 32)
 
 
 def small_sigma(code: Thumb2Listing, result: Pair, sigma: Sigma, word: Pair, factor: int) -> None:
