@@ -102,7 +102,7 @@ def _document(verdict: Verdict) -> dict[str, object]:
         "changes": [asdict(change) for change in verdict.changes],
         "conditionals": [asdict(line) for line in verdict.conditionals],
         "proofs": [{"proved": p.failure is None, **asdict(p)} for p in verdict.proved],
-        "tested": tested and _tested_document(tested),
+        "tested": tested and {"core": verdict.tested_on, **_tested_document(tested)},
         "secrets": _secrecy_document(verdict.image_secrecy or verdict.tree_secrecy),
         "tree_secrets": _secrecy_document(verdict.tree_secrecy),
         "image_matches_tree": match and {"ok": match.ok, **asdict(match)},
@@ -119,6 +119,7 @@ def _tested_document(report: comparison.Report) -> dict[str, object]:
         "covered": report.covered,
         "passed": report.passed,
         "failed": report.failed,
+        "skipped": dict(report.skipped),
         "failures": [{"operation": f.operation, "details": f.describe()} for f in report.failures],
     }
 
@@ -134,7 +135,7 @@ def _show(verdict: Verdict) -> None:
     if verdict.manifest:
         _show_tree(verdict, verdict.manifest)
     if verdict.tested:
-        _show_tested(verdict.tested)
+        _show_tested(verdict.tested, verdict.tested_on)
     if verdict.tree_secrecy:
         _show_secrecy(verdict.tree_secrecy, "the tree")
     if verdict.image_secrecy:
@@ -197,14 +198,17 @@ def _show_tree(verdict: Verdict, manifest: Manifest) -> None:
         say(f"opaquegen {manifest.version} wrote this tree, and {__version__} checked it.")
 
 
-def _show_tested(report: comparison.Report) -> None:
+def _show_tested(report: comparison.Report, core: str | None) -> None:
     if report.failures:
         say(report.failures[0].describe())
     say(
-        f"Tested, not proved: the C and any other assembly. On the emulator, {report.passed:,} "
-        f"calls agree with the oracle{', and then one does not' if report.failed else ''}. "
+        f"Tested, not proved: the C and any other assembly. On an emulated {core}, "
+        f"{report.passed:,} calls agree with the oracle"
+        f"{', and then one does not' if report.failed else ''}. "
         f"Covered: {', '.join(report.covered)}."
     )
+    for reason, count in report.skipped.items():
+        say(f"  Skipped {count}: {reason}.")
 
 
 def _show_secrecy(report: secrets.SecrecyReport, whose: str) -> None:

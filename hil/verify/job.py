@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from opaquegen import codegen
 from opaquegen.codegen.manifest import Manifest, read_manifest
 from opaquegen.codegen.options import RESERVABLE
 from opaquegen.errors import UsageError
+from opaquegen.hil.boards.catalog import builtin_boards
 from opaquegen.hil.cores import Core, core_of
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.runner import report as comparison
@@ -20,6 +20,7 @@ from opaquegen.hil.verify.changes import Change, changes
 from opaquegen.hil.verify.conditionals import Dependence
 from opaquegen.hil.verify.secrets.attributes import core_named
 from opaquegen.hil.verify.secrets.library import Library
+from opaquegen.signals import scratch_folder
 
 Progress = Callable[[str], None]
 """Takes a stage's name, which may be followed by a colon and how far that stage has come."""
@@ -38,6 +39,7 @@ class Verdict:
     conditionals: list[Dependence] = field(default_factory=list)
     proved: list[proofs.Proof] = field(default_factory=list)
     tested: comparison.Report | None = None
+    tested_on: str | None = None  # the emulated core
     tree_secrecy: secrets.SecrecyReport | None = None  # of the build that `verify` made
     image_secrecy: secrets.SecrecyReport | None = None  # of the user's image
     match: same_tree.Match | None = None  # of that image with the tree
@@ -80,8 +82,8 @@ class Job:
         if self.elf:
             verdict.image_secrecy = self._follow_secrets(self.elf, "the image", core, progress)
         if self.tree or not self.elf:
-            with TemporaryDirectory(prefix="opaquegen-") as scratch:
-                self._verify_tree(Path(scratch), core, verdict, progress)
+            with scratch_folder() as scratch:
+                self._verify_tree(scratch, core, verdict, progress)
         return verdict
 
     def _check_usage(self) -> None:
@@ -120,7 +122,9 @@ class Job:
             verdict.match = same_tree.compare(Library(self.elf), Library(elf), objects)
 
         if not (self.proofs_only or verdict.unproved or verdict.conditionals):
-            verdict.tested = _test(tree, toolchain, folder / "firmware", progress)
+            setup = _emulator_for(toolchain)
+            verdict.tested_on = setup.board_for(manifest.options).core.mcpu
+            verdict.tested = _test(tree, setup, folder / "firmware", progress)
             verdict.tree_secrecy = self._follow_secrets(elf, "the tree", toolchain.core, progress)
         progress("Comparing the files with the generator's")
         tested = verdict.tested is not None
@@ -142,7 +146,17 @@ class Job:
         return secrets.check_image(elf, show, core, self.reserve)
 
 
-def _test(tree: Path, toolchain: Toolchain, folder: Path, progress: Progress) -> comparison.Report:
+def _emulator_for(toolchain: Toolchain) -> Setup:
+    """An emulated board with the build's architecture, or else the tree's usual one."""
+    usual = Setup(compiler=toolchain.compiler, level=toolchain.level)
+    for name, board in builtin_boards().items():
+        is_alike = board.core.architecture == toolchain.core.architecture
+        if board.loader == "emulator" and is_alike:
+            return replace(usual, name=name)
+    return usual
+
+
+def _test(tree: Path, setup: Setup, folder: Path, progress: Progress) -> comparison.Report:
     """Compare the tree with the oracle on the emulator, up to the first difference."""
     report = comparison.Report(_SEED)
 
@@ -151,6 +165,6 @@ def _test(tree: Path, toolchain: Toolchain, folder: Path, progress: Progress) ->
         return not report.failed
 
     progress("Building the test firmware")
-    with Setup(compiler=toolchain.compiler, level=toolchain.level).open(tree, folder) as device:
+    with setup.open(tree, folder) as device:
         run_cases(device, takewhile(goes_on, device.suites.cases(_SEED, _RANDOM_CASES)), report)
     return report

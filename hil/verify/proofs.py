@@ -77,11 +77,11 @@ def prove_tree(
 ) -> list[Proof]:
     """Try every obligation of a tree on `elf`, which `build` made from it."""
     differences = _differences(tree, manifest)
-    symbols = Image(elf).symbols
+    exported = exported_names(elf.parent)
     proofs: dict[str, Proof] = {}
     for obligation in obligations(manifest.recipe, elf):
         symbol, claim = obligation.symbol, obligation.claim
-        if symbol in differences.added and symbol not in symbols:
+        if symbol in differences.added and symbol not in exported:
             continue
         if symbol in differences.changed:
             proofs[symbol] = Proof(symbol, claim, "its contract has changed", outdated=True)
@@ -91,7 +91,7 @@ def prove_tree(
         else:
             progress(f"Proving: {symbol}")
             proofs[symbol] = Proof(symbol, claim, obligation.failure() or _doubt(symbol, assembly))
-    for symbol in sorted((differences.changed & exported_names(elf.parent)) - proofs.keys()):
+    for symbol in sorted((differences.changed & exported) - proofs.keys()):
         proofs[symbol] = Proof(symbol, "", "its contract has gone", outdated=True)
     return list(proofs.values())
 

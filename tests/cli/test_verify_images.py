@@ -1,5 +1,6 @@
 """`opaquegen verify --elf`: a verdict names what it covers, and nothing narrows that silently."""
 
+import os
 import shutil
 import subprocess
 
@@ -205,6 +206,27 @@ def test_the_core_can_be_named(opaquegen, link, small):
 def test_a_cortex_m55_is_named_as_unsupported(opaquegen, link, small):
     done = opaquegen("verify", "--elf", link(small(), cpu="cortex-m55"))
     assert (done.status, "cortex-m55, which is not supported" in done.err) == (2, True)
+
+
+def test_damaged_attributes_count_as_none(opaquegen, link, small, tmp_path):
+    (tmp_path / "endless").write_bytes(b"A\0\0\0\0aeabi\0\1\0\0\0\0")
+    elf = objcopy(link(small()), "--remove-section", ".ARM.attributes")
+    done = opaquegen("verify", "--elf", objcopy(elf, "--add-section", ".ARM.attributes=endless"))
+    assert (done.status, "has no build attributes, so it was checked for" in done.out) == (0, True)
+
+
+@pytest.mark.quick
+def test_a_pipe_is_refused(opaquegen):
+    os.mkfifo("pipe")
+    done = opaquegen("verify", "--elf", "pipe")
+    assert (done.status, "not a regular file" in done.err) == (2, True)
+
+
+@pytest.mark.slow
+def test_a_tree_is_built_and_run_for_the_core_that_is_named(opaquegen, small):
+    done = opaquegen("verify", small("portable"), "--core", "cortex-m0plus", "--json")
+    assert done.status == 0, done.out
+    assert done.json["secrets"]["core"] == done.json["tested"]["core"] == "cortex-m0plus"
 
 
 def test_c_with_no_attributes_needs_its_core_named(opaquegen, link, small):

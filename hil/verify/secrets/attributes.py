@@ -1,6 +1,7 @@
 """Decides which core an image is checked for, from the build attributes that its compiler wrote."""
 
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from elftools.common.exceptions import ELFError
@@ -11,6 +12,7 @@ from opaquegen.hil.cores import CORES, Core
 
 _M_PROFILE = ord("M")
 _ARMV8_1M = 21  # a value of Tag_CPU_arch
+_MOST_PARTS = 16  # a damaged section that gives one a length of zero would be read for ever
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,9 @@ def read_attributes(elf: Path) -> Attributes:
             tags = {
                 attribute.tag: attribute.value
                 for section in ELFFile(stream).iter_sections("SHT_ARM_ATTRIBUTES")
-                for vendor in section.iter_subsections("aeabi")
-                for scope in vendor.iter_subsubsections("TAG_FILE")
+                for vendor in islice(section.iter_subsections(), _MOST_PARTS)
+                if vendor["vendor_name"] == "aeabi"
+                for scope in islice(vendor.iter_subsubsections(), _MOST_PARTS)
                 for attribute in scope.iter_attributes()
             }
     except (ELFError, UnicodeDecodeError):

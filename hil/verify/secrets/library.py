@@ -5,6 +5,7 @@ name or gained another, which they would otherwise pass over.
 """
 
 import re
+import stat
 from collections.abc import Container, Iterator
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from opaquegen.hil.image import Image, Symbol
 from opaquegen.hil.verify.secrets.report import Finding
 from opaquegen.hil.verify.secrets.scenarios import FUNCTIONS
 
-_MARK = re.compile(rf"{MARK_PREFIX}\d+_\d+_\d+({MARK_SEPARATOR}\w+){{3,}}")
+_MARK = re.compile(rf"{MARK_PREFIX}\d+_\d+_\d+{MARK_SEPARATOR}\w+")
 _ENTRIES = FUNCTIONS - {"og_wipe"}  # og_wipe has no body, and leaves nothing to wipe
 _BODY, _WRAPPER = "_body", "__wrap_"  # a linker's --wrap=NAME sends calls to __wrap_NAME
 _ASSEMBLY_EXIT = "og_wipe_and_return"  # through which every entry in assembly leaves
@@ -181,6 +182,8 @@ def _original(name: str) -> str:
 
 def _open(elf: Path) -> Image:
     try:
+        if not stat.S_ISREG(elf.stat().st_mode):
+            raise UsageError(f"cannot read {elf}: it is not a regular file.")
         with elf.open("rb") as stream:
             header = ELFFile(stream).header
         if header.e_machine != "EM_ARM" or header.e_ident.EI_DATA != "ELFDATA2LSB":

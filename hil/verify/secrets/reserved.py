@@ -8,6 +8,8 @@ from opaquegen.hil.cores.thumb.instruction import DecodedInstruction
 from opaquegen.hil.verify.secrets.library import Library
 from opaquegen.hil.verify.secrets.report import Finding
 
+_STACK_PROTECTOR = "__stack_chk_fail"
+
 
 def writes_to(
     register: str, library: Library, core: Core, followed: Mapping[int, DecodedInstruction]
@@ -56,10 +58,11 @@ def _successors(
     instruction: DecodedInstruction, library: Library, followed: Mapping[int, DecodedInstruction]
 ) -> list[int]:
     """Where a branch can lead, as far as the instruction itself says."""
-    target = instruction.target
-    if instruction.is_call and target is not None and target not in followed:
-        name, _ = library.image.function_at(target)
-        if name.startswith("__") and name.endswith("_fail"):
-            return []  # a stack protector's report, which never returns; data may follow the call
-    goes_on = instruction.is_call or (instruction.is_branch and instruction.is_conditional)
+    image, target = library.image, instruction.target
+    goes_on = instruction.is_branch and instruction.is_conditional
+    if instruction.is_call and instruction.end not in followed:
+        if target is not None and image.function_at(target)[0] == _STACK_PROTECTOR:
+            return []  # it belongs to the application, and never returns
+        caller = image.function_holding(instruction.address)
+        goes_on = caller is None or instruction.end in caller.extent
     return [instruction.end] * goes_on + ([] if target is None else [target])
