@@ -29,7 +29,7 @@ DIFFERENCES_FROM = {
         ),
         added=_symbols(
             """
-            comb_add_scaled fe_add_twice_regs fe_invert fe_pow_p58 fe_sub_reversed_regs
+            comb_column fe_add_twice_regs fe_invert fe_pow_p58 fe_sub_reversed_regs
             ladder_advance ladder_double ladder_start ladder_to_point ladder_to_u
             point_from_field_inverting point_normalise point_to_u
             """

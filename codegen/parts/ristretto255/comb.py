@@ -79,6 +79,13 @@ def add_scaled_entry(
     return add(negate_if(flip, p), entry)
 
 
+def column(
+    p: CompletedPoint[F], flip: Bit, table: ScaledTable[F], index: Index
+) -> CompletedPoint[F]:
+    """out = 2 (table[index] + p), or 2 (table[index] - p) if flip is set."""
+    return double(add_scaled_entry(p, flip, table, index))
+
+
 def add_affine_entry(
     p: CompletedPoint[F], flip: Bit, table: AffineTable[F], index: Index
 ) -> CompletedPoint[F]:

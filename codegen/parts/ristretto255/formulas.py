@@ -42,7 +42,7 @@ def formula_groups(recipe: Recipe) -> list[FormulaGroup]:
     if shape and not recipe.small:
         formulas += [
             Formula(comb.spread, "comb_spread", outputs=["sum", "difference"]),
-            Formula(comb.add_scaled_entry, "comb_add_scaled", entries=shape.entries),
+            Formula(comb.column, "comb_column", entries=shape.entries),
             Formula(encoding.join_batch, "batch_join"),
             Formula(encoding.leave_batch, "batch_leave", outputs=["s", "rest"], encoded=["s"]),
             replace(
