@@ -52,7 +52,7 @@ static void start(comb *c, og_point *sum, const og_sc *k)
 }
 
 /* Returns a column's index in the table, and sets *flip if the sum must change sign first. */
-static uint32_t read_column(comb *c, unsigned column, uint32_t *flip)
+static inline uint32_t read_column(comb *c, unsigned column, uint32_t *flip)
 {
     const uint32_t *words = &c->digits.word[column / 32];
     const unsigned shift = column % 32;
@@ -153,8 +153,7 @@ static OG_NOINLINE void multiply(og_product *r, const og_sc *k, const og_scaled_
     for (unsigned column = SPACING; column-- > 0;) {
         uint32_t flip;
         const uint32_t index = read_column(&c, column, &flip);
-        og_comb_add_scaled(sum, sum, flip, table, index);
-        og_point_double(sum, sum);
+        og_comb_column(sum, sum, flip, table, index);
     }
     og_fe_negate_if(&sum->e, &sum->e, c.negated);
 }

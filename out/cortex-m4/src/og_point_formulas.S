@@ -1926,13 +1926,13 @@ FUNCTION og_comb_spread
     pop     {r4-r11, pc}
 END og_comb_spread
 
-@ void og_comb_add_scaled(og_completed_point *out, const og_completed_point *p, uint32_t flip,
-@                         const og_scaled_table *table, uint32_t index)
-@ Generated from add_scaled_entry() in comb.py; edit that and regenerate.
-@ out = table[index] + p, or table[index] - p if flip is set.
+@ void og_comb_column(og_completed_point *out, const og_completed_point *p, uint32_t flip,
+@                     const og_scaled_table *table, uint32_t index)
+@ Generated from column() in comb.py; edit that and regenerate.
+@ out = 2 (table[index] + p), or 2 (table[index] - p) if flip is set.
 @ Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose.
-@ Stack: 152 bytes plus what its callees use, left holding secrets.
-FUNCTION og_comb_add_scaled
+@ Stack: 216 bytes plus what its callees use, left holding secrets.
+FUNCTION og_comb_column
     push    {r0-r11, lr}
     .cfi_def_cfa_offset 52
     .cfi_offset r4, -36
@@ -1944,32 +1944,32 @@ FUNCTION og_comb_add_scaled
     .cfi_offset r10, -12
     .cfi_offset r11, -8
     .cfi_offset lr, -4
-    sub     sp, sp, #100
-    .cfi_def_cfa_offset 152
+    sub     sp, sp, #164
+    .cfi_def_cfa_offset 216
 
     @ e = negate_if(flip, p.e): loose
-    ldr     r0, [sp, #104]            @ p
-    ldr     r9, [sp, #108]            @ flip
+    ldr     r0, [sp, #168]            @ p
+    ldr     r9, [sp, #172]            @ flip
     ldm.w   r0, {r0-r7}               @ p.e
     bl      og_fe_negate_if_regs
     stm     sp, {r0-r7}               @ e
 
     @ x = e * p.f: tight
-    ldr     r8, [sp, #104]            @ p
+    ldr     r8, [sp, #168]            @ p
     add     r8, r8, #32               @ p.f
     bl      og_fe_mul_acc_regs
     add     r8, sp, #32               @ x
     stm     r8, {r0-r7}
 
     @ t = e * p.h: tight
-    ldr     r2, [sp, #104]            @ p
+    ldr     r2, [sp, #168]            @ p
     adds    r2, r2, #96               @ p.h
     add.w   r1, sp, #0                @ e
     bl      og_fe_mul_regs
     stm     sp, {r0-r7}               @ t
 
     @ y = p.g * p.h: tight
-    ldr     r1, [sp, #104]            @ p
+    ldr     r1, [sp, #168]            @ p
     adds    r1, r1, #64               @ p.g
     add     r2, r1, #32               @ p.h
     bl      og_fe_mul_regs
@@ -1987,8 +1987,8 @@ FUNCTION og_comb_add_scaled
     stm     r8, {r0-r7}
 
     @ y_minus_x = table.y_minus_x[index]: loose
-    ldr     r8, [sp, #112]            @ table
-    ldr     r9, [sp, #152]            @ index
+    ldr     r8, [sp, #176]            @ table
+    ldr     r9, [sp, #216]            @ index
     add     r8, r8, #256              @ table.y_minus_x
     bl      og_fe_lookup8_regs
 
@@ -1999,8 +1999,8 @@ FUNCTION og_comb_add_scaled
     stm     r8, {r0-r7}
 
     @ t2d = table.t2d[index]: loose
-    ldr     r8, [sp, #112]            @ table
-    ldr     r9, [sp, #152]            @ index
+    ldr     r8, [sp, #176]            @ table
+    ldr     r9, [sp, #216]            @ index
     add     r8, r8, #512              @ table.t2d
     bl      og_fe_lookup8_regs
 
@@ -2010,56 +2010,118 @@ FUNCTION og_comb_add_scaled
     stm     sp, {r0-r7}               @ c
 
     @ z = p.f * p.g: tight
-    ldr     r1, [sp, #104]            @ p
+    ldr     r1, [sp, #168]            @ p
     adds    r1, r1, #32               @ p.f
     add     r2, r1, #32               @ p.g
     bl      og_fe_mul_regs
 
     @ d = z * table.z2: tight
-    ldr     r8, [sp, #112]            @ table
+    ldr     r8, [sp, #176]            @ table
     add     r8, r8, #768              @ table.z2
     bl      og_fe_mul_acc_regs
 
-    @ out.f = d - c: loose, as c is tight
+    @ f = d - c: loose, as c is tight
     add     r8, sp, #0                @ c
     bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #100]            @ out
-    add     r8, r8, #32               @ out.f
+    add     r8, sp, #96               @ f
     stm     r8, {r0-r7}
 
-    @ out.g = d + c: tight, from the difference plus twice c
+    @ g = d + c: tight, from the difference plus twice c
     add     r8, sp, #0                @ c
     bl      og_fe_add_twice_regs
-    ldr     r8, [sp, #100]            @ out
-    add     r8, r8, #64               @ out.g
-    stm     r8, {r0-r7}
+    stm     sp, {r0-r7}               @ g
 
     @ y_plus_x = table.y_plus_x[index]: loose
-    ldr     r8, [sp, #112]            @ table
-    ldr     r9, [sp, #152]            @ index
+    ldr     r8, [sp, #176]            @ table
+    ldr     r9, [sp, #216]            @ index
     bl      og_fe_lookup8_regs
 
     @ b = (y + x) * y_plus_x: tight
     add     r8, sp, #32               @ y + x
     bl      og_fe_mul_acc_regs
 
-    @ out.e = b - a: loose, as a is tight
+    @ e_2 = b - a: loose, as a is tight
     add     r8, sp, #64               @ a
     bl      og_fe_sub_tight_regs
-    ldr     r8, [sp, #100]            @ out
+    add     r8, sp, #32               @ e_2
     stm     r8, {r0-r7}
 
-    @ out.h = b + a: tight, from the difference plus twice a
+    @ h = b + a: tight, from the difference plus twice a
     add     r8, sp, #64               @ a
     bl      og_fe_add_twice_regs
-    ldr     r8, [sp, #100]            @ out
+
+    @ y_2 = g * h: tight
+    add     r8, sp, #0                @ g
+    bl      og_fe_mul_acc_regs
+    add     r8, sp, #64               @ y_2
+    stm     r8, {r0-r7}
+
+    @ yy = y_2^2: tight
+    bl      og_fe_sqr_regs
+    add     r8, sp, #128              @ yy
+    stm     r8, {r0-r7}
+
+    @ x_2 = e_2 * f: tight
+    add     r1, sp, #32               @ e_2
+    add     r2, sp, #96               @ f
+    bl      og_fe_mul_regs
+    add     r8, sp, #32               @ x_2
+    stm     r8, {r0-r7}
+
+    @ xx = x_2^2: tight
+    bl      og_fe_sqr_regs
+
+    @ g_2 = xx - yy: loose, as yy is tight
+    add     r8, sp, #128              @ yy
+    bl      og_fe_sub_tight_regs
+    ldr     r8, [sp, #164]            @ out
+    add     r8, r8, #64               @ out.g
+    stm     r8, {r0-r7}
+
+    @ h_2 = xx + yy: tight, from the difference plus twice yy
+    add     r8, sp, #128              @ yy
+    bl      og_fe_add_twice_regs
+    ldr     r8, [sp, #164]            @ out
     add     r8, r8, #96               @ out.h
     stm     r8, {r0-r7}
 
-    add.w   sp, sp, #116
+    @ x_2 + y_2: tight
+    add.w   r0, sp, #32               @ x_2
+    add     r8, sp, #64               @ y_2
+    ldm.w   r0, {r0-r7}               @ x_2
+    bl      og_fe_add_regs
+
+    @ (x_2 + y_2)^2: tight
+    bl      og_fe_sqr_regs
+
+    @ e_3 = h_2 - (x_2 + y_2)^2: loose, as (x_2 + y_2)^2 is tight
+    ldr     r8, [sp, #164]            @ out
+    add     r8, r8, #96               @ out.h
+    bl      og_fe_sub_tight_reversed_regs
+    ldr     r8, [sp, #164]            @ out
+    stm     r8, {r0-r7}
+
+    @ z_2 = f * g: tight
+    add     r1, sp, #96               @ f
+    add     r2, sp, #0                @ g
+    bl      og_fe_mul_regs
+
+    @ z_2^2: tight
+    bl      og_fe_sqr_regs
+
+    @ f_2 = 2 * z_2^2 + g_2: loose
+    ldr     r8, [sp, #164]            @ out
+    movw    r9, #2
+    add     r8, r8, #64               @ out.g
+    bl      og_fe_scale_add_regs
+    ldr     r8, [sp, #164]            @ out
+    add     r8, r8, #32               @ out.f
+    stm     r8, {r0-r7}
+
+    add.w   sp, sp, #180
     .cfi_def_cfa_offset 36
     pop     {r4-r11, pc}
-END og_comb_add_scaled
+END og_comb_column
 
 @ void og_batch_join(og_fe *out, const og_completed_point *p, const og_fe *before)
 @ Generated from join_batch() in encoding.py; edit that and regenerate.

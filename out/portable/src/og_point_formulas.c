@@ -518,19 +518,20 @@ void og_comb_spread(og_cached_point *sum, og_cached_point *difference,
     og_fe_copy(&sum->y_minus_x, y_minus_x);
 }
 
-/* Generated from add_scaled_entry() in comb.py; edit that and regenerate.
- * out = table[index] + p, or table[index] - p if flip is set.
+/* Generated from column() in comb.py; edit that and regenerate.
+ * out = 2 (table[index] + p), or 2 (table[index] - p) if flip is set.
  * Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose. */
-void og_comb_add_scaled(og_completed_point *out, const og_completed_point *p, uint32_t flip,
-                        const og_scaled_table *table, uint32_t index)
+void og_comb_column(og_completed_point *out, const og_completed_point *p, uint32_t flip,
+                    const og_scaled_table *table, uint32_t index)
 {
     og_fe slot[6]; /* names in one declaration share storage */
-    og_fe *const e = &slot[0], *const t = &slot[0], *const c = &slot[0];
-    og_fe *const x = &slot[1], *const y_plus_x = &slot[1], *const t2d = &slot[1];
-    og_fe *const y = &slot[2], *const b = &slot[2];
-    og_fe *const z = &slot[3], *const d = &slot[3];
+    og_fe *const e = &slot[0], *const t = &slot[0], *const c = &slot[0], *const xx = &slot[0];
+    og_fe *const x = &slot[1], *const y_plus_x = &slot[1], *const t2d = &slot[1],
+          *const e_2 = &slot[1], *const x_2 = &slot[1];
+    og_fe *const y = &slot[2], *const b = &slot[2], *const h = &slot[2], *const y_2 = &slot[2];
+    og_fe *const z = &slot[3], *const d = &slot[3], *const g = &slot[3], *const yy = &slot[3];
     og_fe *const a = &slot[4];
-    og_fe *const y_minus_x = &slot[5];
+    og_fe *const y_minus_x = &slot[5], *const f = &slot[5], *const z_2 = &slot[5];
 
     og_fe_negate_if(e, &p->e, flip);         /* e = negate_if(flip, p.e): loose */
     og_fe_mul(x, e, &p->f);                  /* x = e * p.f: tight */
@@ -547,10 +548,23 @@ void og_comb_add_scaled(og_completed_point *out, const og_completed_point *p, ui
     og_fe_lookup8(t2d, table->t2d, index);   /* t2d = table.t2d[index]: loose */
     og_fe_mul(c, t, t2d);                    /* c = t * t2d: tight */
     og_fe_mul(d, z, &table->z2);             /* d = z * table.z2: tight */
-    og_fe_sub_tight(&out->e, b, a);          /* out.e = b - a: loose, as a is tight */
-    og_fe_sub_tight(&out->f, d, c);          /* out.f = d - c: loose, as c is tight */
-    og_fe_add(&out->g, d, c);                /* out.g = d + c: tight */
-    og_fe_add(&out->h, b, a);                /* out.h = b + a: tight */
+    og_fe_sub_tight(e_2, b, a);              /* e_2 = b - a: loose, as a is tight */
+    og_fe_sub_tight(f, d, c);                /* f = d - c: loose, as c is tight */
+    og_fe_add(g, d, c);                      /* g = d + c: tight */
+    og_fe_add(h, b, a);                      /* h = b + a: tight */
+    og_fe_mul(x_2, e_2, f);                  /* x_2 = e_2 * f: tight */
+    og_fe_mul(y_2, g, h);                    /* y_2 = g * h: tight */
+    og_fe_mul(z_2, f, g);                    /* z_2 = f * g: tight */
+    og_fe_sqr(xx, x_2);                      /* xx = x_2^2: tight */
+    og_fe_sqr(yy, y_2);                      /* yy = y_2^2: tight */
+    og_fe_add(&out->h, xx, yy);              /* h_2 = xx + yy: tight */
+    og_fe_sub_tight(&out->g, xx, yy);        /* g_2 = xx - yy: loose, as yy is tight */
+    og_fe_add(&slot[1], x_2, y_2);
+    og_fe_sqr(&slot[1], &slot[1]);
+    /* e_3 = h_2 - (x_2 + y_2)^2: loose, as (x_2 + y_2)^2 is tight */
+    og_fe_sub_tight(&out->e, &out->h, &slot[1]);
+    og_fe_sqr(&slot[5], z_2);
+    og_fe_scale_add(&out->f, &slot[5], &out->g, 2); /* f_2 = 2 * z_2^2 + g_2: loose */
 }
 
 /* Generated from join_batch() in encoding.py; edit that and regenerate.

@@ -75,10 +75,10 @@ void og_comb_add_affine(og_completed_point *out, const og_completed_point *p, ui
 void og_comb_spread(og_cached_point *sum, og_cached_point *difference,
                     const og_completed_point *tooth, const og_cached_point *q);
 
-/* out = table[index] + p, or table[index] - p if flip is set.
+/* out = 2 (table[index] + p), or 2 (table[index] - p) if flip is set.
  * Takes p loose, flip 0 or 1, table loose, index below 8. Gives out loose. */
-void og_comb_add_scaled(og_completed_point *out, const og_completed_point *p, uint32_t flip,
-                        const og_scaled_table *table, uint32_t index);
+void og_comb_column(og_completed_point *out, const og_completed_point *p, uint32_t flip,
+                    const og_scaled_table *table, uint32_t index);
 
 /* out = before * the denominator of p, which is the result of a doubling.
  * Takes p loose, before loose. Gives out tight. */
