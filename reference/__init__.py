@@ -9,6 +9,7 @@ The modules in `__all__` are public. Within each, only the names in its own `__a
 from opaquegen.reference import (
     argon2id,
     aucpace,
+    channel,
     cpace,
     edwards,
     errors,
@@ -24,6 +25,7 @@ from opaquegen.reference import (
 __all__ = [
     "argon2id",
     "aucpace",
+    "channel",
     "cpace",
     "edwards",
     "errors",

@@ -18,6 +18,8 @@ _NAMES = (
     "x25519",
     "cpace",
     "aucpace",
+    "chacha20poly1305",
+    "channel",
 )
 
 PARTS: dict[str, Part] = {name: import_module(f"{__name__}.{name}").PART for name in _NAMES}
