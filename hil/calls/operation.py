@@ -115,7 +115,8 @@ class Operation:
         try:
             return Expected(0, self.oracle(**self.complete(arguments)))
         except ProtocolError as error:
-            return Expected(error.status, {})
+            is_kept = self.state is not None and self.state.lasting and self.state.started
+            return Expected(error.status, {"state": arguments["state"]} if is_kept else {})
 
 
 def by_name(*operations: Operation) -> dict[str, Operation]:

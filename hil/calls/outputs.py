@@ -50,6 +50,22 @@ class Output(Parameter):
         return outputs or {self.name: data}
 
 
+@dataclass(frozen=True, kw_only=True)
+class OutputLike(Output):
+    """Room for as many bytes as the `String` that `size` names has, plus `difference`, or none."""
+
+    difference: int
+
+    def c_reserve_reply(self) -> list[str]:
+        size, change = f"{self.size}.size", abs(self.difference)
+        shorter = f"{size} < {change} ? 0 : {size} - {change}"
+        count = shorter if self.difference < 0 else f"{size} + {change}"
+        return [f"{self.element} *const {self.name} = give_room(c, {count});"]
+
+    def byte_count(self, arguments: Arguments) -> int:
+        return max(0, len(arguments[str(self.size)]) + self.difference)
+
+
 def struct_output(name: str, c_type: str, **members: int) -> Output:
     return Output(name, sum(members.values()), c_type, members)
 
@@ -64,13 +80,16 @@ class StateSlot(Parameter):
     type: str
     started: bool  # whether the function needs what an earlier step left in it
     size: int = 256
+    name_in_header: str | None = None  # if it differs from the name in Python
+    lasting: bool = False
+    """Whether it serves many calls. A refusal then leaves it unchanged, instead of wiping it."""
     is_output = True
 
     def defaults(self) -> dict[str, object]:
         return {self.name: REQUIRED if self.started else bytes([FILL])}
 
     def c_declaration(self) -> str:
-        return f"{self.type} *{self.name}"
+        return f"{self.type} *{self.name_in_header or self.name}"
 
     def send(self, arguments: Arguments, writer: FieldWriter) -> None:
         writer.field(checked_bytes(arguments, self.name))

@@ -204,7 +204,7 @@ class String(StructMember):
 class Message(String):
     """An `og_bytes` from the peer or from storage. The function refuses any length but `size`."""
 
-    size: int
+    size: int | None  # None if many lengths are right
     public: int = 0
     """How many leading bytes say what kind of message it is. They may affect timing."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from opaquegen.codegen.kernels.sha512 import ROUND_CONSTANTS
 from opaquegen.codegen.render import c_halves
+from opaquegen.codegen.targets.armv7em import chacha20
 from opaquegen.codegen.targets.armv7em.argon2 import frame as argon2_frame
 from opaquegen.codegen.targets.armv7em.argon2 import rolled as argon2_rolled
 from opaquegen.codegen.targets.armv7em.argon2 import unrolled as argon2_unrolled
@@ -55,7 +56,15 @@ def _argon2(variant: Variant) -> dict[str, object]:
     }
 
 
+def _chacha20(variant: Variant) -> dict[str, object]:
+    return {
+        "listing": chacha20.block_function(variant.reserved),
+        "stack": chacha20.stack_size(variant.reserved),
+    }
+
+
 KERNELS = {
     "sha512": Kernel("src/og_sha512_compress.S", _sha512),
     "argon2": Kernel("src/og_argon2id_compress.S", _argon2),
+    "chacha20": Kernel("src/og_chacha20_block.S", _chacha20),
 }
