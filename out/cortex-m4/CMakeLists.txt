@@ -12,6 +12,7 @@ cmake_minimum_required(VERSION 3.13...3.31)
 project(opaquegen LANGUAGES C)
 
 add_library(opaquegen STATIC
+    src/og_aead.c
     src/og_argon2id.c
     src/og_argon2id_memory.c
     src/og_aucpace_client.c
@@ -19,6 +20,8 @@ add_library(opaquegen STATIC
     src/og_aucpace_shared.c
     src/og_blake2b.c
     src/og_bytes.c
+    src/og_chacha20.c
+    src/og_channel.c
     src/og_comb.c
     src/og_cpace.c
     src/og_element.c
@@ -33,6 +36,7 @@ add_library(opaquegen STATIC
     src/og_opaque_server.c
     src/og_opaque_shared.c
     src/og_oprf.c
+    src/og_poly1305.c
     src/og_ristretto255.c
     src/og_scalar.c
     src/og_scalar_inversion.c
@@ -49,12 +53,14 @@ set_target_properties(opaquegen PROPERTIES UNITY_BUILD OFF)
 # The C compiler assembles these, so they get the C flags and need no ASM language set up.
 set(opaquegen_assembly
     src/og_argon2id_compress.S
+    src/og_chacha20_block.S
     src/og_declassify.S
     src/og_entries.S
     src/og_field_routines.S
     src/og_ladder_formulas.S
     src/og_montgomery_formulas.S
     src/og_point_formulas.S
+    src/og_poly1305_routines.S
     src/og_power_formulas.S
     src/og_scalar_routines.S
     src/og_sha512_compress.S

@@ -8,6 +8,7 @@ OPAQUEGEN_CPPFLAGS := -I$(OPAQUEGEN_DIR)/include
 OPAQUEGEN_CPPFLAGS += $(if $(filter -mpure-code -mexecute-only,$(CFLAGS)),-DOG_EXECUTE_ONLY)
 
 OPAQUEGEN_C_SOURCES := \
+    $(OPAQUEGEN_DIR)/src/og_aead.c \
     $(OPAQUEGEN_DIR)/src/og_argon2id.c \
     $(OPAQUEGEN_DIR)/src/og_argon2id_memory.c \
     $(OPAQUEGEN_DIR)/src/og_aucpace_client.c \
@@ -15,6 +16,8 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_aucpace_shared.c \
     $(OPAQUEGEN_DIR)/src/og_blake2b.c \
     $(OPAQUEGEN_DIR)/src/og_bytes.c \
+    $(OPAQUEGEN_DIR)/src/og_chacha20.c \
+    $(OPAQUEGEN_DIR)/src/og_channel.c \
     $(OPAQUEGEN_DIR)/src/og_comb.c \
     $(OPAQUEGEN_DIR)/src/og_cpace.c \
     $(OPAQUEGEN_DIR)/src/og_element.c \
@@ -29,6 +32,7 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_opaque_server.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_shared.c \
     $(OPAQUEGEN_DIR)/src/og_oprf.c \
+    $(OPAQUEGEN_DIR)/src/og_poly1305.c \
     $(OPAQUEGEN_DIR)/src/og_ristretto255.c \
     $(OPAQUEGEN_DIR)/src/og_scalar.c \
     $(OPAQUEGEN_DIR)/src/og_scalar_inversion.c \
@@ -38,12 +42,14 @@ OPAQUEGEN_C_SOURCES := \
 
 OPAQUEGEN_ASM_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_argon2id_compress.S \
+    $(OPAQUEGEN_DIR)/src/og_chacha20_block.S \
     $(OPAQUEGEN_DIR)/src/og_declassify.S \
     $(OPAQUEGEN_DIR)/src/og_entries.S \
     $(OPAQUEGEN_DIR)/src/og_field_routines.S \
     $(OPAQUEGEN_DIR)/src/og_ladder_formulas.S \
     $(OPAQUEGEN_DIR)/src/og_montgomery_formulas.S \
     $(OPAQUEGEN_DIR)/src/og_point_formulas.S \
+    $(OPAQUEGEN_DIR)/src/og_poly1305_routines.S \
     $(OPAQUEGEN_DIR)/src/og_power_formulas.S \
     $(OPAQUEGEN_DIR)/src/og_scalar_routines.S \
     $(OPAQUEGEN_DIR)/src/og_sha512_compress.S

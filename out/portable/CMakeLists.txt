@@ -12,6 +12,7 @@ cmake_minimum_required(VERSION 3.13...3.31)
 project(opaquegen LANGUAGES C)
 
 add_library(opaquegen STATIC
+    src/og_aead.c
     src/og_argon2id.c
     src/og_argon2id_compress.c
     src/og_argon2id_memory.c
@@ -20,6 +21,9 @@ add_library(opaquegen STATIC
     src/og_aucpace_shared.c
     src/og_blake2b.c
     src/og_bytes.c
+    src/og_chacha20.c
+    src/og_chacha20_block.c
+    src/og_channel.c
     src/og_comb.c
     src/og_cpace.c
     src/og_element.c
@@ -38,6 +42,8 @@ add_library(opaquegen STATIC
     src/og_opaque_shared.c
     src/og_oprf.c
     src/og_point_formulas.c
+    src/og_poly1305.c
+    src/og_poly1305_routines.c
     src/og_power_formulas.c
     src/og_ristretto255.c
     src/og_scalar.c

@@ -6,6 +6,7 @@ OPAQUEGEN_DIR := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 OPAQUEGEN_CPPFLAGS := -I$(OPAQUEGEN_DIR)/include
 
 OPAQUEGEN_C_SOURCES := \
+    $(OPAQUEGEN_DIR)/src/og_aead.c \
     $(OPAQUEGEN_DIR)/src/og_argon2id.c \
     $(OPAQUEGEN_DIR)/src/og_argon2id_compress.c \
     $(OPAQUEGEN_DIR)/src/og_argon2id_memory.c \
@@ -14,6 +15,9 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_aucpace_shared.c \
     $(OPAQUEGEN_DIR)/src/og_blake2b.c \
     $(OPAQUEGEN_DIR)/src/og_bytes.c \
+    $(OPAQUEGEN_DIR)/src/og_chacha20.c \
+    $(OPAQUEGEN_DIR)/src/og_chacha20_block.c \
+    $(OPAQUEGEN_DIR)/src/og_channel.c \
     $(OPAQUEGEN_DIR)/src/og_comb.c \
     $(OPAQUEGEN_DIR)/src/og_cpace.c \
     $(OPAQUEGEN_DIR)/src/og_element.c \
@@ -32,6 +36,8 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_opaque_shared.c \
     $(OPAQUEGEN_DIR)/src/og_oprf.c \
     $(OPAQUEGEN_DIR)/src/og_point_formulas.c \
+    $(OPAQUEGEN_DIR)/src/og_poly1305.c \
+    $(OPAQUEGEN_DIR)/src/og_poly1305_routines.c \
     $(OPAQUEGEN_DIR)/src/og_power_formulas.c \
     $(OPAQUEGEN_DIR)/src/og_ristretto255.c \
     $(OPAQUEGEN_DIR)/src/og_scalar.c \

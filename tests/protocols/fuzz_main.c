@@ -7,6 +7,8 @@
  *   FUZZ_OFFSET         where in the request the argument's content starts
  *   FUZZ_STATUSES       the statuses that the call may give; bit N stands for status -N
  *   FUZZ_WIPES_STATE    1 if the call must wipe its state even when it succeeds
+ *   FUZZ_KEPT_STATE     where in the request the state starts, if a refusal must leave it as it
+ *                       was; 0 if a refusal must wipe it
  *   FUZZ_AUTHENTICATES  1 if the call must accept nothing but the genuine argument
  *
  * The linker sends the dispatcher's calls to the __wrap_ functions below. They give each buffer
@@ -24,7 +26,7 @@ typedef enum { INPUT, OUTPUT, STATE } purpose;
 
 static uint64_t request[CAPACITY / 8], reply[WIRE_REPLY_CAPACITY / 8];
 static size_t request_size;
-static long offset, statuses, wipes_state, authenticates;
+static long offset, statuses, wipes_state, kept_state, authenticates;
 
 /* These belong to the current run. */
 static og_bytes fuzzed, genuine;
@@ -116,7 +118,10 @@ static void check(int status)
     for (size_t i = 0; i < block_count; i++) {
         const int zero = is_zero(blocks[i].data, blocks[i].size);
 
-        if (blocks[i].purpose == STATE && (wipes_state || status != OG_OK)) {
+        if (blocks[i].purpose == STATE && kept_state && status != OG_OK) {
+            require(memcmp(blocks[i].data, (uint8_t *)request + kept_state, blocks[i].size) == 0,
+                    "a refusal changed the state");
+        } else if (blocks[i].purpose == STATE && (wipes_state || status != OG_OK)) {
             require(zero, "the state was not wiped");
         } else if (blocks[i].purpose == OUTPUT && status != OG_OK) {
             require(zero, "a failure left output");
@@ -147,6 +152,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     offset = atol(setting("FUZZ_OFFSET"));
     statuses = atol(setting("FUZZ_STATUSES"));
     wipes_state = atol(setting("FUZZ_WIPES_STATE"));
+    kept_state = atol(setting("FUZZ_KEPT_STATE"));
     authenticates = atol(setting("FUZZ_AUTHENTICATES"));
     return 0;
 }

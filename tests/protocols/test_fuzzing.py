@@ -34,7 +34,8 @@ def targets():
     for name, operation in PUBLIC.items():
         messages = [p for p in operation.parameters if isinstance(p, Message)]
         yield from (pytest.param(name, message.name) for message in messages)
-        if not (messages or operation.state or operation.draws):
+        is_a_step = operation.state and not operation.state.lasting
+        if not (messages or is_a_step or operation.draws):
             inputs = [p for p in operation.parameters if isinstance(p, Fixed | String)]
             yield from (pytest.param(name, p.name, marks=pytest.mark.slow) for p in inputs)
 
@@ -97,6 +98,8 @@ def fuzz(program, dispatcher, call, argument, host, folder, effort):
     (corpus / "genuine").write_bytes(call.arguments[argument])
     (folder / "request").write_bytes(request.payload)
     numbers = rules_for(call, argument, host) | {"FUZZ_OFFSET": request.places[argument].start}
+    slot = call.description.state
+    numbers["FUZZ_KEPT_STATE"] = request.places["state"].start if slot and slot.lasting else 0
     settings = {name: str(int(value)) for name, value in numbers.items()}
     settings["FUZZ_REQUEST"] = str(folder / "request")
     settings["ASAN_OPTIONS"] = "detect_leaks=0"  # the library has no heap, and this needs ptrace

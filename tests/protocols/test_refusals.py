@@ -71,7 +71,8 @@ def test_functions_outside_an_exchange_check_their_lengths(host):
     """`host` compares each result with the oracle's, which knows the limits of each string."""
     calls = [call for name in SCENARIOS if name not in EXCHANGES for call in calls_of(name, host)]
     statuses = set()
-    for call in calls:
+    # Seal and open take messages of any length, and the channel's own cases try their limits.
+    for call in (call for call in calls if not call.description.state):
         for string in call.strings:
             for text in (b"", b"s", TOO_LONG[1:], TOO_LONG):
                 statuses.add(call.changed(**{string: text}).on(host).status)

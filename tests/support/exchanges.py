@@ -99,7 +99,7 @@ class OracleDevice:
         if "state" in arguments:
             arguments["state"] = copy.copy(arguments["state"])
         expected = SUITES.operations[operation].expect(arguments)
-        if expected.status != OK:
+        if expected.status != OK and "state" not in expected.outputs:
             assert not arguments.get("state"), f"the oracle's {operation} left its state unwiped"
         return Result(expected.status, expected.outputs, None, None)
 
@@ -107,8 +107,8 @@ class OracleDevice:
 class Lockstep:
     """A device whose every call is compared with the oracle: status, outputs and state.
 
-    After a failure, all outputs and the state must be zero. Results are remembered, so playing a
-    script again costs only the calls that changed.
+    After a failure, all outputs must be zero, and so must any state but a lasting one. Results are
+    remembered, so playing a script again costs only the calls that changed.
     """
 
     def __init__(self, device, misalign=0):

@@ -14,7 +14,7 @@ Texts = tuple[bytes, bytes]
 
 
 class End:
-    """One end of a channel. It passes the state from each call to the next, even after a refusal."""
+    """One end of a channel. It passes its state from call to call, even after a refusal."""
 
     def __init__(self, call: Caller, role: Role, session_key: bytes = SESSION_KEY) -> None:
         self._call = call

@@ -204,6 +204,59 @@ FUNCTION og_aucpace_server_login_finish
     b.w     og_wipe_and_return
 END og_aucpace_server_login_finish
 
+FUNCTION og_channel_start
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    mov     r4, sp
+    bl      og_channel_start_body
+    bl      og_channel_start_depth
+    b.w     og_wipe_and_return
+END og_channel_start
+
+FUNCTION og_channel_seal
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    mov     r4, sp
+    ldrd    r12, lr, [r4, #8]      @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r12, lr}
+    .cfi_def_cfa_offset 16
+    bl      og_channel_seal_body
+    bl      og_channel_seal_depth
+    b.w     og_wipe_and_return
+END og_channel_seal
+
+FUNCTION og_channel_open
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    mov     r4, sp
+    ldrd    r12, lr, [r4, #8]      @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r12, lr}
+    .cfi_def_cfa_offset 16
+    bl      og_channel_open_body
+    bl      og_channel_open_depth
+    b.w     og_wipe_and_return
+END og_channel_open
+
+FUNCTION og_derive_key
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    mov     r4, sp
+    ldrd    r12, lr, [r4, #8]      @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r12, lr}
+    .cfi_def_cfa_offset 16
+    bl      og_derive_key_body
+    bl      og_derive_key_depth
+    b.w     og_wipe_and_return
+END og_derive_key
+
 FUNCTION og_cpace_x25519_start
     push    {r4, lr}
     .cfi_def_cfa_offset 8

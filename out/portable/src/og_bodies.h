@@ -8,6 +8,7 @@
 #include "og_bytes.h"
 #include "opaquegen/argon2id.h"
 #include "opaquegen/aucpace.h"
+#include "opaquegen/channel.h"
 #include "opaquegen/common.h"
 #include "opaquegen/cpace.h"
 #include "opaquegen/opaque.h"
@@ -75,6 +76,19 @@ int og_aucpace_server_login_finish_body(og_aucpace_server_state *state,
                                         uint8_t confirmation[OG_AUCPACE_CONFIRMATION_SIZE],
                                         uint8_t session_key[OG_AUCPACE_KEY_SIZE],
                                         og_bytes response, const og_aucpace_config *config);
+
+OG_NOINLINE
+int og_channel_start_body(og_channel *channel, int role, const uint8_t session_key[64]);
+
+OG_NOINLINE
+int og_channel_seal_body(og_channel *channel, uint8_t *out, og_bytes plaintext,
+                         og_bytes associated);
+
+OG_NOINLINE
+int og_channel_open_body(og_channel *channel, uint8_t *out, og_bytes sealed, og_bytes associated);
+
+OG_NOINLINE
+int og_derive_key_body(uint8_t *out, size_t size, const uint8_t key[64], og_bytes label);
 
 OG_NOINLINE
 int og_cpace_x25519_start_body(og_cpace_state *state, uint8_t share[OG_CPACE_SHARE_SIZE],

@@ -183,6 +183,50 @@ int og_aucpace_server_login_finish(og_aucpace_server_state *state,
     return status;
 }
 
+DEFINE_STACK_WIPE(wipe_after_channel_start, OG_CHANNEL_START_DEPTH)
+
+ENTRY
+int og_channel_start(og_channel *channel, int role, const uint8_t session_key[64])
+{
+    const int status = og_channel_start_body(channel, role, session_key);
+    KEEP_SIGNATURE(og_channel_start);
+    wipe_after_channel_start();
+    return status;
+}
+
+DEFINE_STACK_WIPE(wipe_after_channel_seal, OG_CHANNEL_SEAL_DEPTH)
+
+ENTRY
+int og_channel_seal(og_channel *channel, uint8_t *out, og_bytes plaintext, og_bytes associated)
+{
+    const int status = og_channel_seal_body(channel, out, plaintext, associated);
+    KEEP_SIGNATURE(og_channel_seal);
+    wipe_after_channel_seal();
+    return status;
+}
+
+DEFINE_STACK_WIPE(wipe_after_channel_open, OG_CHANNEL_OPEN_DEPTH)
+
+ENTRY
+int og_channel_open(og_channel *channel, uint8_t *out, og_bytes sealed, og_bytes associated)
+{
+    const int status = og_channel_open_body(channel, out, sealed, associated);
+    KEEP_SIGNATURE(og_channel_open);
+    wipe_after_channel_open();
+    return status;
+}
+
+DEFINE_STACK_WIPE(wipe_after_derive_key, OG_DERIVE_KEY_DEPTH)
+
+ENTRY
+int og_derive_key(uint8_t *out, size_t size, const uint8_t key[64], og_bytes label)
+{
+    const int status = og_derive_key_body(out, size, key, label);
+    KEEP_SIGNATURE(og_derive_key);
+    wipe_after_derive_key();
+    return status;
+}
+
 DEFINE_STACK_WIPE(wipe_after_cpace_x25519_start, OG_CPACE_X25519_START_DEPTH)
 
 ENTRY
