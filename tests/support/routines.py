@@ -14,10 +14,11 @@ STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 
 def _write_source(folder, target, name, functions):
     folder.mkdir(parents=True, exist_ok=True)
-    [(path, text)] = TARGETS[target].prelude().items()
-    header = path.removeprefix("src/")
-    (folder / header).write_text(text)
-    (folder / name).write_text("\n".join([f'#include "{header}"\n', *functions]))
+    headers = {path.removeprefix("src/"): text for path, text in TARGETS[target].prelude().items()}
+    for header, text in headers.items():
+        (folder / header).write_text(text)
+    includes = [f'#include "{header}"\n' for header in headers]
+    (folder / name).write_text("\n".join([*includes, *functions]))
     return folder / name
 
 
