@@ -12,7 +12,7 @@ class Differences:
     changed: frozenset[str] = frozenset()
     """Functions of that release whose contract has changed or gone. They can only be tested."""
     added: frozenset[str] = frozenset()
-    """Functions that have a contract today, and that some trees of that release lack or have as C."""
+    """Functions that are assembly today, and that some trees of that release lack or have as C."""
 
 
 def _symbols(names: str) -> frozenset[str]:
