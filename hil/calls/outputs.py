@@ -9,6 +9,8 @@ from opaquegen.hil.wire.fields import FILL, FieldReader, FieldWriter
 
 NEVER_STARTED = b"\0"
 """As a `state` argument: a state that is all zero."""
+GARBLED = bytes([FILL])
+"""A state that no step left, and in which a byte that is not wiped shows."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ class StateSlot(Parameter):
     is_output = True
 
     def defaults(self) -> dict[str, object]:
-        return {self.name: REQUIRED if self.started else bytes([FILL])}
+        return {self.name: REQUIRED if self.started else GARBLED}
 
     def c_declaration(self) -> str:
         return f"{self.type} *{self.name_in_header or self.name}"
@@ -98,13 +100,17 @@ class StateSlot(Parameter):
         return {self.name: reader.field()}
 
     def c_read_request(self) -> list[str]:
-        return [f"{self.type} {self.name};", f"take_state(c, &{self.name}, sizeof {self.name});"]
+        return [
+            f"struct {{ {self.type} value; uint8_t fence; }} {self.name};",
+            f"{self.name}.fence = STATE_FENCE;",
+            f"take_state(c, &{self.name}.value, sizeof {self.name}.value);",
+        ]
 
     def c_argument(self) -> str:
-        return f"&{self.name}"
+        return f"&{self.name}.value"
 
     def c_copy_to_reply(self) -> list[str]:
-        return [f"give_bytes(c, &{self.name}, sizeof {self.name});"]
+        return [f"give_state(c, &{self.name}.value, sizeof {self.name}.value, {self.name}.fence);"]
 
     def words(self, arguments: Arguments, memory: ArgumentMemory) -> list[int]:
         return [memory.state(self.name, arguments[self.name], self.size)]

@@ -3,6 +3,8 @@
 FILL = 0xA5
 """What a device puts in and around an output before the call."""
 
+_FILLER = b"\x5a"  # around an input; zeros could hide a read past its end
+
 
 def _padding(shift: int, size: int) -> int:
     """One to four bytes follow a field's data, so that a write past any output shows."""
@@ -21,7 +23,7 @@ class FieldWriter:
 
     def field(self, data: bytes) -> None:
         self.number(len(data))
-        self.payload += bytes(self._shift) + data + bytes(_padding(self._shift, len(data)))
+        self.payload += _FILLER * self._shift + data + _FILLER * _padding(self._shift, len(data))
 
 
 class FenceBroken(Exception):

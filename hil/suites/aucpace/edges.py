@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from opaquegen.hil.calls.outputs import NEVER_STARTED
+from opaquegen.hil.calls.outputs import GARBLED, NEVER_STARTED
 from opaquegen.hil.calls.parameters import counting
 from opaquegen.hil.calls.script import Outputs
 from opaquegen.hil.kit.case import Case, Check, edge_case
@@ -22,6 +22,7 @@ from opaquegen.hil.suites.aucpace.script import STRINGS, log_in, register
 from opaquegen.reference import scalar
 from opaquegen.reference.aucpace import PARAMETERS_SIZE, Augmentation, SaltKind
 from opaquegen.reference.aucpace25519 import COFACTOR, DSI5, LOW_ORDER_POINTS
+from opaquegen.reference.exchange import LONGEST_STRING
 from opaquegen.reference.field import P
 from opaquegen.reference.hashing import BLOCK_SIZE
 from opaquegen.reference.known_answers import aucpace as known
@@ -149,7 +150,8 @@ def _forged_tags(check: Check) -> None:
 def _calls_out_of_order(check: Check) -> None:
     asked = _step(check, "client_login_start")["state"]
     responded = _step(check, "client_login_respond", state=asked)["state"]
-    for state in (NEVER_STARTED, asked, responded, _step(check, "server_login_start")["state"]):
+    serving = _step(check, "server_login_start")["state"]
+    for state in (NEVER_STARTED, GARBLED, asked, responded, serving):
         for name in ("client_login_respond", "server_login_finish", "client_login_finish"):
             _step(check, name, state=state)
         _step(check, "client_login_respond", state=state, random=None, challenge=b"")
@@ -181,6 +183,7 @@ def _login(check: Check, username: bytes, password: bytes, **session: bytes) -> 
     def source(size: int) -> bytes:
         return arbitrary("drawn", size)
 
+    _step(check, "server_fake_record", username=username)
     record = register(check, source, username, password, salt_kind=SaltKind.STRONG)
     log_in(check, check, source, record, username, password, **session)
 
@@ -188,6 +191,7 @@ def _login(check: Check, username: bytes, password: bytes, **session: bytes) -> 
 def _longest_strings(check: Check) -> None:
     for change in longest("password", "username"):
         _step(check, "client_login_start", **change)
+    _step(check, "server_fake_record", username=counting(LONGEST_STRING))
     for change in longest(*_SESSION_STRINGS):
         _step(check, "server_login_start", record=_PARTIAL, **change)
 

@@ -42,3 +42,9 @@ og_random take_random_source(call *c)
     }
     return random;
 }
+
+void give_state(call *c, const void *state, size_t size, uint8_t fence)
+{
+    give_bytes(c, state, size);
+    c->reply.data[c->reply.used - 1] ^= (uint8_t)(fence ^ STATE_FENCE);
+}

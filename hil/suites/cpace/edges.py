@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from opaquegen.hil.calls.outputs import NEVER_STARTED
+from opaquegen.hil.calls.outputs import GARBLED, NEVER_STARTED
 from opaquegen.hil.calls.parameters import counting
 from opaquegen.hil.calls.script import Outputs
 from opaquegen.hil.kit.case import Case, Check, edge_case
@@ -111,7 +111,7 @@ def _forged_tags(check: Check) -> None:
 def _calls_out_of_order(check: Check) -> None:
     parties = [_Party(check, "x25519"), _Party(check, "ristretto255")]
     states = [party.start()["state"] for party in parties]
-    for state in (NEVER_STARTED, *states, parties[0].confirm()["state"]):
+    for state in (NEVER_STARTED, GARBLED, *states, parties[0].confirm()["state"]):
         for party in parties:
             party.finish(state=state)
             party.finish(state=state, role=0)

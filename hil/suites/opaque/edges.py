@@ -6,7 +6,7 @@ from itertools import count, product
 from operator import xor
 from typing import Any
 
-from opaquegen.hil.calls.outputs import NEVER_STARTED
+from opaquegen.hil.calls.outputs import GARBLED, NEVER_STARTED
 from opaquegen.hil.calls.parameters import counting
 from opaquegen.hil.kit.case import Case, Check, edge_case
 from opaquegen.hil.kit.inputs import ALL_ONES, flip, le, overwrite
@@ -80,20 +80,21 @@ def _server_keys(check: Check) -> None:
         steps.server_login_start(keys=keys)
 
 
-def _bad_copies(message: bytes, *elements: int) -> list[bytes]:
+def _near_misses(message: bytes, *elements: int) -> list[bytes]:
+    """`elements` are offsets. The last copies have valid elements, which must not be refused."""
     spoiled = [copy for offset in elements for copy in spoiled_elements(message, offset)]
-    return wrong_lengths(message) + spoiled
+    valid = [overwrite(message, offset, each) for offset in elements for each in NEARLY_IDENTITY]
+    return wrong_lengths(message) + spoiled + valid
 
 
 def _bad_registrations(check: Check) -> None:
     steps = Steps(check)
-    for request in _bad_copies(KNOWN.request, 0):
+    for request in _near_misses(KNOWN.request, 0):
         steps.server_register_start(request=request)
     state = steps.register_start()["state"]
-    for response in _bad_copies(KNOWN.response, 0, 32):
+    for response in _near_misses(KNOWN.response, 0, 32):
         steps.register_finish(state=state, response=response)
-    usable = [overwrite(KNOWN.record, 0, key) for key in NEARLY_IDENTITY]
-    for record in _bad_copies(KNOWN.record, 0) + usable:
+    for record in _near_misses(KNOWN.record, 0):
         check("opaque_server_register_finish", record=record)
 
 
@@ -118,13 +119,13 @@ def _changed_password(check: Check) -> None:
 
 def _bad_logins(check: Check) -> None:
     steps = Steps(check)
-    for ke1 in _bad_copies(KNOWN.ke1, 0, _KE1_KEYSHARE):
+    for ke1 in _near_misses(KNOWN.ke1, 0, _KE1_KEYSHARE):
         steps.server_login_start(ke1=ke1)
-    for record in _bad_copies(KNOWN.record, 0):
+    for record in _near_misses(KNOWN.record, 0):
         steps.server_login_start(record=record)
     state = steps.login_start()["state"]
     altered = [flip(KNOWN.ke2, at) for at in (_KE2_MASKING_NONCE, _KE2_MASKED_KEY, _KE2_NONCE)]
-    for ke2 in _bad_copies(KNOWN.ke2, 0, _KE2_KEYSHARE) + altered:
+    for ke2 in _near_misses(KNOWN.ke2, 0, _KE2_KEYSHARE) + altered:
         steps.login_finish(state=state, ke2=ke2)
     steps.login_finish(state=state, password=b"wrong")
     steps.login_finish(state=state, context=b"another")
@@ -154,6 +155,7 @@ def _unusable_sealed_keys(check: Check) -> None:
     identity, *malformed = spoiled_elements(public_key)
     # Unchecked, the key's negative and its unreduced forms would decode as the key itself does.
     sealed = [(identity, IDENTITY), *((key, Element.decode(public_key)) for key in malformed)]
+    sealed += [(key, Element.decode(key)) for key in NEARLY_IDENTITY]  # which are usable
     for (encoding, decoded), name in product(sealed, (b"", b"alice")):
         ke2 = _ke2_that_seals(steps, encoding, decoded, client_identity=name)
         steps.login_finish(state=state, ke2=ke2, client_identity=name)
@@ -187,9 +189,9 @@ def _calls_out_of_order(check: Check) -> None:
     registering, logging_in = steps.register_start()["state"], steps.login_start()["state"]
     serving = steps.server_login_start()["state"]
     finished = steps.login_finish(state=logging_in)["state"]
-    for state in (NEVER_STARTED, finished, registering, serving):
+    for state in (NEVER_STARTED, GARBLED, finished, registering, serving):
         steps.login_finish(state=state)
-    for state in (NEVER_STARTED, logging_in):
+    for state in (NEVER_STARTED, GARBLED, logging_in):
         steps.register_finish(state=state)
         steps.server_login_finish(state=state)
     steps.server_login_finish(state=NEVER_STARTED, ke3=bytes(64))
