@@ -234,10 +234,11 @@ def _show_match(match: Match) -> None:
     for difference in match.differences:
         say(f"The image is not of this tree: {difference}.")
     if match.ok:
+        options = "states this tree's" if match.marked else "does not state its"
         say(
-            f"The image is of this kind of tree, and has {len(match.identical)} of its assembly "
-            "functions, unchanged. Compiled C cannot be compared, so an edit to the C would not "
-            "show, and the image's C was not tested against the oracle."
+            f"The image {options} release and options, and has {len(match.identical)} of the "
+            "tree's assembly functions, unchanged. Compiled C cannot be compared, so an edit to "
+            "the C would not show, and the image's C was not tested against the oracle."
         )
 
 

@@ -18,6 +18,7 @@ _WITH_TWO_ENCODINGS = {"adds", "subs", "add", "addw", "sub", "subw", "mov", "mov
 
 @dataclass(frozen=True)
 class Match:
+    marked: bool  # whether the image states its tree's release and options
     differences: list[str]
     identical: list[
         str
@@ -32,7 +33,7 @@ def compare(image: Library, tree: Library, objects: list[AssemblyObject]) -> Mat
     """`tree` is a build of the whole tree, and `objects` are those of its assembly."""
     differences, identical = list(_differences_in_kind(image, tree)), []
     if differences:
-        return Match(differences, [])
+        return Match(bool(image.marks), differences, [])
     for each in objects:
         for export in each.exports:
             if export.name not in image.image.symbols:
@@ -41,7 +42,7 @@ def compare(image: Library, tree: Library, objects: list[AssemblyObject]) -> Mat
                 identical.append(export.name)
             else:
                 differences.append(f"its {export.name} is not the one in {each.source}")
-    return Match(differences, identical)
+    return Match(bool(image.marks), differences, identical)
 
 
 def _differences_in_kind(image: Library, tree: Library) -> Iterator[str]:
@@ -50,8 +51,12 @@ def _differences_in_kind(image: Library, tree: Library) -> Iterator[str]:
         yield f"it is marked with {found}, and a build of the tree with {expected}"
     elif (image.is_plain_c, image.wipes_in_assembly) != (tree.is_plain_c, tree.wipes_in_assembly):
         yield "it comes from another target, or from a tree that wipes differently"
-    if extra := [name for name in image.entries if name not in tree.entries]:
-        yield f"it has public functions that the tree lacks: {', '.join(extra)}"
+    functions = set(image.entries)
+    if not image.marks:  # then only its private functions can give its options away
+        exported = (s for s in image.image.definitions if s.kind == "STT_FUNC" and not s.is_local)
+        functions |= {symbol.name for symbol in exported if symbol.name.startswith("og_")}
+    if extra := sorted(functions - tree.image.symbols.keys()):
+        yield f"it has functions that the tree lacks: {', '.join(extra)}"
 
 
 def _is_identical(export: Export, owner: AssemblyObject, image: Image) -> bool:

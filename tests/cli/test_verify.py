@@ -1,5 +1,6 @@
 """`opaquegen verify`, run as a user runs it."""
 
+import re
 import shutil
 
 import pytest
@@ -82,10 +83,11 @@ def test_a_routine_that_is_missing_or_does_not_assemble_is_named(opaquegen, copy
     source = copy / "src/og_field_routines.S"
     before, start, rest = source.read_text().partition("FUNCTION og_fe_sqr_regs")
     body = (start + rest).replace(old, new, 1)
-    source.write_text(before + body.replace("END og_fe_sqr_regs", ""))
+    [name] = re.findall(r"^FUNCTION (\w+)", body)
+    source.write_text(before + body.replace("END og_fe_sqr_regs", f"END {name}"))
     done = opaquegen("verify", copy)
     assert done.status == 1
-    assert "og_fe_sqr_regs" in done.err
+    assert "og_fe_sqr_regs" in done.err.partition("error:")[2]
 
 
 @pytest.fixture

@@ -8,6 +8,9 @@ import pytest
 
 from opaquegen.hil.cores import CORES
 from opaquegen.hil.toolchain import tree_sources
+from opaquegen.hil.verify.objects import assembly_objects
+from opaquegen.hil.verify.same_tree import compare
+from opaquegen.hil.verify.secrets.library import Library
 from opaquegen.hil.verify.secrets.margin import interruptions
 from opaquegen.hil.verify.secrets.report import FunctionReport
 from support.builds import toolchain_or_skip
@@ -177,6 +180,18 @@ def test_an_image_with_other_assembly_is_reported(
     done = opaquegen("verify", small(), "--elf", link(other))
     assert done.status == 1
     assert f"The image is not of this tree: its {symbol} is not the one in" in done.out
+
+
+@pytest.mark.slow
+def test_images_of_the_first_release_are_compared_without_a_mark(link, released, tmp_path):
+    toolchain, folder = toolchain_or_skip("gcc"), released("cortex-m4-small")
+    own = Library(toolchain.build_tree(folder, tmp_path / "own"))
+    objects = assembly_objects(folder, tmp_path / "own")
+    verdicts = {
+        name: compare(Library(link(released(name))), own, objects).ok
+        for name in ("cortex-m4-small", "cortex-m4-fast", "portable-fast")
+    }
+    assert verdicts == {"cortex-m4-small": True, "cortex-m4-fast": False, "portable-fast": False}
 
 
 @pytest.mark.parametrize(
