@@ -114,6 +114,9 @@ class Processor:
         target &= ~1
         registers = self.registers
         innermost, outer = registers["calls"]
+        # ARMv6-M code also uses BL as a far jump, which leaves a call here that never returns.
+        while target != innermost and outer is not None:
+            innermost, outer = outer
         if target == innermost:
             registers["calls"] = outer
             if outer is _OUTERMOST and registers["body_lowest"] is None:

@@ -97,7 +97,9 @@ UNFOLLOWABLE = {
     "bx r0": "jumps to a secret address",
     "1: push {r0-r7}; b 1b": "stack pointer leaves",
 }
-NAMES = {code: f"snippet{i}" for i, code in enumerate([*SNIPPETS, *LEAKS, *UNFOLLOWABLE])}
+FAR_JUMP = "push {lr}; bl 1f; pop {pc}; 1: push {r0, r1, lr}; bl 2f; nop; 2: pop {r0, r1, pc}"
+ALL_CODE = [*SNIPPETS, *LEAKS, *UNFOLLOWABLE, FAR_JUMP]
+NAMES = {code: f"snippet{i}" for i, code in enumerate(ALL_CODE)}
 
 
 @pytest.fixture(scope="module")
@@ -197,3 +199,9 @@ def test_any_encoding_is_either_followed_or_refused(monkeypatch):
         except Stuck:
             outcomes.add("refused")
     assert outcomes == {RETURN, "refused"}
+
+
+@pytest.mark.quick
+def test_a_body_that_jumps_by_bl_is_still_seen_to_return(elf):
+    processor = with_secrets(elf, FAR_JUMP)
+    assert processor.registers["body_lowest"] == processor.entry_sp - 16
