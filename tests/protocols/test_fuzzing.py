@@ -153,3 +153,27 @@ def test_fuzzing_finds_a_planted_fault(built, dispatcher, host, tmp_path, sound,
     done = fuzz(tmp_path / "fuzzer", dispatcher, call, "ke3", host, tmp_path, effort)
     assert done.returncode != 0
     assert finding in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("sound", "broken", "finding"),
+    [
+        ("og_wipe(out, ciphertext.size);", "", "a failure left output"),
+        (
+            "og_wipe(out, ciphertext.size);",
+            "og_wipe(out, ciphertext.size); count_message(channel, receiving);",
+            "a refusal changed the state",
+        ),
+        ("right_tag, sizeof right_tag)", "right_tag, 15)", "forgery"),
+    ],
+    ids=["output left", "refusal counted", "short tag"],
+)
+def test_fuzzing_finds_a_fault_planted_in_the_channel(
+    built, dispatcher, host, tmp_path, sound, broken, finding
+):
+    link(dispatcher.objects_with_fault(built, tmp_path, sound, broken), tmp_path)
+    [call] = genuine_calls("channel_open", host)
+    effort = ["-seed=1", "-runs=20000"]
+    done = fuzz(tmp_path / "fuzzer", dispatcher, call, "sealed", host, tmp_path, effort)
+    assert done.returncode != 0
+    assert finding in done.stderr
