@@ -5,8 +5,9 @@ into column i + j. The even columns are the words of the result. An odd column s
 them, so it is summed on its own and then *merged*: shifted, and added to both neighbours. Merging
 once for several products is what makes this cheaper than multiplying word by word.
 
-An order lists the turns: "12" adds the product of halves 1 and 2, and "m3" merges column 3. Every
-order that has each product gives a correct program, so a search may pick any.
+An order lists the turns: "12" adds the product of halves 1 and 2, "m3" merges column 3, and "b1"
+splits word 1 of b before it is needed. Every order that has each product once gives a correct
+program, so a search may pick any.
 """
 
 from collections.abc import Sequence
@@ -41,6 +42,9 @@ def product(build: Builder, name: str, a: Words, b: Words, order: Order) -> list
     for turn in order:
         if turn[0] == "m":
             columns.merge(int(turn[1]))
+            continue
+        if turn[0] in "ab":
+            halves((a if turn[0] == "a" else b)[int(turn[1])])
             continue
         i, j = map(int, turn)
         x, y = halves(a[i // 2])[i % 2], halves(b[j // 2])[j % 2]
