@@ -22,9 +22,10 @@ from opaquegen.codegen.words.program import Routine
 def linkages(recipe: Recipe) -> tuple[Linkage, ...]:
     """The code of each field that the parts have formulas for."""
     modules: dict[Field, list[Module]] = defaultdict(list)
-    for part in recipe.parts:
-        for group in part.formulas(recipe):
-            modules[group.field].append(group.build(small=recipe.small))
+    groups = [group for part in recipe.parts for group in part.formulas(recipe)]
+    for group in groups:
+        called = [power for g in groups if g.field == group.field for power in g.templated_powers]
+        modules[group.field].append(group.build(small=recipe.small, called=called))
     if len({field.prefix for field in modules}) < len(modules):
         raise ValueError("two fields of one tree have the same prefix, and so the same symbols")
     in_c = not recipe.target.prints_formulas(small=recipe.small)
@@ -115,7 +116,7 @@ def _formula_header(module: Module, earlier: Sequence[Module]) -> Files:
         module=module,
         includes=includes,
         structures=structures,
-        declarations=[c_printer.declaration(program) for program in module.programs],
+        declarations=[c_printer.declaration(each) for each in (*module.programs, *module.declared)],
     )
     return {f"src/{module.stem}.h": text}
 

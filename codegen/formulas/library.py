@@ -1,6 +1,6 @@
 """Turns formulas into field programs, grouped by the file that they are printed in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -20,6 +20,8 @@ class Module:
     summary: str
     programs: tuple[Program, ...]
     hot: bool = False
+    declared: tuple[Program, ...] = ()
+    """Functions that its header declares too, but that a template defines."""
 
     @property
     def field(self) -> Field:
@@ -41,16 +43,22 @@ class FormulaGroup:
     formulas: Sequence[Formula]
     hot: bool = False
     """Whether so much time is spent in them that even `small` has them in assembly."""
+    templated_powers: Sequence[tuple[int, Formula]] = ()
+    """Powers, with their exponents, that a template computes in a faster way than the formula.
+    The part must prove that the two agree. Other formulas then call such a power."""
 
-    def build(self, *, small: bool) -> Module:
+    def build(self, *, small: bool, called: Sequence[tuple[int, Formula]] = ()) -> Module:
+        """`called` are the templated powers of all the field's groups."""
         # A specialised routine saves a few cycles, but takes flash in addition to the general one.
         variants = GENERAL if small else CHEAPEST
-        built = (build_program(each, variants, self.field) for each in self.formulas)
+        powers = {n: build_program(each, variants, self.field) for n, each in called}
+        built = (build_program(each, variants, self.field, called=powers) for each in self.formulas)
         programs = tuple(replace(program, compact=small) for program in built)
         by_name = {program.name: program for program in programs}
         for formula, program in zip(self.formulas, programs, strict=True):
             _check_input_bounds(program, by_name.get(f"og_{formula.supplier}"))
-        return Module(self.stem, self.summary, programs, self.hot)
+        declared = tuple(powers[exponent] for exponent, _ in self.templated_powers)
+        return Module(self.stem, self.summary, programs, self.hot, declared)
 
 
 def _check_input_bounds(program: Program, supplier: Program | None) -> None:
@@ -91,9 +99,10 @@ def build_program(
     *,
     eager: bool = False,
     omit: int | None = None,
+    called: Mapping[int, Program] | None = None,
 ) -> Program:
     """Trace a formula and place its reductions; `place_reductions` explains the options."""
-    powers = {}
+    powers = dict(called or {})
     if field.shares_root_power and formula is not root_power(field):
         power = build_program(root_power(field), variants, field, eager=eager)
         powers[root_exponent(field)] = power

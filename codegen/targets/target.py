@@ -49,6 +49,9 @@ class Target(ABC):
     small_keeps_tables: ClassVar[bool] = False
     """Whether `small` still spends flash on precomputed tables, to make up for slow arithmetic."""
 
+    has_long_multiply: ClassVar[bool] = True
+    """Without one, a product of words is so slow and so long that parts choose other methods."""
+
     @property
     def depths_folder(self) -> Path:
         """Where the measured stack depths are kept. Targets with one home share them."""

@@ -24,10 +24,8 @@ Multiplier = Callable[[str, Words, Words], list[Word]]
 """Adds the steps of a * b to a program, and names its words. In a square, b is a."""
 
 # The orders for two-word factors. They affect only speed; `tools.search_half_orders` found them.
-PRODUCT_ORDER = tuple(
-    "10 30 01 m5 21 03 32 b1 00 02 b0 m1 12 22 m3 20 31 a0 m5 11 13 33 a1 23".split()
-)
-SQUARE_ORDER = tuple("01 00 m3 m5 a0 20 m5 12 m1 22 02 a1 03 23 11 31 33 13".split())
+PRODUCT_ORDER = "10 30 01 m5 21 03 32 b1 00 02 b0 m1 12 22 m3 20 31 a0 m5 11 13 33 a1 23"
+SQUARE_ORDER = "01 00 m3 m5 a0 20 m5 12 m1 22 02 a1 03 23 11 31 33 13"
 
 
 class Middle(NamedTuple):
@@ -108,7 +106,7 @@ def four_word_routine(prefix: str, *, squaring: bool, order: Order = ()) -> Rout
         Relation.EQUAL,
     )
     build = Builder(contract)
-    order = order or (SQUARE_ORDER if squaring else PRODUCT_ORDER)
+    order = order or tuple((SQUARE_ORDER if squaring else PRODUCT_ORDER).split())
     multiply = partial(half_products.product, build, order=order)
     a = build.operand("a")
     return build.finish(product(build, multiply, a, a if squaring else build.operand("b")))

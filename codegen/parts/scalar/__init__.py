@@ -33,19 +33,9 @@ def _operation_files(recipe: Recipe) -> Files:
 
 
 def _inversion_files(recipe: Recipe) -> Files:
-    return recipe.render(
-        "scalar",
-        "src/og_scalar_inversion.c",
-        order=ORDER,
-        step_bound=divsteps.STEP_BOUND,
-        batches=divsteps.BATCHES,
-        batch_steps=divsteps.BATCH_STEPS,
-        calls_per_batch=divsteps.BATCH_STEPS // divsteps.STEPS_PER_CALL,
-        state=divsteps.STATE,
-        first_zeta=divsteps.FIRST_ZETA,
-        first_cofactor=divsteps.first_cofactor(),
-        lost_bits=divsteps.LOST_BITS,
-    )
+    context = divsteps.template_context(divsteps.shrinking().contract, divsteps.first_cofactor())
+    path = "src/og_scalar_inversion.c"
+    return recipe.render("scalar", path, lost_bits=divsteps.LOST_BITS, **context)
 
 
 def _files(recipe: Recipe) -> Files:

@@ -61,6 +61,21 @@ def first_cofactor() -> int:
     return pow(2, LOST_BITS * (BATCHES + 1), ORDER)
 
 
+def template_context(shrink: Contract, cofactor: int) -> dict[str, object]:
+    """What `templates/arithmetic/inversion.c.j2` needs, for this reduction and this first e."""
+    return {
+        "modulus": shrink.modulus,
+        "shrink": f"og_{shrink.name}",
+        "step_bound": STEP_BOUND,
+        "batches": BATCHES,
+        "batch_steps": BATCH_STEPS,
+        "calls_per_batch": BATCH_STEPS // STEPS_PER_CALL,
+        "state": STATE,
+        "first_zeta": FIRST_ZETA,
+        "first_cofactor": cofactor,
+    }
+
+
 def divstep(zeta: int, *, odd: bool) -> tuple[int, Matrix]:
     """The next zeta, and the matrix that takes (f, g) to twice their next values."""
     half = Fraction(1, 2)

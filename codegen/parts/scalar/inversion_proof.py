@@ -20,7 +20,6 @@ from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.identity import Polynomial, require_identity
 from opaquegen.codegen.proof.symbolic import Symbolic
 from opaquegen.codegen.words.contract import WORD_BITS, Bound, Contract
-from opaquegen.reference.scalar import ORDER
 
 _WORD = 1 << WORD_BITS
 _SCALE = 1 << STEPS_PER_CALL
@@ -92,28 +91,30 @@ def _apply(matrix: Matrix, column: Column) -> Column:
     return x * a + y * b, x * c + y * d
 
 
-def prove_inversion(combine: Contract, shrink: Contract) -> None:
-    """The batches that `og_scalar_inversion.c` runs give the inverse, if g reaches zero.
+def prove_inversion(combine: Contract, shrink: Contract, cofactor: int | None = None) -> None:
+    """The batches that `inversion.c.j2` runs give the inverse modulo l, if g reaches zero.
+
+    Here l is the modulus of `shrink`, and `cofactor` is the first e: by default, the scalars'.
 
     Suppose that before a batch f is odd, f and g are at most l in size, and d and e are within
     the bound of `shrink`. The calls then give the true matrix, as each uses up only its own number
     of low bits. The combinations are exact, so f and g are the definition's and all this holds
     again. At the end g is 0, so f is 1 or -1; unless a is 0, when f stays l and the result is 0.
     """
-    _check_steps()
+    _check_steps(shrink.modulus)
     _check_ranges(combine, shrink)
-    _check_cofactors(combine, shrink)
+    _check_cofactors(combine, shrink, cofactor or divsteps.first_cofactor())
 
 
-def _check_steps() -> None:
+def _check_steps(modulus: int) -> None:
     """No step lets f or g grow or changes their odd common divisor, and there are enough."""
     for (a, b), (c, d) in (divsteps.SWAP, divsteps.ADD, divsteps.HALVE):
         _require(max(abs(a) + abs(b), abs(c) + abs(d)) <= 2, "a step may enlarge f or g")
         _require(a * d - b * c == 2, "a step may change the common divisor of f and g")
     steps = divsteps.BATCHES * divsteps.BATCH_STEPS
     _require(steps >= divsteps.STEP_BOUND, f"{steps} steps are fewer than the assumed bound")
-    _require(ORDER < 1 << 256, "the assumed bound does not cover this order")
-    _require(isprime(ORDER), "a scalar may share a divisor with the order")
+    _require(modulus < 1 << 256, "the assumed bound does not cover this modulus")
+    _require(isprime(modulus), "a number may share a divisor with the modulus")
     _require(divsteps.FIRST_ZETA == -1, "the assumed bound is for a start at delta = 1/2")
     _require(divsteps.BATCH_STEPS % STEPS_PER_CALL == 0, "a batch is not a whole number of calls")
     _require(divsteps.BATCH_STEPS <= WORD_BITS, "a batch outlasts the low words of f and g")
@@ -127,7 +128,7 @@ def _check_ranges(combine: Contract, shrink: Contract) -> None:
     [wide] = (operand.bound for operand in shrink.operands)
     row_size = 1 << divsteps.BATCH_STEPS  # |u| + |v| at most doubles with each step
     _require(_fits(row_size, row), "a matrix may not fit signed words")
-    size = max(ORDER, shrink.result.bound.limit - 1)  # of f and g, and of d and e
+    size = max(shrink.modulus, shrink.result.bound.limit - 1)  # of f and g, and of d and e
     for bound in (first, second):
         _require(_fits(size, bound), "an operand may not fit its words")
     largest = combine.specification(row=[row_size, 0], a=size, b=size)
@@ -135,33 +136,36 @@ def _check_ranges(combine: Contract, shrink: Contract) -> None:
     _require(wide.limit - wide.minimum == combine.modulus, "a combination loses its top bits")
 
 
-def _check_cofactors(combine: Contract, shrink: Contract) -> None:
+def _check_cofactors(combine: Contract, shrink: Contract, cofactor: int) -> None:
     """Show that scale * (f, g) = a * (d, e) modulo l throughout, and that the scale cancels."""
     _, f, g, u, v = ring("f, g, u, v", ZZ)
-    per_word = pow(_WORD, -1, ORDER)
+    per_word = pow(_WORD, -1, shrink.modulus)
     combined = combine.specification(row=[u, v], a=f, b=g)
     exact = (u * f + v * g) * (_WORD >> divsteps.BATCH_STEPS)
     _require(combined == exact, "the new f and g are not one word up in their combinations")
 
     # a * (d, e) is scale * (f, g), and the routines are linear, so they may be run on that.
-    growth = shrink.specification(x=_WORD) % ORDER
-    scale = divsteps.first_cofactor()  # f = l, g = a, d = 0 and e = scale meet the invariant
+    growth = shrink.specification(x=_WORD) % shrink.modulus
+    scale = cofactor  # f = l, g = a, d = 0 and e = scale meet the invariant
     for _ in range(divsteps.BATCHES):
         next_d = shrink.specification(x=combine.specification(row=[u, v], a=scale * f, b=scale * g))
-        scale = scale * growth % ORDER
-        _require(_vanishes(next_d - scale * combined * per_word), "a batch breaks the invariant")
+        scale = scale * growth % shrink.modulus
+        _require(
+            _vanishes(next_d - scale * combined * per_word, shrink.modulus),
+            "a batch breaks the invariant",
+        )
 
     # With g = 0, f is plus or minus gcd(l, a). The result is d times the shrunk f.
     a_times_result = scale * f * shrink.specification(x=f * _WORD)
-    _require(_vanishes(a_times_result - f * f), "a times the result is not f^2")
+    _require(_vanishes(a_times_result - f * f, shrink.modulus), "a times the result is not f^2")
 
 
 def _fits(size: int, bound: Bound) -> bool:
     return -size in bound and size in bound
 
 
-def _vanishes(polynomial: Polynomial) -> bool:
-    return all(coefficient % ORDER == 0 for coefficient in polynomial.coeffs())
+def _vanishes(polynomial: Polynomial, modulus: int) -> bool:
+    return all(coefficient % modulus == 0 for coefficient in polynomial.coeffs())
 
 
 def _require(fact: bool, otherwise: str) -> None:

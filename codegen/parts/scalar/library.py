@@ -9,7 +9,7 @@ _SMALL_ROWS = 2
 
 def rows_per_call(recipe: Recipe) -> int:
     """How many rows of a product are unrolled. C loops over the rest."""
-    return _SMALL_ROWS if recipe.small else order.WORDS
+    return order.WORDS if recipe.target.has_long_multiply and not recipe.small else _SMALL_ROWS
 
 
 def inverts_by_divsteps(recipe: Recipe) -> bool:

@@ -20,6 +20,7 @@ from opaquegen.codegen.words.program import Routine
 @dataclass(frozen=True)
 class Armv6m(ThumbTarget):
     home = "armv6m"
+    has_long_multiply = False
 
     def prints_formulas(self, *, small: bool) -> bool:
         """An element would fill all the low registers, so there is nothing to chain through."""

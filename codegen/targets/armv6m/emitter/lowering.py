@@ -29,6 +29,7 @@ class _Lowering:
         self._entry: list[Value] = []
         self._selector = Selector(routine)
         self._stored: dict[Word, Address] = {}  # the words that calls find in the frame
+        self._in_memory: list[tuple[Word, ...]] = []  # the operands that come by address
         self._result_pointer = Value("&r", is_pointer=True)
         if isinstance(convention.result, Behind):
             self._result_pointer.register = convention.result.pointer
@@ -36,6 +37,7 @@ class _Lowering:
         for name, place in convention.operands.items():
             words = routine.operands[name]
             if isinstance(place, Behind):
+                self._in_memory.append(words)
                 self._receive_pointer(name, place.pointer)
             else:
                 for word, register in zip(words, place.registers, strict=True):
@@ -89,7 +91,7 @@ class _Lowering:
             indices = range(start, min(start + self._batch, len(result)))
             ready = [made.get(result[index], -1) for index in indices]
             if self._convention.result_may_be_operand:
-                for operand in self._routine.operands.values():
+                for operand in self._in_memory:
                     ready += [last_read.get(word, -1) for word in operand[start : indices.stop]]
             stores.setdefault(max(ready), []).extend(
                 (result[i], Address(self._result_pointer, WORD_BYTES * i)) for i in indices
@@ -99,7 +101,7 @@ class _Lowering:
     def _is_in_operand(self, words: Sequence[Word]) -> bool:
         return any(
             tuple(words) == operand[start : start + len(words)]
-            for operand in self._routine.operands.values()
+            for operand in self._in_memory
             for start in range(len(operand))
         )
 
