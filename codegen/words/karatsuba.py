@@ -91,12 +91,10 @@ def product(build: Builder, multiply: Multiplier, a: Words, b: Words) -> list[Wo
     return [*low[:half], *build.add_words("w", total, [*upper, *zeros])[0]]
 
 
-@cache
-def four_word_routine(prefix: str, *, squaring: bool, order: Order = ()) -> Routine:
-    """A product of four-word numbers, by Karatsuba over products of halves."""
-    words, bits = 4, 4 * WORD_BITS
+def product_contract(prefix: str, words: int, *, squaring: bool) -> Contract:
+    bits = words * WORD_BITS
     factor = Bound(f"below 2^{bits}", 1 << bits)
-    contract = Contract(
+    return Contract(
         f"{prefix}_{'sqr' if squaring else 'mul'}{bits}",
         f"{'square' if squaring else 'multiply'} without reducing",
         "a^2" if squaring else "a * b",
@@ -105,7 +103,12 @@ def four_word_routine(prefix: str, *, squaring: bool, order: Order = ()) -> Rout
         (lambda a: a * a) if squaring else (lambda a, b: a * b),
         Relation.EQUAL,
     )
-    build = Builder(contract)
+
+
+@cache
+def four_word_routine(prefix: str, *, squaring: bool, order: Order = ()) -> Routine:
+    """A product of four-word numbers, by Karatsuba over products of halves."""
+    build = Builder(product_contract(prefix, 4, squaring=squaring))
     order = order or tuple((SQUARE_ORDER if squaring else PRODUCT_ORDER).split())
     multiply = partial(half_products.product, build, order=order)
     a = build.operand("a")

@@ -40,6 +40,28 @@ def with_harmless_swap(files, symbol):
     raise AssertionError(f"{symbol} has no such pair")
 
 
+def mutated(draw, lines, registers=13):
+    """Drop, repeat or move an instruction, or change one register, number or flag in it."""
+    at = draw.randrange(len(lines) - 1)
+    line, following = lines[at : at + 2]
+    mnemonic, _, rest = line.partition(" ")
+    token = draw.choice(list(re.finditer(r"r\d+|lr|(?<=#)\d+|$", line)))
+    other = (
+        str(int(token[0]) + draw.choice([1, 4]))
+        if token[0].isdigit()
+        else f"r{draw.randrange(registers)}"
+    )
+    flipped = mnemonic[:-1] if mnemonic.endswith("s") else mnemonic + "s"
+    changes = [
+        [following],
+        [line, line, following],
+        [following, line],
+        [line[: token.start()] + other + line[token.end() :], following],
+        [f"{flipped} {rest}", following],
+    ]
+    return lines[:at] + draw.choice(changes) + lines[at + 2 :]
+
+
 def write_files(tree, files):
     for path, text in files.items():
         (tree / path).write_text(text)

@@ -1,10 +1,12 @@
-"""Runs word programs as C on this machine and as Thumb-2 in the emulator."""
+"""Runs word programs as C on this machine and as Thumb code in the emulator."""
 
 import ctypes
 
-from opaquegen.codegen.targets import TARGETS
 from opaquegen.codegen.targets.arm.convention import InRegisters
+from opaquegen.codegen.targets.armv6m.target import CORTEX_M0
 from opaquegen.codegen.targets.armv7em.emitter.printer import assembly
+from opaquegen.codegen.targets.armv7em.target import CORTEX_M4
+from opaquegen.codegen.targets.portable.target import PORTABLE
 from opaquegen.codegen.words.c_printer import c_function
 from opaquegen.hil.machine import Machine
 from support.host import build_library
@@ -14,7 +16,7 @@ STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 
 def _write_source(folder, target, name, functions):
     folder.mkdir(parents=True, exist_ok=True)
-    headers = {path.removeprefix("src/"): text for path, text in TARGETS[target].prelude().items()}
+    headers = {path.removeprefix("src/"): text for path, text in target.prelude().items()}
     for header, text in headers.items():
         (folder / header).write_text(text)
     includes = [f'#include "{header}"\n' for header in headers]
@@ -24,11 +26,17 @@ def _write_source(folder, target, name, functions):
 
 def write_c(routines, folder):
     functions = [c_function(routine, {}) for routine in routines]
-    return _write_source(folder, "portable", "routines.c", functions)
+    return _write_source(folder, PORTABLE, "routines.c", functions)
 
 
 def write_assembly(compiled, folder):
-    return _write_source(folder, "cortex-m4", "routines.S", map(assembly, compiled))
+    return _write_source(folder, CORTEX_M4, "routines.S", map(assembly, compiled))
+
+
+def write_armv6m(functions, folder):
+    """Each function is compiled code, or its text."""
+    texts = [each if isinstance(each, str) else each.text({}) for each in functions]
+    return _write_source(folder, CORTEX_M0, "routines.S", texts)
 
 
 class OnHost:
@@ -52,9 +60,9 @@ class OnHost:
 
 
 class InEmulator:
-    def __init__(self, compiled, folder, toolchain):
-        source = write_assembly(compiled, folder)
-        self.machine = Machine(toolchain.build([source], folder / "routines.elf"))
+    def __init__(self, compiled, folder, toolchain, write=write_assembly):
+        elf = toolchain.build([write(compiled, folder)], folder / "routines.elf")
+        self.machine = Machine(elf, core=toolchain.core)
 
     def run(self, compiled, arguments, overwriting=None):
         """As `OnHost.run`. It also checks that the routine keeps its convention."""

@@ -7,7 +7,6 @@ from opaquegen.codegen.formulas.linkage import Linkage
 from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.obligations import Obligation
 from opaquegen.codegen.render import Files, render_template
-from opaquegen.codegen.targets.arm.printer import function_text
 from opaquegen.codegen.targets.arm.target import ThumbTarget
 from opaquegen.codegen.targets.armv6m.emitter.compiler import compile_for_c, compile_subroutine
 from opaquegen.codegen.targets.armv6m.prover import routine_obligation, subroutine_obligation
@@ -40,7 +39,7 @@ class Armv6m(ThumbTarget):
     def _source(self, summary: str, routines: Sequence[Routine], types: Types) -> str:
         compiled = [compile_subroutine(each, self.reserved) for each in _subroutines(routines)]
         compiled += [compile_for_c(each, self.reserved) for each in routines]
-        functions = [function_text(each, str(each.listing), types) for each in compiled]
+        functions = [each.text(types) for each in compiled]
         return render_template("armv6m/routines.S", summary=summary, functions=functions)
 
     def kernel_files(self, kernel: str, *, small: bool) -> Files | None:

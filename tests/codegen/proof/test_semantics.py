@@ -42,6 +42,11 @@ SNIPPETS = [
         for sources in ("r2, r3", "r0, r1", "r2, r2")
     ),
     "mul r0, r1, r2",
+    "muls r0, r0, r0",
+    "uxth r0, r1",
+    "uxth r0, r1; lsrs r1, r1, #16; muls r0, r1, r0; lsls r2, r0, #17; lsrs r0, r0, #15",
+    "subs r0, r1, r2; sbcs r3, r3; eors r0, r3; subs r0, r0, r3; rsbs r4, r3, #0",
+    "push {r1-r3}; add r4, sp, #4; ldm r4, {r0, r4}; add sp, #12",
     "muls r0, r1, r0",
     "mla r0, r1, r2, r3",
     "mls r0, r1, r2, r3",

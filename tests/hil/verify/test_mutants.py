@@ -15,7 +15,7 @@ from opaquegen.codegen.words.contract import from_words
 from opaquegen.errors import UsageError
 from opaquegen.hil.machine import Machine
 from opaquegen.hil.verify.proofs import obligations
-from support.mutants import assembly_files, edited, instructions, with_instructions
+from support.mutants import assembly_files, edited, instructions, mutated, with_instructions
 from support.strategies import EDGE_WORDS, edges
 
 SAMPLE = [
@@ -140,26 +140,6 @@ def test_umlal_for_umaal_is_refused_unless_it_changes_nothing(
             assert list(trials(elf, *routine)) == list(trials(rebuilder.build.elf, *routine))
     print(f"{len(accepted)} of {len(places)} stay correct: {accepted}")
     assert len(accepted) < len(places) / 2
-
-
-def mutated(draw, lines):
-    """Drop, repeat or move an instruction, or change one register, number or flag in it."""
-    at = draw.randrange(len(lines) - 1)
-    line, following = lines[at : at + 2]
-    mnemonic, _, rest = line.partition(" ")
-    token = draw.choice(list(re.finditer(r"r\d+|lr|(?<=#)\d+|$", line)))
-    other = (
-        str(int(token[0]) + draw.choice([1, 4])) if token[0].isdigit() else f"r{draw.randrange(13)}"
-    )
-    flipped = mnemonic[:-1] if mnemonic.endswith("s") else mnemonic + "s"
-    changes = [
-        [following],
-        [line, line, following],
-        [following, line],
-        [line[: token.start()] + other + line[token.end() :], following],
-        [f"{flipped} {rest}", following],
-    ]
-    return lines[:at] + draw.choice(changes) + lines[at + 2 :]
 
 
 def test_every_accepted_mutant_of_a_field_routine_is_right(arm_build, tmp_path, request):

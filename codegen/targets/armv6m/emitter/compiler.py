@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from opaquegen.codegen.targets.arm.convention import Convention, aapcs
+from opaquegen.codegen.targets.arm.printer import function_text
 from opaquegen.codegen.targets.arm.registers import LR, PC, SP, are_low
 from opaquegen.codegen.targets.armv6m.convention import subroutine_convention
 from opaquegen.codegen.targets.armv6m.emitter.allocation import allocate
@@ -22,10 +23,11 @@ from opaquegen.codegen.targets.armv6m.instructions import (
     data,
     on_stack,
 )
+from opaquegen.codegen.words.c_printer import Types
 from opaquegen.codegen.words.halves import without_long_multiplies
 from opaquegen.codegen.words.program import Routine
 
-_HIGH_REGISTERS = (12, LR, 8, 10, 11, 9)  # C expects the last four to be preserved
+HIGH_REGISTERS = (12, LR, 8, 10, 11, 9)  # C expects the last four to be preserved
 _LARGEST_STEP = 508  # by which one instruction can move sp
 
 # How many result words to store at a time, and the spiller's thrift. Each is best for some routine.
@@ -42,6 +44,14 @@ class Compiled:
     listing: Listing
     stack: int  # in bytes, with its callees'
     cycles: int  # modelled for a Cortex-M0+, through the return and with its callees'
+
+    @property
+    def symbol(self) -> str:
+        return self.convention.symbol(self.routine.contract)
+
+    def text(self, types: Types) -> str:
+        """The function with its header. `types` are those of its prototype in C."""
+        return function_text(self, str(self.listing), types)
 
     @property
     def size(self) -> int:
@@ -64,7 +74,7 @@ def compile_routine(
 ) -> Compiled:
     """The fastest code that the tactics give."""
     routine = without_long_multiplies(routine)
-    high = [register for register in _HIGH_REGISTERS if register not in convention.reserved]
+    high = [register for register in HIGH_REGISTERS if register not in convention.reserved]
     unsaved = [register for register in high if register not in convention.preserved]
     attempts = []
     for batch, thrift in tactics[:1] if len(routine.steps) > _LONG else tactics:
