@@ -93,7 +93,7 @@ def _polynomial_claim(contract: Contract, implementation: Implementation, case: 
         radix = 1 << WORD_BITS * contract.result.words
         low, high = case.bounds(calls.specified(case, contract, operands))
         modulus = radix if low >= 0 and high < radix else 0
-    require_identity(case, [result, *numbers], difference, modulus)
+    require_identity(case, [result, *numbers], difference, modulus, contract.relation.value)
     require_bound(case, result, contract.result.bound)
 
 

@@ -16,13 +16,17 @@ Polynomial = Any
 
 
 def require_identity(
-    case: Case, values: Sequence[Symbolic], difference: Callable[..., Polynomial], modulus: int = 0
+    case: Case,
+    values: Sequence[Symbolic],
+    difference: Callable[..., Polynomial],
+    modulus: int = 0,
+    relation: str = "",
 ) -> None:
     """Show that `difference(*values)` is a multiple of the modulus; or zero, without one.
 
     Each value becomes a polynomial in the input words and the carries, and every coefficient
     of the difference must vanish. A carry that the code adds to the next word cancels out. A carry
-    that the code loses is left over, and is reported.
+    that the code loses is left over, and is reported. `relation` is the word for the claim there.
     """
     left = _remainder(case, values, difference, modulus)
     if left:
@@ -31,7 +35,7 @@ def require_identity(
             case.tighten(case.unknowns[unknown].value)
         left = _remainder(case, values, difference, modulus)
     if left:
-        relation = "congruent" if modulus else "equal"
+        relation = relation or ("congruent" if modulus else "equal")
         culprit = case.unknowns[max(left)].description
         detail = "a constant" if max(left) == ONE else f"a term in {culprit}"
         raise Unproved(f"the result is not shown {relation} to its specification: off by {detail}")

@@ -95,8 +95,11 @@ class _Spiller:
         last = self._touched.get(stay)
         if value not in self._homes:
             self._homes[value] = slot = Address(Area(is_spill=True))
-            # A pointer is saved at once, so that LDM and STM are free to move it.
-            after = self._born.get(stay) if value.is_pointer else last
+            after = last
+            if value.is_pointer:  # saved at once, so that LDM and STM are free to move it
+                after = self._born.get(stay)
+            elif last and last is self._operations[-1] and last.target not in (None, stay):
+                after = self._operations[-2] if self._operations[1:] else None  # it makes way
             self._spills[after].append(Operation("str", None, (stay,), None, slot, value.name))
         if last and last.mnemonic == "mov" and last.target and last.target is not stay:
             self._same[last.target] = stay
