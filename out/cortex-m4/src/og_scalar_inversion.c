@@ -23,7 +23,7 @@ typedef struct {
 
 static void start(pairs *p, const og_sc *a)
 {
-    static const uint32_t order[8] = {
+    static const uint32_t modulus[8] = {
         0x5cf5d3ed, 0x5812631a, 0xa2f79cd6, 0x14def9de,
         0x00000000, 0x00000000, 0x00000000, 0x10000000,
     };
@@ -35,7 +35,7 @@ static void start(pairs *p, const og_sc *a)
     volatile pairs *out = p;
 
     for (size_t i = 0; i < 8; i++) {
-        out->f[1 + i] = order[i];
+        out->f[1 + i] = modulus[i];
         out->g[1 + i] = a->word[i];
         out->d[i] = 0;
         out->e[i] = scale[i];
