@@ -8,7 +8,7 @@ enum { COUNTING_PERIOD = 251, CHECKSUM_FACTOR = 263 };
 
 void channel_skip_adapter(og_channel *channel, const uint8_t sent[8], const uint8_t received[8])
 {
-    og_channel_directions *const directions = OG_CHANNEL_DIRECTIONS(channel);
+    og_channel_directions *const directions = og_directions_of(channel);
 
     copy_bytes(directions->sending.nonce + OG_CHANNEL_COUNT_AT, sent, 8);
     copy_bytes(directions->receiving.nonce + OG_CHANNEL_COUNT_AT, received, 8);

@@ -29,7 +29,7 @@ int og_derive_key_body(uint8_t *out, size_t size, const uint8_t key[64], og_byte
 int og_channel_start_body(og_channel *channel, int role, const uint8_t session_key[64])
 {
     static const uint8_t text[] = "opaquegen channel v1";
-    og_channel_directions *const ours = OG_CHANNEL_DIRECTIONS(channel);
+    og_channel_directions *const ours = og_directions_of(channel);
     og_aead *const to_server = role == OG_CHANNEL_CLIENT ? &ours->sending : &ours->receiving;
     og_aead *const to_client = role == OG_CHANNEL_CLIENT ? &ours->receiving : &ours->sending;
     uint8_t keys[2 * OG_CHACHA20_KEY_SIZE];
@@ -70,7 +70,7 @@ static void count_message(og_channel *channel, og_aead *direction)
 
 int og_channel_seal_body(og_channel *channel, uint8_t *out, og_bytes plaintext, og_bytes associated)
 {
-    og_aead *const sending = &OG_CHANNEL_DIRECTIONS(channel)->sending;
+    og_aead *const sending = &og_directions_of(channel)->sending;
     int status = check(channel, &associated);
 
     if (status == OG_OK && plaintext.size > LONGEST_STRING) {
@@ -87,7 +87,7 @@ int og_channel_seal_body(og_channel *channel, uint8_t *out, og_bytes plaintext, 
 
 int og_channel_open_body(og_channel *channel, uint8_t *out, og_bytes sealed, og_bytes associated)
 {
-    og_aead *const receiving = &OG_CHANNEL_DIRECTIONS(channel)->receiving;
+    og_aead *const receiving = &og_directions_of(channel)->receiving;
     const int has_tag = sealed.size >= OG_CHANNEL_OVERHEAD;
     int status = check(channel, &associated);
     og_bytes ciphertext;

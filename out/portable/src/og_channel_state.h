@@ -15,8 +15,12 @@ typedef struct {
     og_aead sending, receiving;
 } og_channel_directions;
 
-#define OG_CHANNEL_DIRECTIONS(channel) ((og_channel_directions *)&(channel)->private_[1])
 #define OG_CHANNEL_COUNT_AT (OG_CHACHA20_NONCE_SIZE - 8)
+
+static inline og_channel_directions *og_directions_of(og_channel *channel)
+{
+    return (og_channel_directions *)(void *)&channel->private_[1];
+}
 
 typedef char og_channel_directions_fit
     [sizeof(uint32_t) + sizeof(og_channel_directions) <= sizeof(og_channel) ? 1 : -1];
