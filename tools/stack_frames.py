@@ -14,7 +14,8 @@ from opaquegen.hil.cores.thumb.instruction import (
 from opaquegen.hil.image import Image
 from opaquegen.hil.verify.secrets.memory import TrackedMemory
 
-_WIPES = ("og_wipe_and_return", "wipe_after_")
+_WIPE_AND_RETURN = "og_wipe_and_return"
+_WIPES = (_WIPE_AND_RETURN, "wipe_after_")
 
 
 class Frames:
@@ -54,11 +55,20 @@ class Frames:
                         deepest = max(deepest, frame + self._depth_at(target))
                     else:
                         pending.append((target, frame))
+                if instruction.is_call and not self._returns(instruction):
+                    break
                 if instruction.is_call or not instruction.is_branch:
                     frame = after
                 elif not instruction.is_conditional:
                     break
         return deepest
+
+    def _returns(self, call: DecodedInstruction) -> bool:
+        """On ARMv6-M, B reaches only 2 KiB. So BL also serves as a jump, and as a tail call."""
+        if call.target is None:
+            return True
+        name, offset = self._image.function_at(call.target)
+        return offset == 0 and name != _WIPE_AND_RETURN
 
 
 class _Constants:

@@ -3,10 +3,12 @@
 This is the first step of `python -m tools.regenerate`. It needs GCC, Clang and Zig.
 """
 
+import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from opaquegen.codegen import Options, generate, wipe_depths
@@ -14,6 +16,7 @@ from opaquegen.codegen.options import PROFILES, SCALAR_REDUCTIONS
 from opaquegen.codegen.prototypes import read_prototypes
 from opaquegen.codegen.targets import TARGETS, Target
 from opaquegen.errors import UsageError
+from opaquegen.hil.cores import core_of
 from opaquegen.hil.image import Image
 from opaquegen.hil.toolchain import Toolchain, find_toolchain, public_functions
 from tools.stack_frames import Frames
@@ -23,7 +26,7 @@ _SIZE_OR_SPEED = {"0": "O0", "s": "size"}
 
 
 def builds(targets: Sequence[Target], profile: str) -> Iterator[tuple[Options, Toolchain]]:
-    """Builds of targets that share their depths.
+    """Builds of targets that share their depths, for the core that they are meant for.
 
     They are not every combination. Each optimisation level is tried with each thing that deepens
     a stack: an FPU, a frame pointer, the other scalar reduction and, where the wipe is a promise,
@@ -33,14 +36,16 @@ def builds(targets: Sequence[Target], profile: str) -> Iterator[tuple[Options, T
     [other_reduction] = set(SCALAR_REDUCTIONS) - {usual.scalar_reduction}
     deeper = replace(usual, target=targets[-1].name, scalar_reduction=other_reduction)
     thorough = targets[0].wipes_completely
+    core = core_of(usual)
+    toolchain = partial(find_toolchain, core=core)
     for compiler in ("gcc", "clang"):
         for level in "0gs23":
-            yield deeper, find_toolchain(compiler, level, fpu=True, flags=_FRAME_POINTER)
+            yield deeper, toolchain(compiler, level, fpu=bool(core.fpu), flags=_FRAME_POINTER)
             if thorough and level != "0":
-                yield usual, find_toolchain(compiler, level, lto=True)
+                yield usual, toolchain(compiler, level, lto=True)
     for compiler in ("gcc", "zig") if thorough else ("gcc",):
         for level in "s2":
-            yield usual, find_toolchain(compiler, level)
+            yield usual, toolchain(compiler, level)
 
 
 def build_class(toolchain: Toolchain) -> int:
@@ -51,7 +56,7 @@ def build_class(toolchain: Toolchain) -> int:
 
 def stack_use(tree: Path, toolchain: Toolchain) -> dict[str, int]:
     with tempfile.TemporaryDirectory() as folder:
-        frames = Frames(Image(toolchain.build_tree(tree, Path(folder))))
+        frames = Frames(Image(toolchain.build_tree(tree, Path(folder))), toolchain.core)
     return {name: frames.depth(name) for name in public_functions(tree) if name != "og_wipe"}
 
 
@@ -62,7 +67,7 @@ def measure(targets: Sequence[Target], profile: str, folder: Path) -> dict[str, 
     for choice, tree in trees.items():
         generate(tree, choice)
     table: wipe_depths.Table = {}
-    with ProcessPoolExecutor() as pool:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = pool.map(stack_use, [trees[choice] for choice in choices], toolchains)
         for toolchain, used in zip(toolchains, results, strict=True):
             print(f"  {toolchain.description}: at most {max(used.values())} bytes", flush=True)

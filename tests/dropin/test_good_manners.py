@@ -109,12 +109,11 @@ def refusals(toolchain, tree, folder):
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("cpu", ["cortex-m0", "cortex-m3", "cortex-m33+nodsp"])
-def test_a_core_without_umaal_is_sent_to_the_portable_tree(tree, tmp_path, compiler, cpu):
+def test_a_core_without_umaal_is_sent_to_the_cortex_m0_tree(tree, tmp_path, compiler, cpu):
     messages = list(refusals(toolchain_or_skip(compiler, cpu=cpu), tree(), tmp_path))
     assert messages
     for message in messages:
-        assert "portable" in message
-        assert "Constant time is not established on a Cortex-M0 or M3" in message
+        assert "use the cortex-m0 tree" in message
 
 
 def test_the_fpu_tree_refuses_soft_float(tree, tmp_path):
@@ -124,7 +123,7 @@ def test_the_fpu_tree_refuses_soft_float(tree, tmp_path):
 
 def test_each_readme_has_its_own_warning_and_no_other(tree):
     readmes = {
-        "Constant time is not established on a Cortex-M0 or M3": tree("portable"),
+        "Constant time depends on the core's multiplier": tree("portable"),
         "An RTOS must save FPU registers": tree("cortex-m4f"),
         "DO NOT SHIP": tree(wipe=False),
     }

@@ -11,7 +11,7 @@ from opaquegen.hil.device import Connection
 from opaquegen.hil.firmware import hosted
 from opaquegen.hil.firmware.build import Firmware, link_firmware
 from opaquegen.hil.firmware.harness import Harness
-from opaquegen.hil.launch import emulate, greet
+from opaquegen.hil.launch import Setup, emulate, greet
 from opaquegen.hil.wire.session import Session
 from support.boards import EMULATOR
 
@@ -37,8 +37,9 @@ def firmware(arm_build, built_once):
 def device(firmware):
     """`device(..., cycles=)` is a new emulated chip that runs `firmware(...)`."""
 
-    def provide(*arguments, board=EMULATOR, cycles=False, **settings):
-        built = firmware(*arguments, board=board, **settings)
+    def provide(target="cortex-m4", profile="fast", *, board=None, cycles=False, **settings):
+        board = board or Setup().board_for(Options(target))
+        built = firmware(target, profile, board=board, **settings)
         return greet(emulate(built, board, cycles), built, board)
 
     return provide

@@ -3,7 +3,7 @@
 #if defined(__arm__) && (__ARM_ARCH < 5 || !defined(__thumb__))
 #error "This file was given no -mcpu or no -mthumb. Pass it the same flags as your C, such as -mcpu=cortex-m4 -mthumb. The tree's README.md shows how."
 #elif !defined(__ARM_FEATURE_DSP) || !defined(__thumb2__)
-#error "This tree needs Thumb-2 with UMAAL: a Cortex-M4, M7, or M33 with DSP. Check -mcpu and -mthumb, or use the portable tree. Constant time is not established on a Cortex-M0 or M3."
+#error "This tree needs Thumb-2 with UMAAL: a Cortex-M4, M7, or M33 with DSP. Check -mcpu and -mthumb, or use the cortex-m0 tree, which runs on any Cortex-M."
 #endif
 #if defined(__ARM_BIG_ENDIAN)
 #error "This tree's assembly has been checked only on little-endian cores. Use the portable tree."

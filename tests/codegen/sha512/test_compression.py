@@ -1,4 +1,4 @@
-"""The Thumb-2 compression function, called directly so that tests can choose any state."""
+"""The compression function in assembly, called directly so that tests can choose any state."""
 
 import hashlib
 import re
@@ -15,6 +15,8 @@ CYCLE_LIMITS = {
     ("cortex-m4", "fast"): 7600,
     ("cortex-m4f", "fast"): 7400,
     ("cortex-m4", "small"): 11700,
+    ("cortex-m0", "fast"): 14500,
+    ("cortex-m0", "small"): 17700,
 }
 words = st.sampled_from([0, 1, 2**32 - 1, 2**32, 2**63, 2**64 - 1]) | st.integers(0, 2**64 - 1)
 
@@ -53,7 +55,9 @@ def test_it_matches_the_definition(emulator, state, block):
 
 
 def test_it_meets_its_cycle_limit_and_states_its_stack(emulator, variant, tree):
-    source = (tree(*variant) / "src/og_sha512_compress.S").read_text()
+    [source] = tree(*variant).glob("src/og_sha512*.S")
     measured = cost(emulator)
     assert measured.cycles <= CYCLE_LIMITS[variant]
-    assert measured.stack == int(re.search(r"@ Stack: +(\d+)", source)[1])
+    # On ARMv6-M the assembly is called from a C function, which saves two registers.
+    caller = 0 if source.stem == FUNCTION else 8
+    assert measured.stack == caller + int(re.search(r"@ Stack: +(\d+)", source.read_text())[1])

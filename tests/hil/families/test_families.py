@@ -41,6 +41,7 @@ def invented(monkeypatch, tmp_path):
         usart_pins={1: UsartPins(tx=("PB6",), rx=("PB7",))},
         default_usart=1,
         default_pyocd_target="invented1",
+        pyocd_target_prefix="invented",
         virtual_boards=(VirtualBoard("invented-emulator", "emulator", 256, 64),),
     )
     monkeypatch.setattr(catalog, "FAMILIES", (*FAMILIES, family))

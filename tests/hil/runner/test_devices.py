@@ -15,6 +15,7 @@ from opaquegen.codegen.options import PROFILES
 from opaquegen.codegen.targets import TARGETS
 from opaquegen.errors import CheckFailed, UsageError
 from opaquegen.hil import open_device
+from opaquegen.hil.boards.catalog import find_board
 from opaquegen.hil.firmware.build import firmware_includes
 from opaquegen.hil.firmware.harness import SOURCES, Harness
 from opaquegen.hil.firmware.hosted import run_program
@@ -67,6 +68,12 @@ FIRST_BUILD, *OTHER_BUILDS = product(TARGETS, PROFILES)
 )
 def test_every_target_and_profile_passes(device, pytestconfig, target, profile):
     assert_passes(device(target, profile), sample(pytestconfig))
+
+
+@pytest.mark.slow
+def test_the_portable_tree_passes_with_products_from_halves(device, pytestconfig):
+    on_m0 = device("portable", "small", board=find_board("emulator-stm32g0"))
+    assert_passes(on_m0, sample(pytestconfig))
 
 
 def test_the_portable_tree_passes_on_big_endian_powerpc(powerpc, pytestconfig):

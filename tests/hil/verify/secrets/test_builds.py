@@ -33,9 +33,14 @@ SAMPLE = [
     "cortex-m4 fast gcc 0 plain",
     "cortex-m4f fast clang g frame-pointer",
     "cortex-m4 small clang 2 lto",
+    "cortex-m0 fast gcc 2 plain",
+    "cortex-m0 small clang s lto",
     "portable fast gcc 2 plain",
 ]
+ARMV6M_TREES = ["cortex-m0 fast", "cortex-m0 small"]
+SOFT_FLOAT_EXTRAS = [name for name in EXTRAS if name != "hard-float"]
 WHOLE = [
+    *map(" ".join, itertools.product(ARMV6M_TREES, ["gcc", "clang"], "0gs23", SOFT_FLOAT_EXTRAS)),
     *map(" ".join, itertools.product(TREES, ["gcc", "clang"], "0gs23", EXTRAS)),
     *map(" ".join, itertools.product(TREES, ["zig"], "0s2", ["plain"])),
     *map(
