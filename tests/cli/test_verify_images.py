@@ -82,14 +82,15 @@ def test_no_name_in_the_application_excuses_a_tree_without_wiping(opaquegen, lin
     assert (done.status, "wiping" in checks(done)) == (1, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("target", "settings"),
     [
         ("cortex-m4", {}),
         ("portable", {}),
         ("cortex-m4", {"lto": True}),
-        pytest.param("cortex-m4", {"lto": True, "compiler": "clang"}, marks=pytest.mark.slow),
-        pytest.param("cortex-m4", {"compiler": "zig"}, marks=pytest.mark.slow),
+        ("cortex-m4", {"lto": True, "compiler": "clang"}),
+        ("cortex-m4", {"compiler": "zig"}),
     ],
 )
 def test_the_mark_survives_and_a_sound_image_passes(opaquegen, link, small, target, settings):
@@ -133,6 +134,7 @@ def test_a_call_that_goes_round_the_wipe_is_found(opaquegen, link, small):
     assert (done.status, "coverage: hasty" in done.out) == (1, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("extra", "found"), [("", set()), ("if (k[0]) a[1]++;", {"timing"})])
 def test_a_wrapper_is_checked_as_well(opaquegen, link, small, extra, found):
     code = f"""
@@ -155,6 +157,7 @@ def test_objects_of_two_trees_are_found(opaquegen, link, small):
     assert (done.status, "mixes objects of different trees" in done.out) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_tree_and_its_image_are_both_checked(opaquegen, link, small):
     done = opaquegen(
         "verify", small(), "--elf", link(small(), compiler="clang", fpu=True), "--json"
@@ -194,6 +197,7 @@ def test_images_of_the_first_release_are_compared_without_a_mark(link, released,
     assert verdicts == {"cortex-m4-small": True, "cortex-m4-fast": False, "portable-fast": False}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cpu", "flags", "core", "remark"),
     [
@@ -223,6 +227,7 @@ def test_a_cortex_m55_is_named_as_unsupported(opaquegen, link, small):
     assert (done.status, "cortex-m55, which is not supported" in done.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_damaged_attributes_count_as_none(opaquegen, link, small, tmp_path):
     (tmp_path / "endless").write_bytes(b"A\0\0\0\0aeabi\0\1\0\0\0\0")
     elf = objcopy(link(small()), "--remove-section", ".ARM.attributes")
@@ -285,6 +290,7 @@ def test_position_independent_code_is_followed(opaquegen, link, released, flags)
     assert done.status == 0, done.out
 
 
+@pytest.mark.slow
 def test_a_reserved_register_is_checked(opaquegen, link, small):
     fixed = {"flags": ["-ffixed-r9"]}
     done = opaquegen("verify", "--elf", link(small(), **fixed), "--reserve", "r9")
@@ -295,6 +301,7 @@ def test_a_reserved_register_is_checked(opaquegen, link, small):
     assert (done.status, "unknown register" in done.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_write_to_it_is_found_on_a_path_that_no_check_takes(opaquegen, link, small):
     code = """
         void __real_og_x25519_base(uint8_t *, const uint8_t *);
@@ -316,6 +323,7 @@ def test_a_tree_is_checked_for_a_reserved_register(opaquegen, small):
     assert (done.status, "writes to r9" in done.out) == (0, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "covered"),
     [
