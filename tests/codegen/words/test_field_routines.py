@@ -21,6 +21,7 @@ MEANINGS = {
     "mul": lambda a, b: a * b,
     "sqr": lambda a: a**2,
     "add": lambda a, b: a + b,
+    "add_twice": lambda a, b: a + 2 * b,
     "sub": lambda a, b: a - b,
     "scale_add": lambda a, b, k: k * a + b,
     "negate_if": lambda a, bit: (-1) ** bit * a,
@@ -32,7 +33,8 @@ MEANINGS = {
 
 
 def check_meaning(field, routine, arguments, result):
-    [meaning] = [f for stem, f in MEANINGS.items() if routine.name.startswith(f"fe_{stem}")]
+    stems = [stem for stem in MEANINGS if routine.name.startswith(f"fe_{stem}")]
+    meaning = MEANINGS[max(stems, key=len)]
     period = 2 * field.p if routine.name.endswith("_2p") else field.p
     assert result % period == meaning(**arguments) % period
     assert routine.contract.accepts(arguments, result)
