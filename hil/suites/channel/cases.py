@@ -95,6 +95,8 @@ def _misuse() -> Iterator[Case]:
     yield edge_value("channel_seal", state=NEVER_STARTED, plaintext=_COMMAND)
     for sealed in (b"", _COMMAND):
         yield edge_value("channel_open", state=NEVER_STARTED, sealed=sealed)
+    # A bad role leaves the channel unstarted, which is reported before the plaintext's length.
+    yield edge_value("channel_relay", session_key=SESSION_KEY, role=0, size=LONGEST_STRING + 1)
     yield edge_case("too much associated data", _too_much_associated_data)
 
 

@@ -26,7 +26,7 @@ static void report(uint8_t result[5], int status, const uint8_t *output, size_t 
 }
 
 void channel_relay_adapter(uint8_t sealed[5], uint8_t opened[5], const uint8_t session_key[64],
-                           uint32_t size, uint32_t damaged, uint8_t *room)
+                           uint32_t role, uint32_t size, uint32_t damaged, uint8_t *room)
 {
     og_bytes message, nothing;
     og_channel channel;
@@ -41,7 +41,7 @@ void channel_relay_adapter(uint8_t sealed[5], uint8_t opened[5], const uint8_t s
     nothing.size = 0;
     message.data = room;
     message.size = size;
-    og_channel_start(&channel, OG_CHANNEL_CLIENT, session_key);
+    og_channel_start(&channel, (int)role, session_key);
     status = og_channel_seal(&channel, room, message, nothing);
     message.size += OG_CHANNEL_OVERHEAD;
     report(sealed, status, room, message.size);

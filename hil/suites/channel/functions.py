@@ -1,7 +1,6 @@
 """The functions of `channel.h`, and the adapters that `channel_adapters.h` describes."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -67,10 +66,11 @@ def _skip(state: State, sent: bytes, received: bytes) -> dict[str, State]:
     return {"state": state}
 
 
-def _relay(session_key: bytes, size: int, damaged: int) -> dict[str, bytes]:
-    client, server = (channel.start(role, session_key) for role in (Role.CLIENT, Role.SERVER))
-    message, sealed = _outcome(size + OVERHEAD, channel.seal, client, counting(size))
-    with suppress(IndexError):
+def _relay(session_key: bytes, role: int, size: int, damaged: int) -> dict[str, bytes]:
+    sender = channel.start(role, session_key) if role in tuple(Role) else State()
+    server = channel.start(Role.SERVER, session_key)
+    message, sealed = _outcome(size + OVERHEAD, channel.seal, sender, counting(size))
+    if damaged < len(message):
         message = flip(message, damaged)
     return {"sealed": sealed, "opened": _outcome(size, channel.open, server, message)[1]}
 
@@ -133,6 +133,7 @@ OPERATIONS = by_name(
         Output("sealed", _REPORT_SIZE),
         Output("opened", _REPORT_SIZE),
         Fixed("session_key", 64),
+        Number("role", Role.CLIENT.value),
         _LONG_SIZE,
         Number("damaged", LARGEST_WORD),
         _Room("room"),
