@@ -11,10 +11,10 @@ void og_chacha20_start(uint32_t input[OG_CHACHA20_BLOCK_WORDS],
 {
     static const uint8_t constant[] = "expand 32-byte k";
 
-    og_load_words(input, constant, OG_CHACHA20_KEY_AT);
-    og_load_words(input + OG_CHACHA20_KEY_AT, key, OG_CHACHA20_KEY_SIZE / 4);
-    og_load_words(input + OG_CHACHA20_NONCE_AT, nonce, OG_CHACHA20_NONCE_SIZE / 4);
     input[OG_CHACHA20_NUMBER_AT] = 0;
+    og_load_words(input + OG_CHACHA20_NONCE_AT, nonce, OG_CHACHA20_NONCE_SIZE / 4);
+    og_load_words(input + OG_CHACHA20_KEY_AT, key, OG_CHACHA20_KEY_SIZE / 4);
+    og_load_words(input, constant, OG_CHACHA20_KEY_AT);
 }
 
 /* size is at most BLOCK_SIZE. */

@@ -8,11 +8,11 @@ void og_poly1305_start(og_poly1305 *mac, const uint32_t key[8])
 {
     static const uint32_t clamp[] = {0x0fffffff, 0x0ffffffc, 0x0ffffffc, 0x0ffffffc};
 
-    og_wipe(mac->h, sizeof mac->h);
     for (size_t i = 0; i < 4; i++) {
         mac->r[i] = key[i] & clamp[i];
         mac->s[i] = key[4 + i];
     }
+    og_wipe(mac->h, sizeof mac->h);
 }
 
 static void absorb_blocks(og_poly1305 *mac, const uint8_t *data, size_t count)
