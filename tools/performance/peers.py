@@ -35,3 +35,14 @@ ROUTINE_PEERS = {
     "og_x25519": "441,116 Lenngren 2025 (second-hand, not modelled); 548,415 Lenngren 2020; "
     "474,727 with the FPU; 625,386 Haase and Labrique 2019",
 }
+
+# The same for a Cortex-M0+.
+M0_ROUTINE_PEERS = {
+    "og_fe_mul": "1,464 Pornin; 1,459 Düll et al.",
+    "og_fe_sqr": "997 Pornin; 1,022 Düll et al.",
+    "og_x25519": "3,229,851 Pornin; 3,606,765 Düll et al.; 16,564,437 Monocypher; "
+    "3,474,201 Haase and Labrique (reported for an M0, not modelled)",
+}
+
+# The bytes of flash that Haase and Labrique report for a Cortex-M0.
+M0_AUCPACE_SERVER_FLASH, M0_X25519_FLASH = 11_252, 6_108

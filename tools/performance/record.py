@@ -11,6 +11,7 @@ from opaquegen.hil.bench.meter import ModelMeter
 from opaquegen.hil.bench.sections import SECTIONS, run_section
 
 RECORD = Path("docs/performance.json")
+X25519 = "og_x25519"
 
 
 class Measurement(TypedDict):
@@ -37,6 +38,7 @@ class Subject:
 
 FAST, FPU = "cortex-m4 fast", "cortex-m4f fast"
 SMALL, PORTABLE = "cortex-m4 small", "portable fast"
+M0_FAST, M0_SMALL = "cortex-m0 fast", "cortex-m0 small"
 UNWIPED = "cortex-m4 fast, no wiping"
 [OTHER_REDUCTION] = set(SCALAR_REDUCTIONS) - {Options.scalar_reduction}
 FAST_OTHER, SMALL_OTHER = f"{FAST}, {OTHER_REDUCTION}", f"{SMALL}, {OTHER_REDUCTION}"
@@ -46,6 +48,8 @@ SUBJECTS = {
     FPU: Subject(Options(target="cortex-m4f")),
     SMALL: Subject(Options(profile="small")),
     PORTABLE: Subject(Options(target="portable")),
+    M0_FAST: Subject(Options(target="cortex-m0")),
+    M0_SMALL: Subject(Options(target="cortex-m0", profile="small")),
     FAST_OTHER: Subject(Options(scalar_reduction=OTHER_REDUCTION), ("scalar", "opaque")),
     SMALL_OTHER: Subject(
         Options(profile="small", scalar_reduction=OTHER_REDUCTION), ("scalar", "opaque")
@@ -58,8 +62,8 @@ def measure(library: Library, sections: tuple[str, ...]) -> Measurement:
     meter = ModelMeter(library.elf, library.toolchain.core)
     rows = [row for section in sections for row in run_section(section, meter)]
     # Measuring a row's flash means linking an image, which is slow. So only the rows that total
-    # several functions get a flash figure.
-    totals = [row for row in rows if row.name not in row.functions]
+    # several functions get a flash figure, and X25519, whose size other libraries report.
+    totals = [row for row in rows if row.name not in row.functions or row.name == X25519]
     smallest_first = reversed(meter.hot_loops)
     loops = {loop.function: loop.code_size for loop in smallest_first}
     return Measurement(

@@ -11,16 +11,27 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from tools.performance.peers import LIBSODIUM, OPAQUE_PEERS, ROUTINE_PEERS, THESIS
+from tools.performance.peers import (
+    LIBSODIUM,
+    M0_AUCPACE_SERVER_FLASH,
+    M0_ROUTINE_PEERS,
+    M0_X25519_FLASH,
+    OPAQUE_PEERS,
+    ROUTINE_PEERS,
+    THESIS,
+)
 from tools.performance.record import (
     FAST,
     FAST_OTHER,
     FPU,
+    M0_FAST,
+    M0_SMALL,
     PORTABLE,
     SMALL,
     SMALL_OTHER,
     SUBJECTS,
     UNWIPED,
+    X25519,
     Measurement,
     Record,
 )
@@ -28,6 +39,7 @@ from tools.performance.record import (
 LOGIN, CLIENT = "OPAQUE client login", "OPAQUE client, both"
 ASSEMBLY_TREES = (FAST, FPU, SMALL)
 TREES = (*ASSEMBLY_TREES, PORTABLE)
+M0_TREES = (M0_FAST, M0_SMALL)
 
 _BLOCK = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- end of figures -->)", re.DOTALL)
 _OPAQUE_COLUMNS = ("Client login", "Client registration", "Server login", "Stack", "Flash")
@@ -37,6 +49,7 @@ _ROUTINES = (
     *("og_ristretto255_from_hash", "og_ristretto255_mul_base", "og_ristretto255_mul", "og_x25519"),
     *("og_argon2id_stretch, 8 KiB, 1 pass", "Argon2id per KiB and pass"),
 )
+_AUCPACE_SERVER = "AuCPace server login, partial, plain salt"
 _PROTOCOLS = (
     LOGIN,
     "OPAQUE server login",
@@ -44,7 +57,7 @@ _PROTOCOLS = (
     "CPace on x25519, confirmed",
     "CPace on ristretto255, one party",
     "AuCPace client login, plain salt",
-    "AuCPace server login, partial, plain salt",
+    _AUCPACE_SERVER,
     "AuCPace server login, full, plain salt",
     "AuCPace server login, full, strong salt",
 )
@@ -132,6 +145,30 @@ def _protocols_by_tree(record: Record) -> str:
     return _table(["", *map(_tree, trees)], rows)
 
 
+def _m0_opaque(record: Record) -> str:
+    rows: list[Sequence[Cell]] = [[_tree(t), *_opaque_figures(record[t])] for t in M0_TREES]
+    return _table(["", *_OPAQUE_COLUMNS], rows)
+
+
+def _m0_routines(record: Record) -> str:
+    names = [name for name in (*_ROUTINES, *_PROTOCOLS) if "OPAQUE" not in name]
+    rows = (
+        [*_cycles_by_tree(record, name, M0_TREES), M0_ROUTINE_PEERS.get(name)]
+        for name in names
+        if name in record[M0_FAST]["cycles"]
+    )
+    return _table(["", *map(_tree, M0_TREES), "Peers"], rows)
+
+
+def _m0_flash(record: Record) -> str:
+    reported = {_AUCPACE_SERVER: M0_AUCPACE_SERVER_FLASH, X25519: M0_X25519_FLASH}
+    rows: list[Sequence[Cell]] = [
+        [_code(name), *(record[tree]["flash"][name] for tree in M0_TREES), theirs]
+        for name, theirs in reported.items()
+    ]
+    return _table(["Flash, bytes", *map(_tree, M0_TREES), "Haase and Labrique"], rows)
+
+
 def _reductions(record: Record) -> str:
     names = ("og_scalar_reduce", "og_scalar_mul", "og_scalar_invert", LOGIN)
     rows: list[Sequence[Cell]] = []
@@ -161,7 +198,8 @@ def _loops(record: Record) -> str:
 
 
 def _builds(record: Record) -> str:
-    return _table(["Tree", "Built with"], ([_tree(t), record[t]["toolchain"]] for t in TREES))
+    rows = ([_tree(tree), record[tree]["toolchain"]] for tree in (*TREES, *M0_TREES))
+    return _table(["Tree", "Built with"], rows)
 
 
 _TABLES: dict[str, Callable[[Record], str]] = {
@@ -172,6 +210,9 @@ _TABLES: dict[str, Callable[[Record], str]] = {
     "routines": _routines,
     "protocols": _protocols,
     "protocols-by-tree": _protocols_by_tree,
+    "m0-opaque": _m0_opaque,
+    "m0-routines": _m0_routines,
+    "m0-flash": _m0_flash,
     "reductions": _reductions,
     "wiping": _wiping,
     "loops": _loops,
