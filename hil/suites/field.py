@@ -104,7 +104,9 @@ def _random_case(check: Check, random: Random) -> None:
         check(operation, a=carry_prone(random))
 
 
-_REGISTER_ROUTINE = re.compile(r"og_(fe_\w+_regs)")
+# A product with a width in its name, as og_fe_mul128_regs, is a part of another routine. It is no
+# field operation, and has a convention of its own.
+_REGISTER_ROUTINE = re.compile(r"og_(fe_(?!(?:mul|sqr)\d)\w+_regs)")
 _TABLE_SIZE = 8 * 32
 # The assembly routines take their arguments in r0 to r9, and this one layout suits them all:
 # r1 and r2 point to factors, r8 points to an element or a table, and r9 holds a bit.

@@ -37,6 +37,13 @@ def test_the_table_and_a_breakdown(opaquegen, small_tree):
     assert re.search(r"Hot loop.*\n.*\n *\w+\+0x\w+ +[\d,]+ +\d+% +og_x25519", run.out)
 
 
+def test_a_cortex_m0_tree_s_field_rows_leave_out_the_parts_of_its_products(opaquegen, tree):
+    run = opaquegen("bench", tree("cortex-m0", "fast"), "--only", "field", "--json")
+    names = [row["name"] for row in run.json["rows"]]
+    assert "og_fe_mul" in names
+    assert [name for name in names if name.endswith("_regs")] == []
+
+
 def test_json_has_the_hot_loops(opaquegen, small_tree, machine):
     loops = opaquegen("bench", small_tree, "--only", "argon2id", "--json").json["hot_loops"]
     sizes = [loop["code_size"] for loop in loops if loop["function"] == "og_argon2id_compress"]
