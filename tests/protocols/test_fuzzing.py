@@ -26,7 +26,9 @@ EFFORT = [f"-max_total_time={SECONDS}"] if SECONDS else ["-seed=1", "-runs=300"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 # Arithmetic and hashing take one path whatever the input. Measuring their coverage would only slow
 # the fuzzer down.
-UNGUIDED = re.compile("field|formulas|scalar|comb|montgomery|sha512|hmac|blake2b|memory|bytes|wipe")
+UNGUIDED = re.compile(
+    "field|formulas|scalar|comb|ladder|montgomery|sha512|hmac|blake2b|memory|bytes|wipe"
+)
 
 
 def targets():
