@@ -6,5 +6,7 @@
 
 `mutants.py` finds the mutants, and `switches.py` compiles them all into one program. `recording.py`
 runs the cases once against the oracle, and `replay.c` repeats those calls for each mutant.
-A mutant that no case kills must be in `survivors.toml`, with the reason.
+A mutant that no case kills must be in `survivors.toml`, with the reason. One that passes only by
+luck, such as a write beyond a local array, is counted as undefined: the same cases show it under
+sanitizers, or with a zeroed stack. A full run takes about three minutes of processor time.
 """
