@@ -29,7 +29,7 @@ def test_the_speed_in_words_agrees_with_the_table():
     def login_cycles(row):
         return int(re.search(rf"^\| {row} \| ([\d,]+) \|", text, re.MULTILINE)[1].replace(",", ""))
 
-    claims = re.findall(r"about\s+(\w+)\s+times\s+as\s+fast", text)
+    claims = re.findall(r"over\s+(\w+)\s+times\s+as\s+fast", text)
     ours = login_cycles("`cortex-m4` `fast`")
     peers = map(login_cycles, ["RFC 9807 on libsodium", "Zeleňák 2024, assembly"])
-    assert [2 + NUMBERS.index(word) for word in claims] == [round(peer / ours) for peer in peers]
+    assert [2 + NUMBERS.index(word) for word in claims] == [peer // ours for peer in peers]

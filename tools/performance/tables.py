@@ -47,6 +47,7 @@ _ROUTINES = (
     *("og_fe_mul_regs", "og_fe_sqr_regs", "og_fe_add_regs", "og_fe_sub_regs"),
     *("og_fe_mul", "og_fe_sqr", "og_fe_invert", "og_sha512_compress", "og_scalar_invert"),
     *("og_ristretto255_from_hash", "og_ristretto255_mul_base", "og_ristretto255_mul", "og_x25519"),
+    *("og_channel_start", "og_channel_seal, 16 bytes", "og_channel_seal, 1 KiB"),
     *("og_argon2id_stretch, 8 KiB, 1 pass", "Argon2id per KiB and pass"),
 )
 _AUCPACE_SERVER = "AuCPace server login, partial, plain salt"
@@ -104,6 +105,9 @@ def _headline(record: Record) -> str:
         login, *_, stack, flash = _opaque_figures(record[name])
         rows.append([_tree(name), login, stack, flash])
     rows += [[peer.name, peer.client_login, peer.stack, peer.flash] for peer in (LIBSODIUM, THESIS)]
+    for name in M0_TREES:
+        login, *_, stack, flash = _opaque_figures(record[name])
+        rows.append([f"{_tree(name)}, on an M0+", login, stack, flash])
     return _table(["OPAQUE client", "Login, modelled cycles", "Stack, bytes", "Flash, bytes"], rows)
 
 
