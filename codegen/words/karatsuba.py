@@ -73,22 +73,22 @@ def product(build: Builder, multiply: Multiplier, a: Words, b: Words) -> list[Wo
     """a * b, at double length. Carries out of the top word cancel, so they are dropped."""
     half = len(a) // 2
     zeros: list[Word] = [0] * half
+    words, negative = middle(build, multiply, a, b)
+    if negative is not None:
+        build.block("M = ~M if negative, which is -M - 1")
+        words = [build.xor(f"M{index}", word, negative) for index, word in enumerate(words)]
     low = outer(build, multiply, a, b, upper=False)
     high = outer(build, multiply, a, b, upper=True)
     build.block(f"u = H + (L >> {WORD_BITS * half})")
     upper = build.add_words("u", high, [*low[half:], *zeros])[0]
-    words, negative = middle(build, multiply, a, b)
-
-    sign = "- M" if negative is None else "+ (-M if negative, else M)"
-    build.block(f"from word {half} up, r = (the low words of L, and then u) {sign} + u")
-    total = [*low[:half], *upper]
+    build.block(f"w, which is r from word {half} up, = (the low words of L, and then u) + u")
+    total = build.add_words("w", [*low[:half], *upper], [*upper, *zeros])[0]
     if negative is None:
-        total = build.subtract_words("w", total, [*words, *zeros])[0]
-    else:
-        flipped = [build.xor(f"M{index}", word, negative) for index, word in enumerate(words)]
-        _, one = build.add("unused", negative, negative)
-        total = build.add_words("w", [*flipped, *[negative] * half], total, one)[0]
-    return [*low[:half], *build.add_words("w", total, [*upper, *zeros])[0]]
+        build.block("w -= M")
+        return [*low[:half], *build.subtract_words("w", total, [*words, *zeros])[0]]
+    build.block("w += M, plus 1 and extended by ones if negative")
+    _, one = build.add("unused", negative, negative)
+    return [*low[:half], *build.add_words("w", total, [*words, *[negative] * half], one)[0]]
 
 
 def product_contract(prefix: str, words: int, *, squaring: bool) -> Contract:
