@@ -23,9 +23,10 @@ Words = Sequence[Word]
 Multiplier = Callable[[str, Words, Words], list[Word]]
 """Adds the steps of a * b to a program, and names its words. In a square, b is a."""
 
-# The orders for two-word factors. They affect only speed; `tools.search_half_orders` found them.
-PRODUCT_ORDER = "10 30 01 m5 21 03 32 b1 00 02 b0 m1 12 22 m3 20 31 a0 m5 11 13 33 a1 23"
-SQUARE_ORDER = "01 00 m3 m5 a0 20 m5 12 m1 22 02 a1 03 23 11 31 33 13"
+# The orders for two-word factors, which affect only speed. `tools.search_half_orders` gives them
+# for `product --seed 0 --steps 20000` and `square --seed 1 --steps 5000`.
+PRODUCT_ORDER = "10 b1 30 03 32 21 01 12 b0 m1 a1 00 02 22 m3 m5 20 31 m5 11 13 a0 33 23"
+SQUARE_ORDER = "m5 a0 m3 01 03 m1 m5 00 23 11 13 a1 12 33 02 22 20 31"
 
 
 class Middle(NamedTuple):

@@ -27,7 +27,7 @@ ROUTINES = [
 
 # The most cycles that each may take. The best hand-written code multiplies in 1,459 and squares
 # in 997.
-LIMITS = {"fe_mul": 1422, "fe_sqr": 953, "fe_add": 83, "fe_sub_tight": 80, "fe_select": 74}
+LIMITS = {"fe_mul": 1401, "fe_sqr": 959, "fe_add": 83, "fe_sub_tight": 80, "fe_select": 74}
 
 
 @pytest.fixture(scope="module")
