@@ -9,319 +9,316 @@
 @ Out:      r0 -> r (8 aligned words), which overlaps no operand
 @ Ensures:  r = a * b, r below 2^256
 @ Clobbers: r0-r12, lr, flags
-@ Stack:    32 bytes, left holding secrets until the public entry point wipes them
-@ Timing:   no branch or address depends on a, b; 343 cycles (modelled, zero wait states)
+@ Stack:    36 bytes, left holding secrets until the public entry point wipes them
+@ Timing:   no branch or address depends on a, b; 336 cycles (modelled, zero wait states)
 FUNCTION og_fe_mul128_regs
     push    {lr}
     .cfi_def_cfa_offset 4
     .cfi_offset lr, -4
-    sub     sp, sp, #28
-    .cfi_def_cfa_offset 32
-    str     r1, [sp]                  @ &a
-    str     r0, [sp, #4]              @ &r
-    str     r2, [sp, #8]              @ &b
-
-    @ L = a * b on the low 2 words
-    ldm     r1, {r0, r1}              @ a0, a1
-    uxth    r3, r0                    @ a0.lo = a0 & 0xffff
-    lsrs    r4, r0, #16               @ a0.hi = a0 >> 16
-    ldm     r2!, {r0}                 @ b0
-    uxth    r5, r0                    @ b0.lo = b0 & 0xffff
-    lsrs    r0, r0, #16               @ b0.hi = b0 >> 16
-    mov     r12, r4                   @ a0.hi
-    muls    r4, r5, r4                @ p10 = a0.hi * b0.lo
-    uxth    r6, r1                    @ a1.lo = a1 & 0xffff
-    lsrs    r1, r1, #16               @ a1.hi = a1 >> 16
-    mov     lr, r5                    @ b0.lo
-    muls    r5, r1, r5                @ p30 = a1.hi * b0.lo
-    mov     r7, r3
-    muls    r7, r0, r7                @ p01 = a0.lo * b0.hi
-    adds    r4, r4, r7                @ odd1 = p10 + p01
-    mov     r8, r0                    @ b0.hi
-    muls    r0, r6, r0                @ p21 = a1.lo * b0.hi
-    adcs    r5, r0                    @ odd3 = p30 + p21 + carry
-    movs    r0, #0
-    adcs    r0, r0                    @ odd5 = 0 + 0 + carry
-    ldr     r2, [r2]                  @ b1
-    uxth    r7, r2                    @ b1.lo = b1 & 0xffff
-    lsrs    r2, r2, #16               @ b1.hi = b1 >> 16
-    mov     r10, r2                   @ b1.hi
-    muls    r2, r3, r2                @ p03 = a0.lo * b1.hi
-    adds    r2, r5, r2                @ odd3 = odd3 + p03
-    mov     r11, r1                   @ a1.hi
-    muls    r1, r7, r1                @ p32 = a1.hi * b1.lo
-    adcs    r0, r1                    @ odd5 = odd5 + p32 + carry
-    mov     r1, lr                    @ b0.lo
-    muls    r1, r3, r1                @ p00 = a0.lo * b0.lo
-    muls    r3, r7, r3                @ p02 = a0.lo * b1.lo
-    lsls    r5, r4, #16               @ below = odd1 << 16
-    lsrs    r4, r4, #16               @ above = odd1 >> 16
-    adds    r1, r1, r5                @ L0 = p00 + below
-    adcs    r3, r4                    @ L1 = p02 + above + carry
-    mov     r4, r12                   @ a0.hi
-    muls    r4, r7, r4                @ p12 = a0.hi * b1.lo
-    adds    r4, r2, r4                @ odd3 = odd3 + p12
-    muls    r7, r6, r7                @ p22 = a1.lo * b1.lo
-    movs    r2, #0
-    adcs    r0, r2                    @ odd5 = odd5 + 0 + carry
-    lsls    r5, r4, #16               @ below = odd3 << 16
-    lsrs    r4, r4, #16               @ above = odd3 >> 16
-    adds    r3, r3, r5                @ L1 = L1 + below
-    adcs    r7, r4                    @ L2 = p22 + above + carry
-    mov     r4, lr                    @ b0.lo
-    muls    r4, r6, r4                @ p20 = a1.lo * b0.lo
-    adds    r4, r3, r4                @ L1 = L1 + p20
-    mov     r3, r11                   @ a1.hi
-    mov     r5, r8                    @ b0.hi
-    muls    r3, r5, r3                @ p31 = a1.hi * b0.hi
-    adcs    r7, r3                    @ L2 = L2 + p31 + carry
-    adcs    r2, r2                    @ L3 = 0 + 0 + carry
-    lsls    r3, r0, #16               @ below = odd5 << 16
-    lsrs    r0, r0, #16               @ above = odd5 >> 16
-    adds    r3, r7, r3                @ L2 = L2 + below
-    adcs    r2, r0                    @ L3 = L3 + above + carry
-    mov     r0, r12                   @ a0.hi
-    muls    r5, r0, r5                @ p11 = a0.hi * b0.hi
-    adds    r4, r4, r5                @ L1 = L1 + p11
-    ldr     r5, [sp, #4]              @ &r
-    stm     r5!, {r1, r4}             @ L0, L1
-    mov     r4, r10                   @ b1.hi
-    muls    r0, r4, r0                @ p13 = a0.hi * b1.hi
-    adcs    r3, r0                    @ L2 = L2 + p13 + carry
-    mov     r1, r11                   @ a1.hi
-    muls    r1, r4, r1                @ p33 = a1.hi * b1.hi
-    adcs    r2, r1                    @ L3 = L3 + p33 + carry
-    muls    r6, r4, r6                @ p23 = a1.lo * b1.hi
-    lsls    r0, r6, #16               @ below = p23 << 16
-    lsrs    r1, r6, #16               @ above = p23 >> 16
-    adds    r0, r3, r0                @ L2 = L2 + below
-    mov     r12, r0                   @ L2
-    adcs    r2, r1                    @ L3 = L3 + above + carry
-    str     r2, [sp, #12]             @ L3
-
-    @ H = a * b on the high 2 words
-    ldr     r0, [sp]                  @ &a
-    ldr     r1, [r0, #8]              @ a2
-    ldr     r2, [r0, #12]             @ a3
-    uxth    r0, r1                    @ a2.lo = a2 & 0xffff
-    lsrs    r1, r1, #16               @ a2.hi = a2 >> 16
-    ldr     r3, [sp, #8]              @ &b
-    ldr     r4, [r3, #8]              @ b2
-    uxth    r5, r4                    @ b2.lo = b2 & 0xffff
-    lsrs    r4, r4, #16               @ b2.hi = b2 >> 16
-    mov     lr, r1                    @ a2.hi
-    muls    r1, r5, r1                @ p10 = a2.hi * b2.lo
-    uxth    r6, r2                    @ a3.lo = a3 & 0xffff
-    lsrs    r2, r2, #16               @ a3.hi = a3 >> 16
-    mov     r8, r5                    @ b2.lo
-    muls    r5, r2, r5                @ p30 = a3.hi * b2.lo
-    mov     r7, r0
-    muls    r7, r4, r7                @ p01 = a2.lo * b2.hi
-    adds    r1, r1, r7                @ odd1 = p10 + p01
-    mov     r10, r4                   @ b2.hi
-    muls    r4, r6, r4                @ p21 = a3.lo * b2.hi
-    adcs    r5, r4                    @ odd3 = p30 + p21 + carry
-    movs    r4, #0
-    adcs    r4, r4                    @ odd5 = 0 + 0 + carry
-    ldr     r3, [r3, #12]             @ b3
-    uxth    r7, r3                    @ b3.lo = b3 & 0xffff
-    lsrs    r3, r3, #16               @ b3.hi = b3 >> 16
-    mov     r11, r3                   @ b3.hi
-    muls    r3, r0, r3                @ p03 = a2.lo * b3.hi
-    adds    r3, r5, r3                @ odd3 = odd3 + p03
-    mov     r9, r2                    @ a3.hi
-    muls    r2, r7, r2                @ p32 = a3.hi * b3.lo
-    adcs    r4, r2                    @ odd5 = odd5 + p32 + carry
-    mov     r2, r8                    @ b2.lo
-    muls    r2, r0, r2                @ p00 = a2.lo * b2.lo
-    muls    r0, r7, r0                @ p02 = a2.lo * b3.lo
-    lsls    r5, r1, #16               @ below = odd1 << 16
-    lsrs    r1, r1, #16               @ above = odd1 >> 16
-    adds    r2, r2, r5                @ H0 = p00 + below
-    adcs    r0, r1                    @ H1 = p02 + above + carry
-    mov     r1, lr                    @ a2.hi
-    muls    r1, r7, r1                @ p12 = a2.hi * b3.lo
-    adds    r1, r3, r1                @ odd3 = odd3 + p12
-    muls    r7, r6, r7                @ p22 = a3.lo * b3.lo
-    movs    r3, #0
-    adcs    r4, r3                    @ odd5 = odd5 + 0 + carry
-    lsls    r5, r1, #16               @ below = odd3 << 16
-    lsrs    r1, r1, #16               @ above = odd3 >> 16
-    adds    r0, r0, r5                @ H1 = H1 + below
-    adcs    r7, r1                    @ H2 = p22 + above + carry
-    mov     r1, r8                    @ b2.lo
-    muls    r1, r6, r1                @ p20 = a3.lo * b2.lo
-    adds    r1, r0, r1                @ H1 = H1 + p20
-    mov     r0, r9                    @ a3.hi
-    mov     r5, r10                   @ b2.hi
-    muls    r0, r5, r0                @ p31 = a3.hi * b2.hi
-    adcs    r7, r0                    @ H2 = H2 + p31 + carry
-    adcs    r3, r3                    @ H3 = 0 + 0 + carry
-    lsls    r0, r4, #16               @ below = odd5 << 16
-    lsrs    r4, r4, #16               @ above = odd5 >> 16
-    adds    r0, r7, r0                @ H2 = H2 + below
-    adcs    r3, r4                    @ H3 = H3 + above + carry
-    mov     r4, lr                    @ a2.hi
-    muls    r5, r4, r5                @ p11 = a2.hi * b2.hi
-    adds    r1, r1, r5                @ H1 = H1 + p11
-    mov     r5, r11                   @ b3.hi
-    muls    r4, r5, r4                @ p13 = a2.hi * b3.hi
-    adcs    r0, r4                    @ H2 = H2 + p13 + carry
-    mov     r4, r9                    @ a3.hi
-    muls    r4, r5, r4                @ p33 = a3.hi * b3.hi
-    adcs    r3, r4                    @ H3 = H3 + p33 + carry
-    muls    r6, r5, r6                @ p23 = a3.lo * b3.hi
-    lsls    r4, r6, #16               @ below = p23 << 16
-    lsrs    r5, r6, #16               @ above = p23 >> 16
-    adds    r0, r0, r4                @ H2 = H2 + below
-    adcs    r3, r5                    @ H3 = H3 + above + carry
-
-    @ u = H + (L >> 64)
-    mov     r4, r12                   @ L2
-    adds    r2, r2, r4                @ u0 = H0 + L2
-    str     r2, [sp, #16]             @ u0
-    ldr     r2, [sp, #12]             @ L3
-    adcs    r2, r1                    @ u1 = H1 + L3 + carry
-    str     r2, [sp, #12]             @ u1
-    movs    r2, #0
-    adcs    r0, r2                    @ u2 = H2 + 0 + carry
-    str     r0, [sp, #20]             @ u2
-    adcs    r3, r2                    @ u3 = H3 + 0 + carry
-    str     r3, [sp, #24]             @ u3
+    sub     sp, sp, #32
+    .cfi_def_cfa_offset 36
+    str     r0, [sp]                  @ &r
+    str     r2, [sp, #4]              @ &b
+    mov     r12, r1                   @ &a
 
     @ da = |low words of a - high words of a|
-    ldr     r5, [sp]                  @ &a
-    ldm     r5, {r0, r3-r5}           @ a0, a1, a2, a3
-    subs    r0, r0, r4                @ da0 = a0 - a2
-    sbcs    r3, r5                    @ da1 = a1 - a3 - borrow
+    ldm     r1!, {r0, r3, r4, r6}     @ a0, a1, a2, a3
+    subs    r7, r0, r4                @ da0 = a0 - a2
+    sbcs    r3, r6                    @ da1 = a1 - a3 - borrow
     sbcs    r1, r1                    @ sign = -borrow
-    eors    r0, r1                    @ da0 = da0 ^ sign
+    eors    r7, r1                    @ da0 = da0 ^ sign
     eors    r3, r1                    @ da1 = da1 ^ sign
-    subs    r0, r0, r1                @ da0 = da0 - sign
+    subs    r7, r7, r1                @ da0 = da0 - sign
     sbcs    r3, r1                    @ da1 = da1 - sign - borrow
 
     @ db = |high words of b - low words of b|; negative = whether the signs differ
-    ldr     r4, [sp, #8]              @ &b
-    ldr     r5, [r4, #8]              @ b2
-    ldr     r6, [r4, #12]             @ b3
-    ldm     r4!, {r7}                 @ b0
-    subs    r5, r5, r7                @ db0 = b2 - b0
-    ldr     r4, [r4]                  @ b1
-    sbcs    r6, r4                    @ db1 = b3 - b1 - borrow
-    sbcs    r4, r4                    @ sign = -borrow
-    eors    r5, r4                    @ db0 = db0 ^ sign
-    eors    r6, r4                    @ db1 = db1 ^ sign
-    subs    r5, r5, r4                @ db0 = db0 - sign
-    sbcs    r6, r4                    @ db1 = db1 - sign - borrow
-    eors    r1, r4                    @ negative = sign ^ sign
-    mov     r12, r1                   @ negative
+    ldr     r4, [r2, #8]              @ b2
+    ldr     r6, [r2, #12]             @ b3
+    ldm     r2!, {r0, r5}             @ b0, b1
+    subs    r4, r4, r0                @ db0 = b2 - b0
+    sbcs    r6, r5                    @ db1 = b3 - b1 - borrow
+    sbcs    r2, r2                    @ sign = -borrow
+    eors    r4, r2                    @ db0 = db0 ^ sign
+    eors    r6, r2                    @ db1 = db1 ^ sign
+    subs    r4, r4, r2                @ db0 = db0 - sign
+    sbcs    r6, r2                    @ db1 = db1 - sign - borrow
+    eors    r1, r2                    @ negative = sign ^ sign
+    str     r1, [sp, #8]              @ negative
 
     @ M = da * db
-    uxth    r1, r0                    @ da0.lo = da0 & 0xffff
-    lsrs    r0, r0, #16               @ da0.hi = da0 >> 16
-    uxth    r4, r5                    @ db0.lo = db0 & 0xffff
-    lsrs    r5, r5, #16               @ db0.hi = db0 >> 16
-    mov     lr, r0                    @ da0.hi
-    muls    r0, r4, r0                @ p10 = da0.hi * db0.lo
-    uxth    r7, r3                    @ da1.lo = da1 & 0xffff
+    uxth    r1, r7                    @ da0.lo = da0 & 0xffff
+    lsrs    r7, r7, #16               @ da0.hi = da0 >> 16
+    uxth    r2, r4                    @ db0.lo = db0 & 0xffff
+    lsrs    r4, r4, #16               @ db0.hi = db0 >> 16
+    mov     lr, r7                    @ da0.hi
+    muls    r7, r2, r7                @ p10 = da0.hi * db0.lo
+    uxth    r5, r6                    @ db1.lo = db1 & 0xffff
+    lsrs    r6, r6, #16               @ db1.hi = db1 >> 16
+    uxth    r0, r3                    @ da1.lo = da1 & 0xffff
     lsrs    r3, r3, #16               @ da1.hi = da1 >> 16
-    mov     r8, r4                    @ db0.lo
-    muls    r4, r3, r4                @ p30 = da1.hi * db0.lo
-    mov     r10, r3                   @ da1.hi
-    mov     r3, r1
-    muls    r3, r5, r3                @ p01 = da0.lo * db0.hi
-    adds    r0, r0, r3                @ odd1 = p10 + p01
-    mov     r11, r5                   @ db0.hi
-    muls    r5, r7, r5                @ p21 = da1.lo * db0.hi
-    adcs    r4, r5                    @ odd3 = p30 + p21 + carry
-    adcs    r2, r2                    @ odd5 = 0 + 0 + carry
-    uxth    r3, r6                    @ db1.lo = db1 & 0xffff
-    lsrs    r5, r6, #16               @ db1.hi = db1 >> 16
-    mov     r9, r5                    @ db1.hi
-    muls    r5, r1, r5                @ p03 = da0.lo * db1.hi
-    adds    r4, r4, r5                @ odd3 = odd3 + p03
-    mov     r5, r10                   @ da1.hi
-    muls    r5, r3, r5                @ p32 = da1.hi * db1.lo
-    adcs    r2, r5                    @ odd5 = odd5 + p32 + carry
-    mov     r5, r8                    @ db0.lo
-    muls    r5, r1, r5                @ p00 = da0.lo * db0.lo
-    muls    r1, r3, r1                @ p02 = da0.lo * db1.lo
-    lsls    r6, r0, #16               @ below = odd1 << 16
-    lsrs    r0, r0, #16               @ above = odd1 >> 16
-    adds    r5, r5, r6                @ M0 = p00 + below
-    adcs    r1, r0                    @ M1 = p02 + above + carry
+    mov     r8, r2                    @ db0.lo
+    muls    r2, r3, r2                @ p30 = da1.hi * db0.lo
+    mov     r10, r6                   @ db1.hi
+    muls    r6, r1, r6                @ p03 = da0.lo * db1.hi
+    adds    r2, r2, r6                @ odd3 = p30 + p03
+    mov     r11, r3                   @ da1.hi
+    muls    r3, r5, r3                @ p32 = da1.hi * db1.lo
+    movs    r6, #0
+    adcs    r3, r6                    @ odd5 = p32 + 0 + carry
+    mov     r9, r0                    @ da1.lo
+    muls    r0, r4, r0                @ p21 = da1.lo * db0.hi
+    adds    r2, r2, r0                @ odd3 = odd3 + p21
+    mov     r0, r4
+    muls    r0, r1, r0                @ p01 = da0.lo * db0.hi
+    adcs    r3, r6                    @ odd5 = odd5 + 0 + carry
+    adds    r7, r7, r0                @ odd1 = p10 + p01
     mov     r0, lr                    @ da0.hi
-    muls    r0, r3, r0                @ p12 = da0.hi * db1.lo
-    adds    r0, r4, r0                @ odd3 = odd3 + p12
-    muls    r3, r7, r3                @ p22 = da1.lo * db1.lo
-    movs    r4, #0
-    adcs    r2, r4                    @ odd5 = odd5 + 0 + carry
-    lsls    r6, r0, #16               @ below = odd3 << 16
-    lsrs    r0, r0, #16               @ above = odd3 >> 16
-    adds    r1, r1, r6                @ M1 = M1 + below
-    adcs    r3, r0                    @ M2 = p22 + above + carry
+    muls    r0, r5, r0                @ p12 = da0.hi * db1.lo
+    adcs    r2, r0                    @ odd3 = odd3 + p12 + carry
+    adcs    r3, r6                    @ odd5 = odd5 + 0 + carry
+    lsls    r6, r7, #16               @ below = odd1 << 16
+    lsrs    r7, r7, #16               @ above = odd1 >> 16
     mov     r0, r8                    @ db0.lo
-    muls    r0, r7, r0                @ p20 = da1.lo * db0.lo
-    adds    r0, r1, r0                @ M1 = M1 + p20
-    mov     r1, r10                   @ da1.hi
-    mov     r6, r11                   @ db0.hi
-    muls    r1, r6, r1                @ p31 = da1.hi * db0.hi
-    adcs    r3, r1                    @ M2 = M2 + p31 + carry
-    adcs    r4, r4                    @ M3 = 0 + 0 + carry
-    lsls    r1, r2, #16               @ below = odd5 << 16
-    lsrs    r2, r2, #16               @ above = odd5 >> 16
-    adds    r1, r3, r1                @ M2 = M2 + below
-    adcs    r4, r2                    @ M3 = M3 + above + carry
-    mov     r2, lr                    @ da0.hi
-    muls    r6, r2, r6                @ p11 = da0.hi * db0.hi
-    adds    r0, r0, r6                @ M1 = M1 + p11
-    mov     r3, r9                    @ db1.hi
-    muls    r2, r3, r2                @ p13 = da0.hi * db1.hi
-    adcs    r1, r2                    @ M2 = M2 + p13 + carry
-    mov     r2, r10                   @ da1.hi
-    muls    r2, r3, r2                @ p33 = da1.hi * db1.hi
-    adcs    r4, r2                    @ M3 = M3 + p33 + carry
-    muls    r7, r3, r7                @ p23 = da1.lo * db1.hi
-    lsls    r2, r7, #16               @ below = p23 << 16
-    lsrs    r3, r7, #16               @ above = p23 >> 16
-    adds    r2, r1, r2                @ M2 = M2 + below
-    adcs    r4, r3                    @ M3 = M3 + above + carry
+    muls    r0, r1, r0                @ p00 = da0.lo * db0.lo
+    adds    r6, r6, r0                @ M0 = below + p00
+    muls    r1, r5, r1                @ p02 = da0.lo * db1.lo
+    adcs    r7, r1                    @ M1 = above + p02 + carry
+    mov     r1, r9                    @ da1.lo
+    muls    r5, r1, r5                @ p22 = da1.lo * db1.lo
+    lsls    r0, r2, #16               @ below = odd3 << 16
+    lsrs    r2, r2, #16               @ above = odd3 >> 16
+    adds    r7, r7, r0                @ M1 = M1 + below
+    adcs    r5, r2                    @ M2 = p22 + above + carry
+    lsls    r2, r3, #16               @ below = odd5 << 16
+    lsrs    r3, r3, #16               @ above = odd5 >> 16
+    adds    r2, r5, r2                @ M2 = M2 + below
+    movs    r5, #0
+    adcs    r3, r5                    @ M3 = above + 0 + carry
+    mov     r0, r8                    @ db0.lo
+    muls    r0, r1, r0                @ p20 = da1.lo * db0.lo
+    adds    r0, r7, r0                @ M1 = M1 + p20
+    mov     r7, r11                   @ da1.hi
+    muls    r7, r4, r7                @ p31 = da1.hi * db0.hi
+    adcs    r2, r7                    @ M2 = M2 + p31 + carry
+    mov     r7, lr                    @ da0.hi
+    muls    r4, r7, r4                @ p11 = da0.hi * db0.hi
+    adcs    r3, r5                    @ M3 = M3 + 0 + carry
+    adds    r0, r0, r4                @ M1 = M1 + p11
+    mov     r4, r10                   @ db1.hi
+    muls    r7, r4, r7                @ p13 = da0.hi * db1.hi
+    adcs    r2, r7                    @ M2 = M2 + p13 + carry
+    mov     r5, r11                   @ da1.hi
+    muls    r5, r4, r5                @ p33 = da1.hi * db1.hi
+    adcs    r3, r5                    @ M3 = M3 + p33 + carry
+    muls    r1, r4, r1                @ p23 = da1.lo * db1.hi
+    lsls    r4, r1, #16               @ below = p23 << 16
+    lsrs    r1, r1, #16               @ above = p23 >> 16
+    adds    r2, r2, r4                @ M2 = M2 + below
+    adcs    r3, r1                    @ M3 = M3 + above + carry
 
-    @ from word 2 up, r = (the low words of L, and then u) + (-M if negative, else M) + u
-    mov     r6, r12                   @ negative
-    eors    r5, r6                    @ M0 = M0 ^ negative
-    eors    r0, r6                    @ M1 = M1 ^ negative
-    eors    r2, r6                    @ M2 = M2 ^ negative
-    eors    r4, r6                    @ M3 = M3 ^ negative
-    cmn     r6, r6                    @ the carry of negative + negative
-    ldr     r3, [sp, #4]              @ &r
-    ldm     r3!, {r1, r7}             @ L0, L1
-    adcs    r1, r5                    @ w0 = M0 + L0 + carry
-    adcs    r7, r0                    @ w1 = M1 + L1 + carry
-    ldr     r0, [sp, #16]             @ u0
-    adcs    r2, r0                    @ w2 = M2 + u0 + carry
-    ldr     r5, [sp, #12]             @ u1
-    adcs    r4, r5                    @ w3 = M3 + u1 + carry
-    mov     r12, r4                   @ w3
-    ldr     r4, [sp, #20]             @ u2
-    adcs    r4, r6                    @ w4 = negative + u2 + carry
-    mov     lr, r4                    @ w4
-    ldr     r4, [sp, #24]             @ u3
-    adcs    r6, r4                    @ w5 = negative + u3 + carry
-    adds    r0, r1, r0                @ w0 = w0 + u0
-    adcs    r7, r5                    @ w1 = w1 + u1 + carry
-    stm     r3!, {r0, r7}             @ w0, w1
-    ldr     r0, [sp, #20]             @ u2
-    adcs    r0, r2                    @ w2 = w2 + u2 + carry
-    mov     r2, r12                   @ w3
-    adcs    r2, r4                    @ w3 = w3 + u3 + carry
-    stm     r3!, {r0, r2}             @ w2, w3
-    mov     r0, lr                    @ w4
+    @ M = ~M if negative, which is -M - 1
+    ldr     r1, [sp, #8]              @ negative
+    eors    r6, r1                    @ M0 = M0 ^ negative
+    str     r6, [sp, #12]             @ M0
+    eors    r0, r1                    @ M1 = M1 ^ negative
+    str     r0, [sp, #16]             @ M1
+    eors    r2, r1                    @ M2 = M2 ^ negative
+    str     r2, [sp, #20]             @ M2
+    eors    r3, r1                    @ M3 = M3 ^ negative
+    str     r3, [sp, #24]             @ M3
+
+    @ L = a * b on the low 2 words
+    mov     r4, r12                   @ &a
+    ldm     r4!, {r6, r7}             @ a0, a1
+    uxth    r5, r6                    @ a0.lo = a0 & 0xffff
+    lsrs    r1, r6, #16               @ a0.hi = a0 >> 16
+    ldr     r2, [sp, #4]              @ &b
+    ldm     r2!, {r3, r4}             @ b0, b1
+    uxth    r2, r3                    @ b0.lo = b0 & 0xffff
+    lsrs    r0, r3, #16               @ b0.hi = b0 >> 16
+    mov     lr, r1                    @ a0.hi
+    muls    r1, r2, r1                @ p10 = a0.hi * b0.lo
+    uxth    r6, r4                    @ b1.lo = b1 & 0xffff
+    lsrs    r4, r4, #16               @ b1.hi = b1 >> 16
+    uxth    r3, r7                    @ a1.lo = a1 & 0xffff
+    lsrs    r7, r7, #16               @ a1.hi = a1 >> 16
+    mov     r8, r2                    @ b0.lo
+    muls    r2, r7, r2                @ p30 = a1.hi * b0.lo
+    mov     r10, r4                   @ b1.hi
+    muls    r4, r5, r4                @ p03 = a0.lo * b1.hi
+    adds    r2, r2, r4                @ odd3 = p30 + p03
+    mov     r11, r7                   @ a1.hi
+    muls    r7, r6, r7                @ p32 = a1.hi * b1.lo
+    movs    r4, #0
+    adcs    r7, r4                    @ odd5 = p32 + 0 + carry
+    mov     r9, r3                    @ a1.lo
+    muls    r3, r0, r3                @ p21 = a1.lo * b0.hi
+    adds    r2, r2, r3                @ odd3 = odd3 + p21
+    mov     r3, r0
+    muls    r3, r5, r3                @ p01 = a0.lo * b0.hi
+    adcs    r7, r4                    @ odd5 = odd5 + 0 + carry
+    adds    r3, r1, r3                @ odd1 = p10 + p01
+    mov     r1, lr                    @ a0.hi
+    muls    r1, r6, r1                @ p12 = a0.hi * b1.lo
+    adcs    r2, r1                    @ odd3 = odd3 + p12 + carry
+    adcs    r7, r4                    @ odd5 = odd5 + 0 + carry
+    lsls    r4, r3, #16               @ below = odd1 << 16
+    lsrs    r3, r3, #16               @ above = odd1 >> 16
+    mov     r1, r8                    @ b0.lo
+    muls    r1, r5, r1                @ p00 = a0.lo * b0.lo
+    adds    r1, r4, r1                @ L0 = below + p00
+    muls    r5, r6, r5                @ p02 = a0.lo * b1.lo
+    adcs    r3, r5                    @ L1 = above + p02 + carry
+    mov     r5, r9                    @ a1.lo
+    muls    r6, r5, r6                @ p22 = a1.lo * b1.lo
+    lsls    r4, r2, #16               @ below = odd3 << 16
+    lsrs    r2, r2, #16               @ above = odd3 >> 16
+    adds    r3, r3, r4                @ L1 = L1 + below
+    adcs    r6, r2                    @ L2 = p22 + above + carry
+    lsls    r2, r7, #16               @ below = odd5 << 16
+    lsrs    r7, r7, #16               @ above = odd5 >> 16
+    adds    r2, r6, r2                @ L2 = L2 + below
+    movs    r6, #0
+    adcs    r7, r6                    @ L3 = above + 0 + carry
+    mov     r4, r8                    @ b0.lo
+    muls    r4, r5, r4                @ p20 = a1.lo * b0.lo
+    adds    r3, r3, r4                @ L1 = L1 + p20
+    mov     r4, r11                   @ a1.hi
+    muls    r4, r0, r4                @ p31 = a1.hi * b0.hi
+    adcs    r2, r4                    @ L2 = L2 + p31 + carry
+    mov     r4, lr                    @ a0.hi
+    muls    r0, r4, r0                @ p11 = a0.hi * b0.hi
+    adcs    r7, r6                    @ L3 = L3 + 0 + carry
+    adds    r3, r3, r0                @ L1 = L1 + p11
+    ldr     r0, [sp]                  @ &r
+    stm     r0!, {r1, r3}             @ L0, L1
+    mov     r3, r10                   @ b1.hi
+    muls    r4, r3, r4                @ p13 = a0.hi * b1.hi
+    adcs    r2, r4                    @ L2 = L2 + p13 + carry
+    mov     r4, r11                   @ a1.hi
+    muls    r4, r3, r4                @ p33 = a1.hi * b1.hi
+    adcs    r7, r4                    @ L3 = L3 + p33 + carry
+    muls    r5, r3, r5                @ p23 = a1.lo * b1.hi
+    lsls    r3, r5, #16               @ below = p23 << 16
+    lsrs    r1, r5, #16               @ above = p23 >> 16
+    adds    r2, r2, r3                @ L2 = L2 + below
+    mov     lr, r2                    @ L2
+    adcs    r7, r1                    @ L3 = L3 + above + carry
+    str     r7, [sp, #28]             @ L3
+
+    @ H = a * b on the high 2 words
+    mov     r0, r12                   @ &a
+    ldr     r3, [r0, #8]              @ a2
+    ldr     r4, [r0, #12]             @ a3
+    uxth    r6, r3                    @ a2.lo = a2 & 0xffff
+    lsrs    r5, r3, #16               @ a2.hi = a2 >> 16
+    ldr     r1, [sp, #4]              @ &b
+    ldr     r0, [r1, #8]              @ b2
+    ldr     r1, [r1, #12]             @ b3
+    uxth    r2, r0                    @ b2.lo = b2 & 0xffff
+    lsrs    r0, r0, #16               @ b2.hi = b2 >> 16
+    mov     r12, r5                   @ a2.hi
+    muls    r5, r2, r5                @ p10 = a2.hi * b2.lo
+    uxth    r3, r1                    @ b3.lo = b3 & 0xffff
+    lsrs    r1, r1, #16               @ b3.hi = b3 >> 16
+    uxth    r7, r4                    @ a3.lo = a3 & 0xffff
+    lsrs    r4, r4, #16               @ a3.hi = a3 >> 16
+    mov     r8, r2                    @ b2.lo
+    muls    r2, r4, r2                @ p30 = a3.hi * b2.lo
+    mov     r10, r1                   @ b3.hi
+    muls    r1, r6, r1                @ p03 = a2.lo * b3.hi
+    adds    r1, r2, r1                @ odd3 = p30 + p03
+    mov     r11, r4                   @ a3.hi
+    muls    r4, r3, r4                @ p32 = a3.hi * b3.lo
     movs    r2, #0
-    adcs    r0, r2                    @ w4 = w4 + 0 + carry
-    adcs    r6, r2                    @ w5 = w5 + 0 + carry
-    stm     r3!, {r0, r6}             @ w4, w5
-    add     sp, sp, #28
+    adcs    r4, r2                    @ odd5 = p32 + 0 + carry
+    mov     r9, r7                    @ a3.lo
+    muls    r7, r0, r7                @ p21 = a3.lo * b2.hi
+    adds    r1, r1, r7                @ odd3 = odd3 + p21
+    mov     r7, r0
+    muls    r7, r6, r7                @ p01 = a2.lo * b2.hi
+    adcs    r4, r2                    @ odd5 = odd5 + 0 + carry
+    adds    r5, r5, r7                @ odd1 = p10 + p01
+    mov     r7, r12                   @ a2.hi
+    muls    r7, r3, r7                @ p12 = a2.hi * b3.lo
+    adcs    r1, r7                    @ odd3 = odd3 + p12 + carry
+    adcs    r4, r2                    @ odd5 = odd5 + 0 + carry
+    lsls    r2, r5, #16               @ below = odd1 << 16
+    lsrs    r5, r5, #16               @ above = odd1 >> 16
+    mov     r7, r8                    @ b2.lo
+    muls    r7, r6, r7                @ p00 = a2.lo * b2.lo
+    adds    r2, r2, r7                @ H0 = below + p00
+    muls    r6, r3, r6                @ p02 = a2.lo * b3.lo
+    adcs    r5, r6                    @ H1 = above + p02 + carry
+    mov     r6, r9                    @ a3.lo
+    muls    r3, r6, r3                @ p22 = a3.lo * b3.lo
+    lsls    r7, r1, #16               @ below = odd3 << 16
+    lsrs    r1, r1, #16               @ above = odd3 >> 16
+    adds    r5, r5, r7                @ H1 = H1 + below
+    adcs    r3, r1                    @ H2 = p22 + above + carry
+    lsls    r1, r4, #16               @ below = odd5 << 16
+    lsrs    r4, r4, #16               @ above = odd5 >> 16
+    adds    r1, r3, r1                @ H2 = H2 + below
+    movs    r3, #0
+    adcs    r4, r3                    @ H3 = above + 0 + carry
+    mov     r7, r8                    @ b2.lo
+    muls    r7, r6, r7                @ p20 = a3.lo * b2.lo
+    adds    r5, r5, r7                @ H1 = H1 + p20
+    mov     r7, r11                   @ a3.hi
+    muls    r7, r0, r7                @ p31 = a3.hi * b2.hi
+    adcs    r1, r7                    @ H2 = H2 + p31 + carry
+    mov     r7, r12                   @ a2.hi
+    muls    r0, r7, r0                @ p11 = a2.hi * b2.hi
+    adcs    r4, r3                    @ H3 = H3 + 0 + carry
+    adds    r5, r5, r0                @ H1 = H1 + p11
+    mov     r0, r10                   @ b3.hi
+    muls    r7, r0, r7                @ p13 = a2.hi * b3.hi
+    adcs    r1, r7                    @ H2 = H2 + p13 + carry
+    mov     r7, r11                   @ a3.hi
+    muls    r7, r0, r7                @ p33 = a3.hi * b3.hi
+    adcs    r4, r7                    @ H3 = H3 + p33 + carry
+    muls    r6, r0, r6                @ p23 = a3.lo * b3.hi
+    lsls    r0, r6, #16               @ below = p23 << 16
+    lsrs    r6, r6, #16               @ above = p23 >> 16
+    adds    r0, r1, r0                @ H2 = H2 + below
+    adcs    r4, r6                    @ H3 = H3 + above + carry
+
+    @ u = H + (L >> 64)
+    mov     r1, lr                    @ L2
+    adds    r1, r2, r1                @ u0 = H0 + L2
+    ldr     r6, [sp, #28]             @ L3
+    adcs    r6, r5                    @ u1 = H1 + L3 + carry
+    adcs    r0, r3                    @ u2 = H2 + 0 + carry
+    adcs    r4, r3                    @ u3 = H3 + 0 + carry
+
+    @ w, which is r from word 2 up, = (the low words of L, and then u) + u
+    ldr     r2, [sp]                  @ &r
+    ldm     r2!, {r5, r7}             @ L0, L1
+    adds    r5, r5, r1                @ w0 = L0 + u0
+    adcs    r7, r6                    @ w1 = L1 + u1 + carry
+    adcs    r1, r0                    @ w2 = u0 + u2 + carry
+    adcs    r6, r4                    @ w3 = u1 + u3 + carry
+    adcs    r0, r3                    @ w4 = u2 + 0 + carry
+    adcs    r4, r3                    @ w5 = u3 + 0 + carry
+
+    @ w += M, plus 1 and extended by ones if negative
+    ldr     r3, [sp, #8]              @ negative
+    cmn     r3, r3                    @ the carry of negative + negative
+    ldr     r3, [sp, #12]             @ M0
+    adcs    r3, r5                    @ w0 = w0 + M0 + carry
+    ldr     r5, [sp, #16]             @ M1
+    adcs    r5, r7                    @ w1 = w1 + M1 + carry
+    stm     r2!, {r3, r5}             @ w0, w1
+    ldr     r3, [sp, #20]             @ M2
+    adcs    r3, r1                    @ w2 = w2 + M2 + carry
+    ldr     r5, [sp, #24]             @ M3
+    adcs    r5, r6                    @ w3 = w3 + M3 + carry
+    stm     r2!, {r3, r5}             @ w2, w3
+    ldr     r1, [sp, #8]              @ negative
+    adcs    r0, r1                    @ w4 = w4 + negative + carry
+    adcs    r4, r1                    @ w5 = w5 + negative + carry
+    stm     r2!, {r0, r4}             @ w4, w5
+    add     sp, sp, #32
     .cfi_def_cfa_offset 4
     pop     {pc}
 END og_fe_mul128_regs
@@ -332,211 +329,211 @@ END og_fe_mul128_regs
 @ Out:      r0 -> r (8 aligned words), which overlaps no operand
 @ Ensures:  r = a^2, r below 2^256
 @ Clobbers: r0-r12, lr, flags
-@ Stack:    4 bytes, left holding secrets until the public entry point wipes them
-@ Timing:   no branch or address depends on a; 210 cycles (modelled, zero wait states)
+@ Stack:    20 bytes, left holding secrets until the public entry point wipes them
+@ Timing:   no branch or address depends on a; 212 cycles (modelled, zero wait states)
 FUNCTION og_fe_sqr128_regs
     push    {lr}
     .cfi_def_cfa_offset 4
     .cfi_offset lr, -4
+    sub     sp, sp, #16
+    .cfi_def_cfa_offset 20
+    str     r0, [sp]                  @ &r
     mov     r12, r1                   @ &a
-    mov     lr, r0                    @ &r
-
-    @ L = the square of the low 2 words
-    ldm     r1, {r0, r1}              @ a0, a1
-    uxth    r5, r0                    @ a0.lo = a0 & 0xffff
-    lsrs    r0, r0, #16               @ a0.hi = a0 >> 16
-    mov     r3, r0
-    muls    r3, r5, r3                @ p01 = a0.lo * a0.hi
-    mov     r2, r5
-    muls    r2, r2, r2                @ p00 = a0.lo * a0.lo
-    uxth    r4, r1                    @ a1.lo = a1 & 0xffff
-    lsrs    r1, r1, #16               @ a1.hi = a1 >> 16
-    mov     r6, r5
-    muls    r6, r4, r6                @ p20 = a1.lo * a0.lo
-    mov     r8, r0                    @ a0.hi
-    muls    r0, r4, r0                @ p12 = a0.hi * a1.lo
-    lsls    r7, r3, #17               @ below = p01 << 17
-    lsrs    r3, r3, #15               @ above = p01 >> 15
-    adds    r2, r2, r7                @ L0 = p00 + below
-    adcs    r3, r6                    @ L1 = p20 + above + carry
-    mov     r7, r4
-    muls    r7, r7, r7                @ p22 = a1.lo * a1.lo
-    adds    r3, r3, r6                @ L1 = L1 + p20
-    muls    r5, r1, r5                @ p03 = a0.lo * a1.hi
-    movs    r6, #0
-    adcs    r7, r6                    @ L2 = p22 + 0 + carry
-    adds    r0, r0, r5                @ odd3 = p12 + p03
-    muls    r4, r1, r4                @ p23 = a1.lo * a1.hi
-    adcs    r4, r6                    @ odd5 = p23 + 0 + carry
-    mov     r5, r8                    @ a0.hi
-    muls    r5, r5, r5                @ p11 = a0.hi * a0.hi
-    adds    r5, r3, r5                @ L1 = L1 + p11
-    mov     r3, r8                    @ a0.hi
-    muls    r3, r1, r3                @ p31 = a1.hi * a0.hi
-    adcs    r7, r3                    @ L2 = L2 + p31 + carry
-    muls    r1, r1, r1                @ p33 = a1.hi * a1.hi
-    adcs    r1, r6                    @ L3 = p33 + 0 + carry
-    adds    r3, r7, r3                @ L2 = L2 + p31
-    adcs    r1, r6                    @ L3 = L3 + 0 + carry
-    lsls    r7, r0, #17               @ below = odd3 << 17
-    lsrs    r0, r0, #15               @ above = odd3 >> 15
-    adds    r5, r5, r7                @ L1 = L1 + below
-    mov     r7, lr                    @ &r
-    stm     r7!, {r2, r5}             @ L0, L1
-    adcs    r3, r0                    @ L2 = L2 + above + carry
-    adcs    r1, r6                    @ L3 = L3 + 0 + carry
-    lsls    r0, r4, #17               @ below = odd5 << 17
-    lsrs    r2, r4, #15               @ above = odd5 >> 15
-    adds    r0, r3, r0                @ L2 = L2 + below
-    mov     r8, r0                    @ L2
-    adcs    r1, r2                    @ L3 = L3 + above + carry
-    mov     r10, r1                   @ L3
-
-    @ H = the square of the high 2 words
-    mov     r0, r12                   @ &a
-    ldr     r1, [r0, #8]              @ a2
-    ldr     r4, [r0, #12]             @ a3
-    uxth    r7, r1                    @ a2.lo = a2 & 0xffff
-    lsrs    r0, r1, #16               @ a2.hi = a2 >> 16
-    mov     r3, r0
-    muls    r3, r7, r3                @ p01 = a2.lo * a2.hi
-    mov     r1, r7
-    muls    r1, r1, r1                @ p00 = a2.lo * a2.lo
-    uxth    r5, r4                    @ a3.lo = a3 & 0xffff
-    lsrs    r4, r4, #16               @ a3.hi = a3 >> 16
-    mov     r6, r7
-    muls    r6, r5, r6                @ p20 = a3.lo * a2.lo
-    mov     r11, r0                   @ a2.hi
-    muls    r0, r5, r0                @ p12 = a2.hi * a3.lo
-    lsls    r2, r3, #17               @ below = p01 << 17
-    lsrs    r3, r3, #15               @ above = p01 >> 15
-    adds    r1, r1, r2                @ H0 = p00 + below
-    adcs    r3, r6                    @ H1 = p20 + above + carry
-    mov     r2, r5
-    muls    r2, r2, r2                @ p22 = a3.lo * a3.lo
-    adds    r3, r3, r6                @ H1 = H1 + p20
-    muls    r7, r4, r7                @ p03 = a2.lo * a3.hi
-    movs    r6, #0
-    adcs    r2, r6                    @ H2 = p22 + 0 + carry
-    adds    r0, r0, r7                @ odd3 = p12 + p03
-    muls    r5, r4, r5                @ p23 = a3.lo * a3.hi
-    adcs    r5, r6                    @ odd5 = p23 + 0 + carry
-    mov     r7, r11                   @ a2.hi
-    muls    r7, r7, r7                @ p11 = a2.hi * a2.hi
-    adds    r7, r3, r7                @ H1 = H1 + p11
-    mov     r3, r11                   @ a2.hi
-    muls    r3, r4, r3                @ p31 = a3.hi * a2.hi
-    adcs    r2, r3                    @ H2 = H2 + p31 + carry
-    muls    r4, r4, r4                @ p33 = a3.hi * a3.hi
-    adcs    r4, r6                    @ H3 = p33 + 0 + carry
-    adds    r3, r2, r3                @ H2 = H2 + p31
-    adcs    r4, r6                    @ H3 = H3 + 0 + carry
-    lsls    r2, r0, #17               @ below = odd3 << 17
-    lsrs    r0, r0, #15               @ above = odd3 >> 15
-    adds    r2, r7, r2                @ H1 = H1 + below
-    adcs    r3, r0                    @ H2 = H2 + above + carry
-    adcs    r4, r6                    @ H3 = H3 + 0 + carry
-    lsls    r0, r5, #17               @ below = odd5 << 17
-    lsrs    r5, r5, #15               @ above = odd5 >> 15
-    adds    r0, r3, r0                @ H2 = H2 + below
-    adcs    r4, r5                    @ H3 = H3 + above + carry
-
-    @ u = H + (L >> 64)
-    mov     r3, r8                    @ L2
-    adds    r3, r1, r3                @ u0 = H0 + L2
-    mov     r8, r3                    @ u0
-    mov     r3, r10                   @ L3
-    adcs    r3, r2                    @ u1 = H1 + L3 + carry
-    mov     r10, r3                   @ u1
-    adcs    r0, r6                    @ u2 = H2 + 0 + carry
-    mov     r11, r0                   @ u2
-    adcs    r4, r6                    @ u3 = H3 + 0 + carry
-    mov     r9, r4                    @ u3
 
     @ da = |low words of a - high words of a|
-    mov     r0, r12                   @ &a
-    ldm     r0!, {r1-r4}              @ a0, a1, a2, a3
-    subs    r1, r1, r3                @ da0 = a0 - a2
+    ldm     r1!, {r0, r2-r4}          @ a0, a1, a2, a3
+    subs    r0, r0, r3                @ da0 = a0 - a2
     sbcs    r2, r4                    @ da1 = a1 - a3 - borrow
-    sbcs    r0, r0                    @ sign = -borrow
-    eors    r1, r0                    @ da0 = da0 ^ sign
-    eors    r2, r0                    @ da1 = da1 ^ sign
-    subs    r1, r1, r0                @ da0 = da0 - sign
-    sbcs    r2, r0                    @ da1 = da1 - sign - borrow
+    sbcs    r1, r1                    @ sign = -borrow
+    eors    r0, r1                    @ da0 = da0 ^ sign
+    eors    r2, r1                    @ da1 = da1 ^ sign
+    subs    r0, r0, r1                @ da0 = da0 - sign
+    sbcs    r2, r1                    @ da1 = da1 - sign - borrow
 
     @ M = da^2
-    uxth    r4, r1                    @ da0.lo = da0 & 0xffff
-    lsrs    r1, r1, #16               @ da0.hi = da0 >> 16
-    mov     r3, r1
-    muls    r3, r4, r3                @ p01 = da0.lo * da0.hi
-    mov     r0, r4
-    muls    r0, r0, r0                @ p00 = da0.lo * da0.lo
-    uxth    r6, r2                    @ da1.lo = da1 & 0xffff
+    uxth    r1, r0                    @ da0.lo = da0 & 0xffff
+    lsrs    r0, r0, #16               @ da0.hi = da0 >> 16
+    mov     r3, r0
+    muls    r3, r1, r3                @ p01 = da0.lo * da0.hi
+    uxth    r4, r2                    @ da1.lo = da1 & 0xffff
     lsrs    r2, r2, #16               @ da1.hi = da1 >> 16
-    mov     r5, r4
-    muls    r5, r6, r5                @ p20 = da1.lo * da0.lo
-    mov     r12, r1                   @ da0.hi
-    muls    r1, r6, r1                @ p12 = da0.hi * da1.lo
-    lsls    r7, r3, #17               @ below = p01 << 17
+    mov     r5, r2
+    muls    r5, r1, r5                @ p03 = da0.lo * da1.hi
+    lsls    r6, r3, #17               @ below = p01 << 17
     lsrs    r3, r3, #15               @ above = p01 >> 15
-    adds    r0, r0, r7                @ M0 = p00 + below
-    adcs    r3, r5                    @ M1 = p20 + above + carry
-    mov     r7, r6
-    muls    r7, r7, r7                @ p22 = da1.lo * da1.lo
-    adds    r3, r3, r5                @ M1 = M1 + p20
-    muls    r4, r2, r4                @ p03 = da0.lo * da1.hi
-    movs    r5, #0
-    adcs    r7, r5                    @ M2 = p22 + 0 + carry
-    adds    r4, r1, r4                @ odd3 = p12 + p03
+    mov     r7, r1
+    muls    r7, r7, r7                @ p00 = da0.lo * da0.lo
+    adds    r6, r6, r7                @ M0 = below + p00
+    str     r6, [sp, #4]              @ M0
+    mov     r6, r4
     muls    r6, r2, r6                @ p23 = da1.lo * da1.hi
-    adcs    r6, r5                    @ odd5 = p23 + 0 + carry
-    mov     r1, r12                   @ da0.hi
-    muls    r1, r1, r1                @ p11 = da0.hi * da0.hi
-    adds    r1, r3, r1                @ M1 = M1 + p11
-    mov     r3, r12                   @ da0.hi
-    muls    r3, r2, r3                @ p31 = da1.hi * da0.hi
-    adcs    r7, r3                    @ M2 = M2 + p31 + carry
+    mov     r7, r0
+    muls    r7, r7, r7                @ p11 = da0.hi * da0.hi
+    adcs    r3, r7                    @ M1 = above + p11 + carry
+    mov     r7, r2
+    muls    r7, r0, r7                @ p13 = da0.hi * da1.hi
+    muls    r0, r4, r0                @ p12 = da0.hi * da1.lo
+    adds    r0, r5, r0                @ odd3 = p03 + p12
     muls    r2, r2, r2                @ p33 = da1.hi * da1.hi
+    muls    r1, r4, r1                @ p02 = da0.lo * da1.lo
+    movs    r5, #0
+    adcs    r6, r5                    @ odd5 = p23 + 0 + carry
+    adds    r3, r3, r1                @ M1 = M1 + p02
+    muls    r4, r4, r4                @ p22 = da1.lo * da1.lo
+    adcs    r4, r7                    @ M2 = p13 + p22 + carry
     adcs    r2, r5                    @ M3 = p33 + 0 + carry
-    adds    r3, r7, r3                @ M2 = M2 + p31
+    adds    r1, r3, r1                @ M1 = M1 + p02
+    adcs    r4, r7                    @ M2 = M2 + p13 + carry
     adcs    r2, r5                    @ M3 = M3 + 0 + carry
-    lsls    r7, r4, #17               @ below = odd3 << 17
-    lsrs    r4, r4, #15               @ above = odd3 >> 15
-    adds    r1, r1, r7                @ M1 = M1 + below
-    adcs    r3, r4                    @ M2 = M2 + above + carry
+    lsls    r3, r0, #17               @ below = odd3 << 17
+    lsrs    r0, r0, #15               @ above = odd3 >> 15
+    adds    r1, r1, r3                @ M1 = M1 + below
+    mov     lr, r1                    @ M1
+    adcs    r4, r0                    @ M2 = M2 + above + carry
     adcs    r2, r5                    @ M3 = M3 + 0 + carry
-    lsls    r4, r6, #17               @ below = odd5 << 17
-    lsrs    r6, r6, #15               @ above = odd5 >> 15
-    adds    r4, r3, r4                @ M2 = M2 + below
-    adcs    r2, r6                    @ M3 = M3 + above + carry
+    lsls    r0, r6, #17               @ below = odd5 << 17
+    lsrs    r1, r6, #15               @ above = odd5 >> 15
+    adds    r0, r4, r0                @ M2 = M2 + below
+    str     r0, [sp, #8]              @ M2
+    adcs    r2, r1                    @ M3 = M3 + above + carry
+    str     r2, [sp, #12]             @ M3
 
-    @ from word 2 up, r = (the low words of L, and then u) - M + u
-    mov     r3, lr                    @ &r
-    ldm     r3!, {r6, r7}             @ L0, L1
-    subs    r0, r6, r0                @ w0 = L0 - M0
-    sbcs    r7, r1                    @ w1 = L1 - M1 - borrow
-    mov     r1, r8                    @ u0
-    sbcs    r1, r4                    @ w2 = u0 - M2 - borrow
-    mov     r4, r10                   @ u1
-    sbcs    r4, r2                    @ w3 = u1 - M3 - borrow
-    mov     r2, r11                   @ u2
-    sbcs    r2, r5                    @ w4 = u2 - 0 - borrow
-    mov     r6, r9                    @ u3
-    sbcs    r6, r5                    @ w5 = u3 - 0 - borrow
-    mov     r5, r8                    @ u0
-    adds    r0, r0, r5                @ w0 = w0 + u0
-    mov     r5, r10                   @ u1
-    adcs    r5, r7                    @ w1 = w1 + u1 + carry
-    stm     r3!, {r0, r5}             @ w0, w1
-    mov     r0, r11                   @ u2
-    adcs    r0, r1                    @ w2 = w2 + u2 + carry
-    mov     r5, r9                    @ u3
-    adcs    r5, r4                    @ w3 = w3 + u3 + carry
-    stm     r3!, {r0, r5}             @ w2, w3
-    movs    r0, #0
-    adcs    r2, r0                    @ w4 = w4 + 0 + carry
-    adcs    r6, r0                    @ w5 = w5 + 0 + carry
-    stm     r3!, {r2, r6}             @ w4, w5
+    @ L = the square of the low 2 words
+    mov     r0, r12                   @ &a
+    ldm     r0!, {r4, r7}             @ a0, a1
+    uxth    r0, r4                    @ a0.lo = a0 & 0xffff
+    lsrs    r1, r4, #16               @ a0.hi = a0 >> 16
+    mov     r3, r1
+    muls    r3, r0, r3                @ p01 = a0.lo * a0.hi
+    uxth    r4, r7                    @ a1.lo = a1 & 0xffff
+    lsrs    r7, r7, #16               @ a1.hi = a1 >> 16
+    mov     r5, r7
+    muls    r5, r0, r5                @ p03 = a0.lo * a1.hi
+    lsls    r6, r3, #17               @ below = p01 << 17
+    lsrs    r3, r3, #15               @ above = p01 >> 15
+    mov     r2, r0
+    muls    r2, r2, r2                @ p00 = a0.lo * a0.lo
+    adds    r6, r6, r2                @ L0 = below + p00
+    mov     r8, r6                    @ L0
+    mov     r6, r4
+    muls    r6, r7, r6                @ p23 = a1.lo * a1.hi
+    mov     r2, r1
+    muls    r2, r2, r2                @ p11 = a0.hi * a0.hi
+    adcs    r3, r2                    @ L1 = above + p11 + carry
+    mov     r2, r7
+    muls    r2, r1, r2                @ p13 = a0.hi * a1.hi
+    muls    r1, r4, r1                @ p12 = a0.hi * a1.lo
+    adds    r1, r5, r1                @ odd3 = p03 + p12
+    muls    r7, r7, r7                @ p33 = a1.hi * a1.hi
+    muls    r0, r4, r0                @ p02 = a0.lo * a1.lo
+    movs    r5, #0
+    adcs    r6, r5                    @ odd5 = p23 + 0 + carry
+    adds    r3, r3, r0                @ L1 = L1 + p02
+    muls    r4, r4, r4                @ p22 = a1.lo * a1.lo
+    adcs    r4, r2                    @ L2 = p13 + p22 + carry
+    adcs    r7, r5                    @ L3 = p33 + 0 + carry
+    adds    r0, r3, r0                @ L1 = L1 + p02
+    adcs    r4, r2                    @ L2 = L2 + p13 + carry
+    adcs    r7, r5                    @ L3 = L3 + 0 + carry
+    lsls    r3, r1, #17               @ below = odd3 << 17
+    lsrs    r1, r1, #15               @ above = odd3 >> 15
+    adds    r2, r0, r3                @ L1 = L1 + below
+    mov     r10, r2                   @ L1
+    adcs    r4, r1                    @ L2 = L2 + above + carry
+    adcs    r7, r5                    @ L3 = L3 + 0 + carry
+    lsls    r1, r6, #17               @ below = odd5 << 17
+    lsrs    r2, r6, #15               @ above = odd5 >> 15
+    adds    r1, r4, r1                @ L2 = L2 + below
+    mov     r11, r1                   @ L2
+    adcs    r7, r2                    @ L3 = L3 + above + carry
+    mov     r9, r7                    @ L3
+
+    @ H = the square of the high 2 words
+    mov     r4, r12                   @ &a
+    ldr     r3, [r4, #8]              @ a2
+    ldr     r4, [r4, #12]             @ a3
+    uxth    r1, r3                    @ a2.lo = a2 & 0xffff
+    lsrs    r2, r3, #16               @ a2.hi = a2 >> 16
+    mov     r5, r2
+    muls    r5, r1, r5                @ p01 = a2.lo * a2.hi
+    uxth    r0, r4                    @ a3.lo = a3 & 0xffff
+    lsrs    r6, r4, #16               @ a3.hi = a3 >> 16
+    mov     r4, r6
+    muls    r4, r1, r4                @ p03 = a2.lo * a3.hi
+    lsls    r3, r5, #17               @ below = p01 << 17
+    lsrs    r5, r5, #15               @ above = p01 >> 15
+    mov     r7, r1
+    muls    r7, r7, r7                @ p00 = a2.lo * a2.lo
+    adds    r3, r3, r7                @ H0 = below + p00
+    mov     r12, r3                   @ H0
+    mov     r3, r0
+    muls    r3, r6, r3                @ p23 = a3.lo * a3.hi
+    mov     r7, r2
+    muls    r7, r7, r7                @ p11 = a2.hi * a2.hi
+    adcs    r5, r7                    @ H1 = above + p11 + carry
+    mov     r7, r6
+    muls    r7, r2, r7                @ p13 = a2.hi * a3.hi
+    muls    r2, r0, r2                @ p12 = a2.hi * a3.lo
+    adds    r2, r4, r2                @ odd3 = p03 + p12
+    muls    r6, r6, r6                @ p33 = a3.hi * a3.hi
+    muls    r1, r0, r1                @ p02 = a2.lo * a3.lo
+    movs    r4, #0
+    adcs    r3, r4                    @ odd5 = p23 + 0 + carry
+    adds    r5, r5, r1                @ H1 = H1 + p02
+    muls    r0, r0, r0                @ p22 = a3.lo * a3.lo
+    adcs    r0, r7                    @ H2 = p13 + p22 + carry
+    adcs    r6, r4                    @ H3 = p33 + 0 + carry
+    adds    r1, r5, r1                @ H1 = H1 + p02
+    adcs    r0, r7                    @ H2 = H2 + p13 + carry
+    adcs    r6, r4                    @ H3 = H3 + 0 + carry
+    lsls    r5, r2, #17               @ below = odd3 << 17
+    lsrs    r2, r2, #15               @ above = odd3 >> 15
+    adds    r1, r1, r5                @ H1 = H1 + below
+    adcs    r0, r2                    @ H2 = H2 + above + carry
+    adcs    r6, r4                    @ H3 = H3 + 0 + carry
+    lsls    r2, r3, #17               @ below = odd5 << 17
+    lsrs    r3, r3, #15               @ above = odd5 >> 15
+    adds    r5, r0, r2                @ H2 = H2 + below
+    adcs    r6, r3                    @ H3 = H3 + above + carry
+
+    @ u = H + (L >> 64)
+    mov     r3, r12                   @ H0
+    mov     r2, r11                   @ L2
+    adds    r0, r3, r2                @ u0 = H0 + L2
+    mov     r2, r9                    @ L3
+    adcs    r2, r1                    @ u1 = H1 + L3 + carry
+    adcs    r5, r4                    @ u2 = H2 + 0 + carry
+    adcs    r6, r4                    @ u3 = H3 + 0 + carry
+
+    @ w, which is r from word 2 up, = (the low words of L, and then u) + u
+    mov     r1, r8                    @ L0
+    adds    r3, r1, r0                @ w0 = L0 + u0
+    mov     r7, r10                   @ L1
+    adcs    r7, r2                    @ w1 = L1 + u1 + carry
+    adcs    r0, r5                    @ w2 = u0 + u2 + carry
+    adcs    r2, r6                    @ w3 = u1 + u3 + carry
+    adcs    r5, r4                    @ w4 = u2 + 0 + carry
+    adcs    r6, r4                    @ w5 = u3 + 0 + carry
+
+    @ w -= M
+    ldr     r4, [sp, #4]              @ M0
+    subs    r4, r3, r4                @ w0 = w0 - M0
+    mov     r3, lr                    @ M1
+    sbcs    r7, r3                    @ w1 = w1 - M1 - borrow
+    ldr     r3, [sp]                  @ &r
+    stm     r3!, {r1}                 @ L0
+    mov     r1, r10                   @ L1
+    stm     r3!, {r1, r4, r7}         @ L1, w0, w1
+    ldr     r1, [sp, #8]              @ M2
+    sbcs    r0, r1                    @ w2 = w2 - M2 - borrow
+    ldr     r1, [sp, #12]             @ M3
+    sbcs    r2, r1                    @ w3 = w3 - M3 - borrow
+    movs    r1, #0
+    sbcs    r5, r1                    @ w4 = w4 - 0 - borrow
+    sbcs    r6, r1                    @ w5 = w5 - 0 - borrow
+    stm     r3!, {r0, r2, r5, r6}     @ w2, w3, w4, w5
+    add     sp, sp, #16
+    .cfi_def_cfa_offset 4
     pop     {pc}
 END og_fe_sqr128_regs
 
@@ -546,8 +543,8 @@ END og_fe_sqr128_regs
 @ Out:      r0 -> r (8 aligned words), which may be an operand
 @ Ensures:  r = a * b (mod p), r tight
 @ Clobbers: r0-r3, r12, lr, flags
-@ Stack:    184 bytes, left holding secrets until the public entry point wipes them
-@ Timing:   no branch or address depends on a, b; 1422 cycles (modelled, zero wait states)
+@ Stack:    188 bytes, left holding secrets until the public entry point wipes them
+@ Timing:   no branch or address depends on a, b; 1401 cycles (modelled, zero wait states)
 FUNCTION og_fe_mul
     push    {r4-r7, lr}
     .cfi_def_cfa_offset 20
@@ -888,8 +885,8 @@ END og_fe_mul
 @ Out:      r0 -> r (8 aligned words), which may be an operand
 @ Ensures:  r = a^2 (mod p), r tight
 @ Clobbers: r0-r3, r12, lr, flags
-@ Stack:    160 bytes, left holding secrets until the public entry point wipes them
-@ Timing:   no branch or address depends on a; 953 cycles (modelled, zero wait states)
+@ Stack:    176 bytes, left holding secrets until the public entry point wipes them
+@ Timing:   no branch or address depends on a; 959 cycles (modelled, zero wait states)
 FUNCTION og_fe_sqr
     push    {r4-r7, lr}
     .cfi_def_cfa_offset 20
