@@ -97,7 +97,8 @@ class _Rewriter:
             return word, 0
         if isinstance(word, int):
             return split(self.build, word)
-        low, high = self._halves[word] = self._halves.pop(word, None) or split(self.build, word)
+        halves = self._halves.pop(word) if word in self._halves else split(self.build, word)
+        low, high = self._halves[word] = halves
         if len(self._halves) > _REMEMBERED_WORDS:
             del self._halves[next(iter(self._halves))]
         return self._bounded(low, HALF_MASK), self._bounded(high, self._bound(word) >> HALF_BITS)

@@ -85,6 +85,7 @@ def _product(field: Field, build: Builder, a: Words, b: Words) -> Words:
     build.block("X = T + N''")
     n = build.add_words("N", middle[half:], [0] * half, n_carry)[0]
     x, carry = plus_n("X", t, n, carry)
+    x_top: Word
     if negative is None:
         x_top = build.and_("top", build.xor("kept", build.mask("lost", carry), WORD_MASK), fold)
     else:
@@ -127,6 +128,8 @@ def _fold_top(build: Builder, field: Field, top: Word, above: Word) -> tuple[Wor
 
 def _sum(field: Field, build: Builder, a: Words, b: Words) -> Words:
     build.block("the top word first")
+    top: Word
+    carry: Word
     top, carry = build.add("top", a[-1], b[-1])
     top, carried = _fold_top(build, field, top, build.add("excess", 0, 0, carry)[0])
     result: list[Word] = []

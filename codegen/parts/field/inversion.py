@@ -57,12 +57,13 @@ def shrinking() -> Routine:
     return build.finish(canonical_form(build, field, total, a_is_tight=False))
 
 
-def routines(recipe: Recipe) -> Iterator[RoutineGroup]:
+def routines(recipe: Recipe) -> list[RoutineGroup]:
     """A tree that has the scalars has the other two routines already."""
-    if by_divsteps(recipe):
-        shared = [] if SCALAR in recipe.parts else [divsteps.steps(), divsteps.combination()]
-        summary = "What og_field_inversion.c needs. og_field.h defines p."
-        yield RoutineGroup(_STEM, summary, [*shared, shrinking()], prover_for)
+    if not by_divsteps(recipe):
+        return []
+    shared = [] if SCALAR in recipe.parts else [divsteps.steps(), divsteps.combination()]
+    summary = "What og_field_inversion.c needs. og_field.h defines p."
+    return [RoutineGroup(_STEM, summary, [*shared, shrinking()], prover_for)]
 
 
 def files(recipe: Recipe) -> Files:
