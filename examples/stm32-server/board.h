@@ -14,4 +14,8 @@
 #define BOARD_BUTTON_PORT 0u
 #define BOARD_BUTTON_PIN 0u
 
+/* The green LED. */
+#define BOARD_LIGHT_PORT 3u
+#define BOARD_LIGHT_PIN 12u
+
 #endif

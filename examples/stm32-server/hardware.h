@@ -1,5 +1,5 @@
-/* The hardware that the server needs. On a real chip, rng.c and button.c implement these
- * functions. Under QEMU, insecure_qemu.c does. */
+/* The hardware that the server needs. On a real chip, rng.c, button.c and light.c implement these
+ * functions. Under QEMU, insecure_qemu.c replaces the first two. */
 #ifndef HARDWARE_H
 #define HARDWARE_H
 
@@ -12,5 +12,7 @@
 int random_fill(void *user, uint8_t *out, size_t size);
 
 bool enrolment_button_is_held(void);
+
+void light_set(bool on);
 
 #endif

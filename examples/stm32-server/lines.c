@@ -1,59 +1,62 @@
-#include "lines.h"
-
+/* Packets on a serial line: each is one line of lower-case hexadecimal. A "\n" always ends a
+ * packet, so the two sides find each other again after lost bytes. A packet may hold part of a
+ * secret record, so digits are converted by arithmetic, without a table or a branch. */
 #include <stdbool.h>
 
+#include "packets.h"
 #include "usart.h"
 
-static const char DIGITS[] = "0123456789abcdef";
-
-/* The value of a lower-case hexadecimal digit, or -1 for any other character. */
-static int digit_value(uint8_t character)
+static uint8_t digit_for(uint32_t value)
 {
-    for (int value = 0; value < 16; value++) {
-        if (DIGITS[value] == character) {
-            return value;
-        }
-    }
-    return -1;
+    const uint32_t if_letter = (9 - value) >> 8; /* its low byte is 0xFF from 10 up, or else 0 */
+    return (uint8_t)('0' + value + (if_letter & ('a' - '0' - 10)));
 }
 
-void read_request(struct request *request)
+/* Any other character also gives a value, which digit_for does not turn back into it. */
+static uint32_t value_of(uint8_t digit)
 {
-    uint8_t kind, character;
+    return (digit + 9u * (digit >> 6)) & 15;
+}
+
+void packets_start(void)
+{
+    usart_init();
+}
+
+/* Returns the number of bytes in the next line, or 0 if it is malformed or too long. */
+static size_t read_line(uint8_t packet[PACKET_SIZE])
+{
+    uint8_t character;
     size_t digits = 0;
     bool well_formed = true;
 
-    do {
-        kind = usart_get();
-    } while (kind == '\n');
     while ((character = usart_get()) != '\n') {
-        const int value = digit_value(character);
-        well_formed = well_formed && value >= 0 && digits < 2 * sizeof request->data;
+        const uint32_t value = value_of(character);
+        well_formed = well_formed && digit_for(value) == character && digits < 2 * PACKET_SIZE;
         if (well_formed) {
-            uint8_t *byte = &request->data[digits / 2];
+            uint8_t *byte = &packet[digits / 2];
             *byte = (uint8_t)(digits % 2 == 0 ? value << 4 : *byte | value);
             digits++;
         }
     }
-    request->kind = well_formed && digits % 2 == 0 ? (char)kind : 0;
-    request->size = digits / 2;
+    return well_formed && digits % 2 == 0 ? digits / 2 : 0;
 }
 
-void reply(const uint8_t *data, size_t size)
+size_t packet_receive(uint8_t packet[PACKET_SIZE])
 {
-    usart_put('+');
+    size_t size;
+    do {
+        size = read_line(packet);
+    } while (size == 0);
+    return size;
+}
+
+void packet_send(const uint8_t *packet, size_t size)
+{
+    usart_put('\n'); /* ends any noise that came before */
     for (size_t i = 0; i < size; i++) {
-        usart_put((uint8_t)DIGITS[data[i] >> 4]);
-        usart_put((uint8_t)DIGITS[data[i] & 15]);
-    }
-    usart_put('\n');
-}
-
-void refuse(const char *reason)
-{
-    usart_put('-');
-    while (*reason != '\0') {
-        usart_put((uint8_t)*reason++);
+        usart_put(digit_for(packet[i] >> 4));
+        usart_put(digit_for(packet[i] & 15));
     }
     usart_put('\n');
 }

@@ -1,31 +1,34 @@
-/* Password login to an STM32F4 over a serial line. Hold the button at reset to enrol. */
+/* A light that obeys only someone who knows the password. Hold the button at reset to enrol. */
 #include "hardware.h"
+#include "packets.h"
 #include "server.h"
-#include "startup.h"
-#include "usart.h"
 
-void session_begins(const uint8_t session_key[OG_OPAQUE_KEY_SIZE])
+/* Your application goes here. This one has one command: 'L' with a byte of 0 or 1 switches the
+ * light, and 'L' alone only asks. Both answer with the light's state. */
+void obey(struct message *answer, const struct message *command)
 {
-    /* Your application starts here. Derive keys from the session key, and accept only commands
-     * that they authenticate. A login does not protect the serial line itself: anyone can send on
-     * it afterwards. */
-    (void)session_key;
+    static uint8_t lit;
+
+    if (command->kind != 'L' || command->size > 1 || (command->size == 1 && command->data[0] > 1)) {
+        refuse(answer, "malformed");
+        return;
+    }
+    if (command->size == 1) {
+        lit = command->data[0];
+        light_set(lit);
+    }
+    accept_with(answer, &lit, 1);
 }
 
 int main(void)
 {
-    usart_init();
-    const bool ready = server_start(enrolment_button_is_held());
+    packets_start();
+    server_start(enrolment_button_is_held());
     for (;;) {
-        struct request request;
-        read_request(&request);
-        if (request.kind == 'E') { /* echo, so that a client can check the connection */
-            reply(request.data, request.size);
-        } else if (ready) {
-            server_handle(&request);
-        } else {
-            refuse("no keys");
-        }
+        struct message request, reply;
+        receive_request(&request);
+        server_handle(&reply, &request);
         og_wipe(&request, sizeof request);
+        send_reply(&reply);
     }
 }

@@ -3,20 +3,23 @@
 #include <string.h>
 
 #include "hardware.h"
+#include "session.h"
 #include "store.h"
 
 enum { MAX_ATTEMPTS = 5 };
 
-static const uint8_t CONTEXT[] = "opaquegen stm32-server example";
-static const og_opaque_config config = {
-    .random = {random_fill, NULL},
-    .context = {CONTEXT, sizeof CONTEXT - 1},
-};
+/* The context is empty, because @serenity-kit/opaque cannot set one. */
+static const og_opaque_config config = {.random = {random_fill, NULL}};
 
 static struct store store;
+static bool has_keys, enrolment_is_open;
 static og_opaque_server_state login;
-static enum { CLOSED, AWAITING_REQUEST, AWAITING_RECORD } enrolment;
-static uint8_t enrolling_name[NAME_SIZE];
+
+/* The registration that awaits its record: an enrolment, or a change of password. */
+static struct {
+    bool begun;
+    uint8_t name[NAME_SIZE];
+} registration;
 
 static bool make_keys(void)
 {
@@ -30,60 +33,74 @@ static bool make_keys(void)
     return store_save(&store);
 }
 
-bool server_start(bool enrolling)
+void server_start(bool enrolling)
 {
     const enum store_status status = store_load(&store);
-    enrolment = enrolling ? AWAITING_REQUEST : CLOSED;
+    enrolment_is_open = enrolling;
     /* Only someone who holds the button may replace a damaged store. */
-    return status == STORE_LOADED || ((status == STORE_BLANK || enrolling) && make_keys());
+    has_keys = status == STORE_LOADED || ((status == STORE_BLANK || enrolling) && make_keys());
 }
 
-static og_bytes name_in(const struct request *request)
+/* After a failed write, go back to whatever the flash holds, as a reset would. */
+static void reload_store(void)
 {
-    return (og_bytes){request->data, NAME_SIZE};
+    has_keys = store_load(&store) == STORE_LOADED;
 }
 
-static og_bytes after_name(const struct request *request)
+static og_bytes data_in(const struct message *request)
+{
+    return (og_bytes){request->data, request->size};
+}
+
+static og_bytes after_name(const struct message *request)
 {
     return (og_bytes){request->data + NAME_SIZE, request->size - NAME_SIZE};
 }
 
-static void start_registration(const struct request *request)
+/* A registration response lets its receiver test one password, and the attempt counter never sees
+ * that. So call this only during enrolment, or for a client that has logged in. */
+static void start_registration(struct message *reply, const uint8_t name[NAME_SIZE],
+                               og_bytes request)
 {
     uint8_t response[OG_OPAQUE_RESPONSE_SIZE];
-    /* A registration response lets its receiver test one password, and the attempt counter never
-     * sees that. So registration is answered only during enrolment. */
-    if (enrolment == CLOSED) {
-        refuse("not enrolling");
-    } else if (request->size < NAME_SIZE ||
-               og_opaque_server_register_start(response, after_name(request), name_in(request),
-                                               &store.keys) != OG_OK) {
-        refuse("malformed");
+    if (og_opaque_server_register_start(response, request, (og_bytes){name, NAME_SIZE},
+                                        &store.keys) != OG_OK) {
+        refuse(reply, "malformed");
+        return;
+    }
+    memcpy(registration.name, name, NAME_SIZE);
+    registration.begun = true;
+    accept_with(reply, response, sizeof response);
+}
+
+static void finish_registration(struct message *reply, og_bytes record)
+{
+    if (!registration.begun || og_opaque_server_register_finish(record) != OG_OK) {
+        refuse(reply, "malformed");
+        return;
+    }
+    registration.begun = enrolment_is_open = false;
+    memcpy(store.account.name, registration.name, NAME_SIZE);
+    memcpy(store.account.record, record.data, OG_OPAQUE_RECORD_SIZE);
+    store.attempts = 0;
+    if (store_save(&store)) {
+        accept_with(reply, NULL, 0);
     } else {
-        memcpy(enrolling_name, request->data, NAME_SIZE);
-        enrolment = AWAITING_RECORD;
-        reply(response, sizeof response);
+        reload_store();
+        refuse(reply, "storage failed");
     }
 }
 
-static void finish_registration(const struct request *request)
+static void enrol(struct message *reply, const struct message *request)
 {
-    if (enrolment != AWAITING_RECORD) {
-        refuse("not enrolling");
-        return;
-    }
-    if (og_opaque_server_register_finish((og_bytes){request->data, request->size}) != OG_OK) {
-        refuse("malformed");
-        return;
-    }
-    enrolment = CLOSED;
-    memcpy(store.account.name, enrolling_name, NAME_SIZE);
-    memcpy(store.account.record, request->data, OG_OPAQUE_RECORD_SIZE);
-    store.attempts = 0;
-    if (store_save(&store)) {
-        reply(NULL, 0);
+    if (!enrolment_is_open) {
+        refuse(reply, "not enrolling");
+    } else if (request->kind == 'U') {
+        finish_registration(reply, data_in(request));
+    } else if (request->size < NAME_SIZE) {
+        refuse(reply, "malformed");
     } else {
-        refuse("storage failed");
+        start_registration(reply, request->data, after_name(request));
     }
 }
 
@@ -102,77 +119,122 @@ static void look_up(uint8_t record[OG_OPAQUE_RECORD_SIZE], const uint8_t name[NA
     }
 }
 
-static void send_ke2(const struct request *request)
+static void send_ke2(struct message *reply, const struct message *request)
 {
     uint8_t record[OG_OPAQUE_RECORD_SIZE], ke2[OG_OPAQUE_KE2_SIZE];
-    look_up(record, request->data);
+    const og_bytes name = {request->data, NAME_SIZE};
+    look_up(record, name.data);
     const int status =
         og_opaque_server_login_start(&login, ke2, after_name(request),
-                                     (og_bytes){record, sizeof record}, name_in(request),
-                                     &store.keys, &config);
+                                     (og_bytes){record, sizeof record}, name, &store.keys, &config);
     og_wipe(record, sizeof record);
     if (status == OG_OK) {
-        reply(ke2, sizeof ke2);
+        accept_with(reply, ke2, sizeof ke2);
     } else {
-        refuse(status == OG_ERR_RANDOM ? "random source failed" : "malformed");
+        refuse(reply, status == OG_ERR_RANDOM ? "random source failed" : "malformed");
     }
 }
 
-static void start_login(const struct request *request)
+static void start_login(struct message *reply, const struct message *request)
 {
     if (request->size != NAME_SIZE + OG_OPAQUE_KE1_SIZE) {
-        refuse("malformed");
+        refuse(reply, "malformed");
         return;
     }
-    enrolment = CLOSED;
+    registration.begun = enrolment_is_open = false;
+    session_end();
     if (store.attempts >= MAX_ATTEMPTS) {
-        refuse("locked");
+        refuse(reply, "locked");
         return;
     }
     /* KE2 tells the client whether its password was right, so the attempt is counted and saved
      * before KE2 is computed. All names share one count, so that a lockout does not reveal which
      * name is real. */
-    store.attempts++;
-    if (store_save(&store)) {
-        send_ke2(request);
+    if (store_count_attempt(&store)) {
+        send_ke2(reply, request);
     } else {
-        refuse("storage failed");
+        reload_store();
+        refuse(reply, "storage failed");
     }
 }
 
-static void finish_login(const struct request *request)
+static void finish_login(struct message *reply, const struct message *request)
 {
     uint8_t session_key[OG_OPAQUE_KEY_SIZE];
-    const og_bytes ke3 = {request->data, request->size};
-    if (og_opaque_server_login_finish(&login, session_key, ke3) != OG_OK) {
-        refuse("denied");
+    if (og_opaque_server_login_finish(&login, session_key, data_in(request)) != OG_OK) {
+        refuse(reply, "denied");
         return;
     }
-    store.attempts = 0;
-    (void)store_save(&store); /* a failure leaves the stored count too high, which is safe */
-    reply(NULL, 0);
-    session_begins(session_key);
+    if (!store_clear_attempts(&store)) {
+        reload_store(); /* the count stays too high, which is safe */
+    }
+    session_start(session_key);
     og_wipe(session_key, sizeof session_key);
+    accept_with(reply, NULL, 0);
 }
 
-void server_handle(const struct request *request)
+static void run_command(struct message *reply, const struct message *request)
 {
-    if (request->kind == 'F') {
-        finish_login(request);
+    struct message command, answer;
+    if (!session_open(&command, request)) {
+        refuse(reply, "not logged in");
         return;
     }
-    og_wipe(&login, sizeof login); /* any other request abandons the login in progress */
-    switch (request->kind) {
-    case 'R':
-        start_registration(request);
+    switch (command.kind) {
+    case 'R': /* changing the password is registering again, inside the channel */
+        start_registration(&answer, store.account.name, data_in(&command));
         break;
     case 'U':
-        finish_registration(request);
+        finish_registration(&answer, data_in(&command));
         break;
-    case 'L':
-        start_login(request);
+    case 'Q':
+        accept_with(&answer, NULL, 0);
         break;
     default:
-        refuse("malformed");
+        obey(&answer, &command);
+    }
+    session_seal(reply, &answer);
+    if (command.kind == 'Q') {
+        session_end();
+    }
+    og_wipe(&command, sizeof command);
+    og_wipe(&answer, sizeof answer);
+}
+
+static void report_status(struct message *reply)
+{
+    const uint32_t left = store.attempts < MAX_ATTEMPTS ? MAX_ATTEMPTS - store.attempts : 0;
+    const uint8_t status[] = {enrolment_is_open, (uint8_t)left};
+    accept_with(reply, status, sizeof status);
+}
+
+void server_handle(struct message *reply, const struct message *request)
+{
+    if (!has_keys) {
+        refuse(reply, "no keys");
+        return;
+    }
+    if (request->kind != 'F') {
+        og_wipe(&login, sizeof login); /* any other request abandons the login in progress */
+    }
+    switch (request->kind) {
+    case 'S':
+        report_status(reply);
+        break;
+    case 'R':
+    case 'U':
+        enrol(reply, request);
+        break;
+    case 'L':
+        start_login(reply, request);
+        break;
+    case 'F':
+        finish_login(reply, request);
+        break;
+    case 'C':
+        run_command(reply, request);
+        break;
+    default:
+        refuse(reply, "malformed");
     }
 }

@@ -1,18 +1,19 @@
-/* An OPAQUE server with one account, which limits the number of password guesses. */
+/* An OPAQUE server with one account. It limits the number of password guesses, and after a login
+ * takes commands through an encrypted channel. */
 #ifndef SERVER_H
 #define SERVER_H
 
 #include <stdbool.h>
 
-#include "lines.h"
+#include "messages.h"
 
-/* Loads the keys, or makes them on first use. If it returns false, do not call server_handle. */
-bool server_start(bool enrolling);
+/* Loads the keys, or makes them on first use. Without keys, every request is refused. */
+void server_start(bool enrolling);
 
-void server_handle(const struct request *request);
+void server_handle(struct message *reply, const struct message *request);
 
-/* The application defines this. The server calls it when a client has logged in, and wipes the
- * key when it returns. */
-void session_begins(const uint8_t session_key[OG_OPAQUE_KEY_SIZE]);
+/* The application defines this. It gets only commands from a client that has logged in, each once
+ * and in order, and fills in the answer. The server keeps the letters R, U and Q for itself. */
+void obey(struct message *answer, const struct message *command);
 
 #endif

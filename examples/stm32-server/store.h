@@ -24,7 +24,10 @@ enum store_status { STORE_LOADED, STORE_BLANK, STORE_DAMAGED };
 
 enum store_status store_load(struct store *store);
 
-/* Returns true only once the whole store would survive a loss of power. */
+/* These three return true only once the change would survive a loss of power. If the power fails
+ * before that, the next store_load gives the whole store as it was before the change, or after. */
 bool store_save(const struct store *store);
+bool store_count_attempt(struct store *store);
+bool store_clear_attempts(struct store *store);
 
 #endif

@@ -1,7 +1,5 @@
 """The example server: on the emulated chip with its real drivers, and under QEMU."""
 
-import dataclasses
-import importlib.util
 import os
 import signal
 import socket
@@ -11,82 +9,30 @@ import time
 
 import pytest
 
-from opaquegen.hil.chip import Chip
-from opaquegen.hil.firmware.build import flash_image
 from opaquegen.hil.verify.secrets import check_image
-from opaquegen.reference import opaque
-from support.boards import EMULATOR
+from opaquegen.reference import channel, opaque
+from support.example_server import (
+    BLANK_FLASH,
+    EXAMPLE,
+    MAX_ATTEMPTS,
+    ServerChip,
+    attempts,
+    begin_login,
+    client,
+    refused,
+)
 from support.stm32_rng import Rng
-from support.tools import ROOT, needs
+from support.tools import needs
 
-EXAMPLE = ROOT / "examples" / "stm32-server"
-MAX_ATTEMPTS = 5
-GPIO_IDR = 0x10
-STORE_STATUS, STORE_WRITABLE = 0x2001_C000, 0x2001_C004  # as in lasting_store.c
-STORE_BLANK, STORE_DAMAGED = 1, 2
+GPIO_MODER, GPIO_BSRR, LIGHT_PIN = 0x00, 0x18, 12
 DEMCR, DWT_CTRL, DWT_CYCCNT = 0xE000_EDFC, 0xE000_1000, 0xE000_1004
-
-
-def load_client():
-    specification = importlib.util.spec_from_file_location("client", EXAMPLE / "client.py")
-    module = importlib.util.module_from_spec(specification)
-    specification.loader.exec_module(module)
-    # Skip Argon2id, which only the client runs. The test under QEMU uses the real one.
-    module.CONFIG = dataclasses.replace(module.CONFIG, stretch=opaque.stretch_identity)
-    return module
-
-
-client = load_client()
-
-
-class ServerChip:
-    """The emulated chip with its random generator. To the client it looks like a serial port."""
-
-    def __init__(self, elf, count_cycles=False):
-        self.chip = Chip(EMULATOR, count_cycles)
-        self.rng = Rng(self.chip)
-        self.chip.program(flash_image(elf))
-
-    def boot(self, button):
-        self.chip.reset()
-        self.chip.peripherals.ports["A"].values[GPIO_IDR] = int(button)
-        self.chip.run()
-        return self
-
-    def write(self, data):
-        self.chip.usart.receive(data)
-
-    def readline(self):
-        self.chip.run()
-        return self.chip.usart.take_sent()
-
-
-@pytest.fixture
-def firmware(built_example):
-    return built_example("stm32-server") / "server-f407.elf"
-
-
-@pytest.fixture
-def device(firmware):
-    device = ServerChip(firmware).boot(button=True)
-    client.enrol(device, "alice", b"right")
-    return device
-
-
-def refused(reason):
-    return pytest.raises(client.Refused, match=reason)
-
-
-def begin_login(device, name="alice"):
-    state, ke1 = opaque.client_login_start(b"right", client.CONFIG)
-    return state, client.ask(device, "L", client.padded(name) + ke1)
 
 
 def test_only_the_right_name_and_password_log_in(device):
     for name, password in (("alice", b"wrong"), ("bob", b"right")):
         with refused("wrong name or password"):
             client.log_in(device, name, password)
-    assert len(client.log_in(device, "alice", b"right")) == 64
+    assert client.log_in(device, "alice", b"right").command("L") == b"\0"
 
 
 @pytest.mark.parametrize("name", ["alice", "nobody"])
@@ -119,8 +65,9 @@ def test_an_unknown_name_takes_as_long_as_the_known_one(firmware):
     _, ke1 = opaque.client_login_start(b"right", client.CONFIG)
     device.chip.write(DEMCR, (1 << 24).to_bytes(4, "little"))
     device.chip.write(DWT_CTRL, (1).to_bytes(4, "little"))
-    cycles = []
-    for name in ("alice", "alicV"):  # as long as each other to decode from hexadecimal
+    cycles, enrolled = [], device.flash.content
+    for name in ("alice", "bob"):
+        device.flash.content = enrolled  # a longer log of attempts is quicker to search
         device.chip.write(DWT_CYCCNT, bytes(4))
         client.ask(device, "L", client.padded(name) + ke1)
         cycles.append(int.from_bytes(device.chip.read(DWT_CYCCNT, 4), "little"))
@@ -144,29 +91,7 @@ def test_enrolment_needs_the_button_and_ends_at_the_first_login(firmware, button
         client.enrol(device, "alice", b"right")
 
 
-@pytest.fixture(scope="session")
-def lasting_firmware(make, arm_build, built_once):
-    def build(folder):
-        sources = ["main.c server.c lines.c $(STARTUP)/startup.c $(STM32)/usart.c"]
-        sources.append(str(ROOT / "tests/examples/lasting_store.c"))
-        objects = " ".join(map(str, arm_build().objects))
-        settings = f"SHARED={' '.join(sources)}", f"CFLAGS=-O2 {objects}"
-        subprocess.run(make("stm32-server", folder, *settings), check=True)
-
-    return built_once("example-with-a-lasting-store", build) / "server-f407.elf"
-
-
-@pytest.fixture
-def lasting_device(lasting_firmware):
-    device = ServerChip(lasting_firmware)
-    device.chip.write(STORE_STATUS, bytes([STORE_BLANK, 0, 0, 0]))
-    device.chip.write(STORE_WRITABLE, bytes([1, 0, 0, 0]))
-    client.enrol(device.boot(button=True), "alice", b"right")
-    return device
-
-
-def test_with_a_lasting_store_a_reset_buys_no_guess_and_enrolment_unlocks(lasting_device):
-    device = lasting_device
+def test_a_reset_buys_no_guess_and_enrolment_unlocks(device):
     for _ in range(MAX_ATTEMPTS):
         begin_login(device.boot(button=False))
     with refused("locked"):
@@ -175,25 +100,103 @@ def test_with_a_lasting_store_a_reset_buys_no_guess_and_enrolment_unlocks(lastin
     assert client.log_in(device.boot(button=False), "alice", b"new")
 
 
-def test_an_attempt_that_cannot_be_stored_gets_no_ke2(lasting_device):
-    lasting_device.chip.write(STORE_WRITABLE, bytes(4))
+@pytest.mark.parametrize("fault", ["protected", "worn"])
+def test_an_attempt_that_cannot_be_stored_gets_no_ke2(device, fault):
+    device.flash.fault = fault
     with refused("storage failed"):
-        begin_login(lasting_device)
+        begin_login(device)
+    assert device.flash.locked
+    device.flash.fault = None
+    assert client.log_in(device, "alice", b"right")
 
 
-def test_a_damaged_store_serves_nobody_until_the_button_is_held(lasting_device):
-    device = lasting_device
-    device.chip.write(STORE_STATUS, bytes([STORE_DAMAGED, 0, 0, 0]))
+def test_a_password_that_cannot_be_stored_leaves_the_old_one(device):
+    session = client.log_in(device, "alice", b"right")
+    device.flash.fault = "worn"
+    with refused("storage failed"):
+        session.change_password(b"new")
+    device.flash.fault = None
+    assert client.log_in(device, "alice", b"right")
+
+
+def test_a_blank_chip_makes_its_keys_without_the_button(firmware):
+    device = ServerChip(firmware)
+    assert device.flash.content == BLANK_FLASH
+    assert client.ask(device.boot(button=False), "S") == bytes([False, MAX_ATTEMPTS])
+
+
+def test_a_damaged_store_serves_nobody_until_the_button_is_held(device):
+    content = bytearray(device.flash.content)
+    content[content.index(b"alice")] ^= 1
+    device.flash.content = bytes(content)
     with refused("no keys"):
         begin_login(device.boot(button=False))
     client.enrol(device.boot(button=True), "alice", b"new")
 
 
-def test_malformed_lines_are_refused_and_cost_no_attempt(device):
-    for line in (b"L00", b"Lzz", b"L0", b"L" + b"00" * 5000, b"?", b"\0", b"\xff\xfe"):
-        device.write(line + b"\n")
-        assert device.readline() == b"-malformed\n"
-    assert client.log_in(device, "alice", b"right")
+def test_malformed_requests_are_refused_and_cost_no_attempt(device):
+    for kind, data in (("L", b""), ("L", b"\0"), ("L", bytes(320)), ("?", b""), ("\0", b"")):
+        with refused("malformed"):
+            client.ask(device, kind, data)
+    assert attempts(device) == 0
+
+
+def test_a_command_switches_the_light(device):
+    session, port = client.log_in(device, "alice", b"right"), device.chip.peripherals.ports["D"]
+    assert session.command("L", b"\1") == session.command("L") == b"\1"
+    assert port.values[GPIO_MODER] == 1 << 2 * LIGHT_PIN
+    assert port.values[GPIO_BSRR] == 1 << LIGHT_PIN
+    for kind, data in (("L", b"\2"), ("L", b"\0\0"), ("?", b""), ("U", bytes(192))):
+        with refused("malformed"):
+            session.command(kind, data)
+    assert session.command("L", b"\0") == b"\0"
+    assert port.values[GPIO_BSRR] == 1 << 16 + LIGHT_PIN
+
+
+def test_commands_are_taken_only_through_the_channel(device):
+    zero_key = client.Session(device, bytes(64))
+    with refused("not logged in"):
+        zero_key.command("L", b"\1")
+    session = client.log_in(device, "alice", b"right")
+    sealed = channel.seal(session.channel, b"L\0")
+    channel.open(session.channel, client.ask(device, "C", sealed))
+    for data in (b"", b"L\1", b"L\1" + bytes(16), sealed, bytes(320)):
+        with refused("not logged in"):
+            client.ask(device, "C", data)
+    assert session.command("L") == b"\0"
+
+
+@pytest.mark.parametrize("end", ["logout", "login", "reset"])
+def test_a_session_ends(device, end):
+    session = client.log_in(device, "alice", b"right")
+    if end == "logout":
+        session.command("Q")
+    elif end == "login":
+        begin_login(device)
+    else:
+        device.boot(button=False)
+    with refused("not logged in"):
+        session.command("L")
+
+
+def test_a_new_password_replaces_the_old_one_in_flash(device):
+    start = device.flash.content.index(b"alice") + client.NAME_SIZE
+    old_masking_key = device.flash.content[start + 32 : start + 96]
+    client.log_in(device, "alice", b"right").change_password(b"new")
+    assert old_masking_key not in device.flash.content
+    with refused("wrong name or password"):
+        client.log_in(device.boot(button=False), "alice", b"right")
+    assert client.log_in(device, "alice", b"new")
+
+
+def test_a_change_of_password_cannot_be_finished_from_outside_its_session(device):
+    record = opaque.server_fake_record(client.CONFIG)
+    _, request = opaque.client_register_start(b"new", client.CONFIG)
+    client.log_in(device, "alice", b"right").command("R", request)
+    with refused("not enrolling"):
+        client.ask(device, "U", record)
+    with refused("malformed"):
+        client.log_in(device, "alice", b"right").command("U", record)
 
 
 def test_the_nonces_are_the_generators_words(device):
@@ -285,3 +288,5 @@ def test_the_client_logs_in_under_qemu(qemu_port):
     assert run("enrol", "late\n") == (1, "enrol failed: not enrolling")
     assert run("login", "late\n")[0] == 1
     assert run("login", "pässword\n") == (0, "Logged in.")
+    assert run("change-password", "pa\u0308ssword\nnew\n") == (0, "Changed the password.")
+    assert run("on", "new\n") == (0, "The light is on.")
