@@ -232,7 +232,7 @@ def _show_secrecy(report: secrets.SecrecyReport, whose: str) -> None:
 
 def _show_match(match: Match) -> None:
     for difference in match.differences:
-        say(f"The image is not of this tree: {difference}.")
+        say(f"The image is not shown to be of this tree: {difference}.")
     if match.ok:
         options = "states this tree's" if match.marked else "does not state its"
         say(

@@ -8,7 +8,7 @@ from typing import Literal
 from opaquegen import __version__
 from opaquegen.codegen.manifest import MANIFEST, Manifest, digest
 from opaquegen.codegen.tree import tree_files
-from opaquegen.hil.verify.conditionals import conditions_in
+from opaquegen.hil.verify.conditionals import conditions_around_edits
 from opaquegen.hil.verify.proofs import Assembly, Proof
 from opaquegen.user_files import visible_files
 
@@ -89,7 +89,7 @@ def _coverage_of_c(
     if not tested:
         return _NOT_CHECKED, "C is never proved, and the tests did not run"
     details = ["as far as the public functions use it"] * (state == "added")
-    conditions = conditions_in(file.read_text(encoding="utf-8", errors="replace"))
-    if own := sorted(conditions - conditions_in(generated or "")):
-        details.append(f"in this one build, so not on the other side of `{'`, `'.join(own)}`")
+    text = file.read_text(encoding="utf-8", errors="replace")
+    if conditions := sorted(conditions_around_edits(generated or "", text)):
+        details.append(f"one build, which may leave out what is under `{'`, `'.join(conditions)}`")
     return "only tested", "; ".join(details)

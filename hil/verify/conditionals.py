@@ -8,16 +8,19 @@ the compiler's predefined macros, and for anything that could hide either.
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
 _SPLICE = r"(?:\\|\?\?/)[ \t]*\n"  # continues a line, even in the middle of a word
+# One line as the preprocessor sees it. A splice or a /* comment */ carries it past a line break,
+# and a comment cannot start inside quotes.
 _LINE = re.compile(
     rf"""(?:{_SPLICE} | //(?:{_SPLICE}|.)* | /\*[\s\S]*?\*/ | (["'])(?:\\.|(?!\1).)*\1? | .)*\n""",
     re.VERBOSE,
 )
 _COMMENT_OR_QUOTE = re.compile(r"""//.*|/\*[\s\S]*?\*/|((["'])(?:\\.|(?!\2).)*\2?)""")
-_DIRECTIVE = re.compile(r"(?:#|%:|\?\?=) ?(\w*) ?(.*)")
+_DIRECTIVE = re.compile(r"(?:#|%:|\?\?=) ?(\w*) ?(.*)")  # C has three ways to spell #
 _ASSEMBLER_COMMENT = re.compile(r'("(?:\\.|[^"])*")|(?<!\\)@.*')
 
 _OPENING, _CONTINUING = ("if", "ifdef", "ifndef"), ("elif", "elifdef", "elifndef")
@@ -25,9 +28,12 @@ _EMITS_NOTHING = {*_OPENING, *_CONTINUING, "else", "endif", "error", "warning"}
 _CONSTANT = re.compile(r"[\d\s()!<>=&|+*-]+")
 _INCLUDE_GUARD = re.compile(r"[A-Z]\w*_(H|INC)_?")
 _HAZARDS = {
+    # .if, .ifdef, .elseif and the like, except `.if` of a number, and a label of such a name
     r"(?i)(?<![\w.])\.(?:else)?if(?! [\d ]+(?:;|$))\w*\b(?!:)": "is a conditional",
     r"(?i)(?<![\w.])\.(?:include|incbin)\b": "reads a file that the build's search path chooses",
+    # C reserves the names that start with __, or with _ and a capital, for the compiler
     r"(?<![\w.$\\])_[_A-Z]\w*|\.gasversion\.": "uses a name that the compiler defines",
+    # ways to build a directive from pieces, such as `.i\suffix` in a macro
     r"(?i)##|%:%:|(?<![\w.])\.(?:i|if\w*|in\w*|e|el\w*)?\\|\.altmacro": "could hide a conditional",
 }
 
@@ -88,9 +94,33 @@ def read_source(tree: Path, path: str, prelude: Mapping[str, str]) -> Reading:
     return reading
 
 
-def conditions_in(text: str) -> set[str]:
-    """The preprocessor's conditions in a C file, but for constant ones."""
-    return {line.text for line in _lines(text) if _is_variable_condition(line)}
+def conditions_around_edits(original: str, edited: str) -> set[str]:
+    """The `#if` and `#elif` lines of a C file that decide whether an edit to it is compiled."""
+    lines = _lines(edited)
+    in_force = list(_conditions_in_force(lines))
+    texts = [line.text for line in _lines(original)], [line.text for line in lines]
+    found: set[str] = set()
+    for change, _, _, start, end in SequenceMatcher(None, *texts, autojunk=False).get_opcodes():
+        if change == "delete":  # the gap is under the same conditions as the line before it
+            start = max(start - 1, 0)
+        if change != "equal":
+            found.update(*in_force[start:end])
+    return found
+
+
+def _conditions_in_force(lines: list[_Line]) -> Iterator[set[str]]:
+    """For each line, the conditions of the `#if` groups that are open just after it."""
+    groups: list[list[_Line]] = []
+    guard = lines[0] if _has_include_guard(lines) else None
+    for line in lines:
+        if line.directive in _OPENING:
+            groups.append([line])
+        elif groups and line.directive in _CONTINUING:
+            groups[-1].append(line)
+        elif groups and line.directive == "endif":
+            groups.pop()
+        conditions = (each for group in groups for each in group if each != guard)
+        yield {each.text for each in conditions if _is_variable_condition(each)}
 
 
 def _lines(source: str) -> list[_Line]:

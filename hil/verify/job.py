@@ -118,8 +118,9 @@ class Job:
         if self.proofs_only and not verdict.proved:
             raise UsageError(f"{tree} has no assembly to prove. Drop --proofs-only to test its C.")
         if self.elf:
-            objects = [each.object for each in assembly]
-            verdict.match = same_tree.compare(Library(self.elf), Library(elf), objects)
+            progress("Comparing the image with the tree")
+            image, objects = Library(self.elf), [each.object for each in assembly]
+            verdict.match = same_tree.compare(image, Library(elf), objects, toolchain.core)
 
         if not (self.proofs_only or verdict.unproved or verdict.conditionals):
             setup = _emulator_for(toolchain)

@@ -123,7 +123,7 @@ def _differences(tree: Path, manifest: Manifest) -> Differences:
 
 
 def obligations(recipe: Recipe, elf: Path) -> list[Obligation]:
-    """The recipe decides what must be there. The files only supply the instructions."""
+    """What to prove about `elf`. The list comes from the recipe, so no edit can shorten it."""
     expected = list(code_obligations(recipe, MachineCode(Image(elf), recipe.target)))
     uncovered = exported_names(elf.parent) - {obligation.symbol for obligation in expected}
     return expected + [

@@ -7,9 +7,11 @@ assembly can, and the marks say whether both came from the same release and opti
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from opaquegen.hil.cores import Core
 from opaquegen.hil.cores.thumb.decoder import Undecodable, decode, possible_long_branches
 from opaquegen.hil.image import Image
 from opaquegen.hil.verify.objects import AssemblyObject, Export
+from opaquegen.hil.verify.secrets import instructions_reached
 from opaquegen.hil.verify.secrets.library import Library
 
 _RELOCATED_BYTES = 4
@@ -20,17 +22,15 @@ _WITH_TWO_ENCODINGS = {"adds", "subs", "add", "addw", "sub", "subw", "mov", "mov
 class Match:
     marked: bool  # whether the image states its tree's release and options
     differences: list[str]
-    identical: list[
-        str
-    ]  # the tree's assembly functions that the image has, instruction for instruction
+    identical: list[str]  # the tree's assembly functions that the image has unchanged
 
     @property
     def ok(self) -> bool:
         return not self.differences
 
 
-def compare(image: Library, tree: Library, objects: list[AssemblyObject]) -> Match:
-    """`tree` is a build of the whole tree, and `objects` are those of its assembly."""
+def compare(image: Library, tree: Library, objects: list[AssemblyObject], core: Core) -> Match:
+    """`tree` is a build of the whole tree for `core`, and `objects` are those of its assembly."""
     differences, identical = list(_differences_in_kind(image, tree)), []
     if differences:
         return Match(bool(image.marks), differences, [])
@@ -42,7 +42,29 @@ def compare(image: Library, tree: Library, objects: list[AssemblyObject]) -> Mat
                 identical.append(export.name)
             else:
                 differences.append(f"its {export.name} is not the one in {each.source}")
+    if unnamed := _needed_but_unnamed(image, tree, objects, core):
+        differences.append(
+            f"its public functions need {', '.join(unnamed)}, which it has no symbol for. Check "
+            "the image as the linker wrote it, before symbols are stripped or renamed"
+        )
     return Match(bool(image.marks), differences, identical)
+
+
+def _needed_but_unnamed(
+    image: Library, tree: Library, objects: list[AssemblyObject], core: Core
+) -> list[str]:
+    """The assembly functions that the image must hold, but that cannot be found to be compared.
+
+    A linker drops unused functions, so a missing symbol is usually harmless. To tell, the image's
+    public functions are run in the tree's own build, which shows the assembly that they use.
+    """
+    names = {export.name for each in objects for export in each.exports}
+    absent = sorted(names - image.image.symbols.keys())
+    if not absent:
+        return []
+    reached = instructions_reached(tree, core, image.entries)
+    addresses = tree.image.symbols
+    return [name for name in absent if name in addresses and addresses[name] & ~1 in reached]
 
 
 def _differences_in_kind(image: Library, tree: Library) -> Iterator[str]:
@@ -52,7 +74,7 @@ def _differences_in_kind(image: Library, tree: Library) -> Iterator[str]:
     elif (image.is_plain_c, image.wipes_in_assembly) != (tree.is_plain_c, tree.wipes_in_assembly):
         yield "it comes from another target, or from a tree that wipes differently"
     functions = set(image.entries)
-    if not image.marks:  # then only its private functions can give its options away
+    if not image.marks:  # then its private functions are the only sign of its options
         exported = (s for s in image.image.definitions if s.kind == "STT_FUNC" and not s.is_local)
         functions |= {symbol.name for symbol in exported if symbol.name.startswith("og_")}
     if extra := sorted(functions - tree.image.symbols.keys()):

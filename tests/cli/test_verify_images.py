@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from opaquegen.hil.cores import CORES
+from opaquegen.codegen import Options
+from opaquegen.hil.cores import CORES, core_of
 from opaquegen.hil.toolchain import tree_sources
 from opaquegen.hil.verify.objects import assembly_objects
 from opaquegen.hil.verify.same_tree import compare
@@ -182,7 +183,18 @@ def test_an_image_with_other_assembly_is_reported(
     write_files(other, edited(assembly_files(other), symbol, old, new))
     done = opaquegen("verify", small(), "--elf", link(other))
     assert done.status == 1
-    assert f"The image is not of this tree: its {symbol} is not the one in" in done.out
+    assert f"The image is not shown to be of this tree: its {symbol} is not the one in" in done.out
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m0"])
+def test_assembly_that_lost_its_name_is_not_taken_for_unused(link, small, tmp_path, target):
+    folder, core = small(target), core_of(Options(target))
+    own = Library(toolchain_or_skip("gcc", core=core).build_tree(folder, tmp_path / "own"))
+    objects, elf = assembly_objects(folder, tmp_path / "own"), link(folder, core=core)
+    assert compare(Library(objcopy(elf, "-x")), own, objects, core).ok
+    [difference] = compare(Library(objcopy(elf, "-N", "og_fe_mul")), own, objects, core).differences
+    assert "need og_fe_mul, which it has no symbol for" in difference
 
 
 @pytest.mark.slow
@@ -191,7 +203,7 @@ def test_images_of_the_first_release_are_compared_without_a_mark(link, released,
     own = Library(toolchain.build_tree(folder, tmp_path / "own"))
     objects = assembly_objects(folder, tmp_path / "own")
     verdicts = {
-        name: compare(Library(link(released(name))), own, objects).ok
+        name: compare(Library(link(released(name))), own, objects, toolchain.core).ok
         for name in ("cortex-m4-small", "cortex-m4-fast", "portable-fast")
     }
     assert verdicts == {"cortex-m4-small": True, "cortex-m4-fast": False, "portable-fast": False}

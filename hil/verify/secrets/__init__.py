@@ -1,6 +1,6 @@
 """Checks machine code for secrets that affect timing or outlive a call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 
 from opaquegen.hil.cores import CORES, DEFAULT_CORE, Core
@@ -12,7 +12,7 @@ from opaquegen.hil.verify.secrets.margin import interruptions
 from opaquegen.hil.verify.secrets.report import SecrecyReport
 from opaquegen.hil.verify.secrets.reserved import writes_to
 
-__all__ = ["SecrecyReport", "check_image"]
+__all__ = ["SecrecyReport", "check_image", "instructions_reached"]
 
 Progress = Callable[[str], None]
 
@@ -55,6 +55,13 @@ def check_image(
         reserved=reserve,
         interruptions=kinds,
     )
+
+
+def instructions_reached(library: Library, core: Core, functions: Container[str]) -> Container[int]:
+    """The addresses of the instructions that run when these public functions are checked."""
+    checker = Checker(library, core)
+    checker.check(SUITES.scenarios.values(), lambda _function: None, only=functions)
+    return checker.processor.followed
 
 
 def _core_of_the_assembly(library: Library) -> Core | None:

@@ -12,7 +12,8 @@ from opaquegen.hil.cores import CORES, Core
 
 _M_PROFILE = ord("M")
 _ARMV8_1M = 21  # a value of Tag_CPU_arch
-_MOST_PARTS = 16  # a damaged section that gives one a length of zero would be read for ever
+# Without a limit, pyelftools would read a damaged subsection of length zero for ever.
+_MOST_PARTS = 16
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Runs the scenarios on a linked image and turns what happens into findings."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from itertools import groupby
 
 from opaquegen.hil.cores import Core
@@ -14,9 +14,9 @@ from opaquegen.hil.verify.secrets.memory import Stuck
 from opaquegen.hil.verify.secrets.paths import Explorer
 from opaquegen.hil.verify.secrets.processor import Processor, Snapshot
 from opaquegen.hil.verify.secrets.report import Finding, FunctionReport
-from opaquegen.hil.verify.secrets.scenarios import FollowedCall, calls_of
+from opaquegen.hil.verify.secrets.scenarios import FUNCTIONS, FollowedCall, calls_of
 
-_SHALLOWEST_WIPE = 32
+_SHALLOWEST_WIPE = 32  # bytes; a shorter run of zeros could be there by chance
 
 
 class Checker:
@@ -28,19 +28,24 @@ class Checker:
         self._findings: dict[object, Finding] = {}  # one of each kind for each place
 
     def check(
-        self, scenarios: Iterable[Scenario], progress: Callable[[str], None]
+        self,
+        scenarios: Iterable[Scenario],
+        progress: Callable[[str], None],
+        only: Container[str] = FUNCTIONS,
     ) -> list[Finding]:
+        """Make each call of the scenarios whose function is in `only` and in the image."""
         for scenario in scenarios:
             self.processor.memory.clear()
             arena = Arena(self.processor.memory, scenario.misalignment)
             for call in calls_of(scenario):
-                if implementations := self._library.implementations(call.function):
+                implementations = self._library.implementations(call.function)
+                if implementations and call.function in only:
                     progress(call.function)
                     self._check_each(implementations, call, arena)
         return [*self._findings.values(), *self._too_shallow()]
 
     def _check_each(self, functions: list[Symbol], call: FollowedCall, arena: Arena) -> None:
-        """Give each function the same call. The next call goes on from what the last one left."""
+        """Check a function and its wrappers, each from the same state. The last one's is kept."""
         for function in functions[:-1]:
             self.processor.prepare_call(call.operation.words(call.arguments, arena))
             before = self.processor.snapshot()

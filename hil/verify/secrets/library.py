@@ -127,7 +127,10 @@ class Library:
                 yield Finding("coverage", name, name, message)
 
     def _unknown_entries(self, checked: Container[str]) -> Iterator[Finding]:
-        """An entry is known by its body. One of a later release, or with a prefix, has one too."""
+        """Public functions that were not checked, as those of a later release or with a prefix.
+
+        They are recognised by the function NAME_body that goes with each.
+        """
         for name, symbol in self._code.items():
             prefixed = not symbol.is_local and name.endswith(tuple(_ENTRIES))
             has_body = name + _BODY in self._code
@@ -139,6 +142,7 @@ class Library:
                 yield Finding("coverage", name, name, message)
 
     def _lost_entries(self) -> Iterator[Finding]:
+        """Signs that a public function is in the image without its symbol."""
         bodies = {prefix + name + _BODY for name in self.entries for prefix in ("", _WRAPPER)}
         if bodies and not bodies & self._originals:
             message = f"the image names no entry's body, so it may hide others. {_UNSTRIPPED}"
@@ -167,7 +171,7 @@ class Library:
                     yield Finding("coverage", caller, callee.removesuffix(_BODY), message)
 
     def _may_call(self, caller: Symbol | None, callee: str) -> bool:
-        """Whether the library can account for a call that never ran, as one in unused code."""
+        """Whether a call that no check ran can be the library's own, in code that is unused."""
         if callee == _ASSEMBLY_EXIT:
             return caller is not None and caller.name in _ENTRIES
         if caller is None:

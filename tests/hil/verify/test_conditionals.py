@@ -4,7 +4,7 @@ import pytest
 
 from opaquegen.codegen import Options
 from opaquegen.codegen.targets import TARGETS
-from opaquegen.hil.verify.conditionals import read_source
+from opaquegen.hil.verify.conditionals import conditions_around_edits, read_source
 from opaquegen.hil.verify.objects import Export, assembly_objects
 from opaquegen.hil.verify.same_tree import has_code_of
 from support.builds import toolchain_or_skip
@@ -118,3 +118,34 @@ def test_the_generators_own_conditionals_change_no_instruction(arm_build, tmp_pa
 def test_only_another_encoding_of_an_instruction_counts_as_the_same(other, same):
     decrement = Export("og_f", False, bytes.fromhex("0138"), {})  # subs r0, #1
     assert has_code_of(decrement, bytes.fromhex(other)) == same
+
+
+MARGINS = """#ifndef OG_MARGIN_H
+#define OG_MARGIN_H
+int before;
+#if defined(__ARM_FP)
+int hard, spare;
+int lost;
+#elif defined(__thumb2__)
+int soft;
+#endif
+int after;
+#endif
+"""
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    ("old", "new", "conditions"),
+    [
+        ("before", "first", []),
+        ("int after;", "", []),
+        ("int hard", "/* reviewed */ int hard", []),
+        (", spare", "", ["#if defined(__ARM_FP)"]),
+        ("int lost;", "", ["#if defined(__ARM_FP)"]),
+        ("soft", "other", ["#elif defined(__thumb2__)", "#if defined(__ARM_FP)"]),
+        ("int after;", "#ifdef NDEBUG\nint after;\n#endif", ["#ifdef NDEBUG"]),
+    ],
+)
+def test_an_edit_to_c_that_a_build_may_leave_out_is_noticed(old, new, conditions):
+    assert sorted(conditions_around_edits(MARGINS, MARGINS.replace(old, new))) == conditions
