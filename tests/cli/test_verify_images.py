@@ -7,10 +7,13 @@ import subprocess
 import pytest
 
 from opaquegen.codegen import Options
+from opaquegen.codegen.render import render_template
+from opaquegen.codegen.targets import TARGETS
 from opaquegen.hil.cores import CORES, core_of
 from opaquegen.hil.toolchain import tree_sources
 from opaquegen.hil.verify.objects import assembly_objects
 from opaquegen.hil.verify.same_tree import compare
+from opaquegen.hil.verify.secrets.attributes import read_attributes
 from opaquegen.hil.verify.secrets.library import Library
 from opaquegen.hil.verify.secrets.margin import interruptions
 from opaquegen.hil.verify.secrets.report import FunctionReport
@@ -224,6 +227,14 @@ def test_the_verdict_names_its_core(opaquegen, link, small, cpu, flags, core, re
     assert f"PASSED. This verdict is for the image on a {core}." in done.out
 
 
+@pytest.mark.parametrize("cpu", [*dict.fromkeys(core.mcpu for core in CORES.values())])
+def test_the_cpu_line_of_startup_code_is_understood(tmp_path, cpu):
+    toolchain_or_skip("gcc")
+    startup = tmp_path / "startup.o"
+    subprocess.run(["arm-none-eabi-as", "-o", startup], input=f".cpu {cpu}\n".encode(), check=True)
+    assert [core.mcpu for core in read_attributes(startup).cores] == [cpu]
+
+
 def test_the_core_can_be_named(opaquegen, link, small):
     elf = link(small())
     done = opaquegen("verify", "--elf", elf, "--core", "Cortex-M7")
@@ -357,3 +368,16 @@ def test_the_function_with_the_least_to_spare_decides_that():
     kinds, [note] = interruptions([*functions, FunctionReport("og_wipe")], has_fpu=False)
     assert [kind.covered for kind in kinds] == [True, False]
     assert "raise OG_WIPE_MARGIN by 48; -DOG_WIPE_MARGIN=80" in note
+    _, [note] = interruptions(functions, has_fpu=False, is_portable=True)
+    assert note.endswith("raise OG_WIPE_MARGIN by 48.")
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_with_an_fpu_the_default_margin_covers_a_context_switch(target):
+    margin = render_template(f"{TARGETS[target].home}/wipe_margin.h")
+    flags = toolchain_or_skip("gcc", fpu=True).core.compiler_flags("gcc")
+    command = ["arm-none-eabi-gcc", *flags, "-E", "-P", "-"]
+    done = subprocess.run(
+        command, input=f"{margin}\nOG_WIPE_MARGIN", capture_output=True, text=True
+    )
+    assert done.stdout.split() == ["208"]

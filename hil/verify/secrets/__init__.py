@@ -44,7 +44,7 @@ def check_image(
     notes += [_BEST_EFFORT_NOTE] * library.best_effort
     # Without attributes, any core that can have an FPU is taken to use it.
     has_fpu = core.fpu is not None if attributes.cpu_arch is None else attributes.fp_arch != 0
-    kinds, margin_notes = interruptions(functions, has_fpu)
+    kinds, margin_notes = interruptions(functions, has_fpu, is_portable=library.best_effort)
     return SecrecyReport(
         functions,
         findings,

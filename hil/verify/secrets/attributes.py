@@ -18,7 +18,7 @@ _MOST_PARTS = 16
 
 @dataclass(frozen=True)
 class Attributes:
-    """Clang names the core. GCC mostly names only its architecture."""
+    """Clang and a `.cpu` line in startup code name the core. GCC mostly names its architecture."""
 
     cpu_name: str = ""
     cpu_arch: int | None = None
@@ -62,16 +62,21 @@ def read_attributes(elf: Path) -> Attributes:
     except (ELFError, UnicodeDecodeError):
         return Attributes()
     return Attributes(
-        cpu_name=tags.get("TAG_CPU_NAME", "").lower(),
+        cpu_name=_as_mcpu(tags.get("TAG_CPU_NAME", "")),
         cpu_arch=tags.get("TAG_CPU_ARCH"),
         profile=tags.get("TAG_CPU_ARCH_PROFILE") or _M_PROFILE,
         fp_arch=tags.get("TAG_FP_ARCH", 0),
     )
 
 
+def _as_mcpu(name: str) -> str:
+    """Spell a core as -mcpu does. For `.cpu cortex-m0plus`, GNU's assembler writes "Cortex-M0+"."""
+    return name.lower().replace("m0+", "m0plus")
+
+
 def core_named(name: str) -> Core:
     """The core for `--core NAME`."""
-    wanted = name.lower()
+    wanted = _as_mcpu(name)
     relatives = (core for core in CORES.values() if wanted in core.relatives)
     if core := CORES.get(wanted) or next(relatives, None):
         return core

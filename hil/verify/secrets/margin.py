@@ -21,7 +21,7 @@ def step_up(lacking: int) -> int:
 
 
 def interruptions(
-    functions: Iterable[FunctionReport], has_fpu: bool
+    functions: Iterable[FunctionReport], has_fpu: bool, is_portable: bool = False
 ) -> tuple[list[Interruption], list[str]]:
     """Each kind of interruption with whether it is covered, and a note that says the same."""
     spares = [each.stack_wiped - each.stack_used for each in functions if each.stack_wiped]
@@ -38,9 +38,11 @@ def interruptions(
         if kind.covered:
             lines.append(f"  covers {subject}.")
         else:
-            lines.append(
-                f"  does not cover {subject}. For that, raise OG_WIPE_MARGIN by "
-                f"{step_up(kind.stack_bytes - spare)}; "
-                f"-DOG_WIPE_MARGIN={step_up(kind.stack_bytes)} is enough in the usual builds."
-            )
+            advice = f"raise OG_WIPE_MARGIN by {step_up(kind.stack_bytes - spare)}"
+            # A portable tree's margin also holds what some cores add to the frames, so setting it
+            # to the size of an interruption could lower it.
+            if not is_portable:
+                usual = step_up(kind.stack_bytes)
+                advice += f"; -DOG_WIPE_MARGIN={usual} is enough in the usual builds"
+            lines.append(f"  does not cover {subject}. For that, {advice}.")
     return kinds, ["\n".join(lines)]

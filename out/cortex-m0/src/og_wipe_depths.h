@@ -11,7 +11,11 @@
  * registers that are saved on this stack in the middle of a call. An interrupt saves 36 bytes, or
  * 108 with an FPU. A FreeRTOS context switch saves up to 80, or 208 with an FPU. */
 #ifndef OG_WIPE_MARGIN
+#if defined(__ARM_FP)
+#define OG_WIPE_MARGIN 208
+#else
 #define OG_WIPE_MARGIN 80
+#endif
 #endif
 
 /* The preprocessor sees three kinds of optimisation: none, size, and speed (-Og, -O1 to -O3). */
