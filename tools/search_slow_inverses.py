@@ -1,8 +1,9 @@
-"""Search for scalars whose inversion takes the most divsteps, for `hil/suites/scalar.py`.
+"""Search for the scalars and field elements whose inversion takes the most divsteps.
 
-A random scalar takes about 510 steps, so random cases cannot tell whether the loop is long enough.
-Bit i of a scalar decides step i. The search fixes the bits from the lowest up, and keeps the
-choices that have shrunk f and g the least. It has no random part, and takes half a minute.
+They go in `hil/suites/scalar.py` and `hil/suites/field.py`. A random number takes about 510 steps,
+so random cases cannot tell whether the loop is long enough. Bit i of a number decides step i. The
+search fixes the bits from the lowest up, and keeps the choices that have shrunk f and g the least.
+It has no random part, and takes about a minute.
 
     python -m tools.search_slow_inverses
 """
@@ -10,16 +11,16 @@ choices that have shrunk f and g the least. It has no random part, and takes hal
 from heapq import nlargest
 from typing import NamedTuple
 
+from opaquegen.reference.field import P
 from opaquegen.reference.scalar import ORDER
 
-BITS = ORDER.bit_length() - 1
 WIDTH = 3000
 FREE_BITS = 6
 """The last bits are all tried, since the steps after them can only be left to chance."""
 
 
 class Prefix(NamedTuple):
-    """After n steps on a scalar with these low bits, 2^n (f, g) = (u l + v a, q l + r a)."""
+    """After n steps modulo m on an a with these low bits, 2^n (f, g) = (um + va, qm + ra)."""
 
     bits: int
     twice_delta: int
@@ -28,10 +29,10 @@ class Prefix(NamedTuple):
     q: int
     r: int
 
-    def extended(self, position: int, bit: int) -> "Prefix":
+    def extended(self, modulus: int, position: int, bit: int) -> "Prefix":
         bits, twice_delta, u, v, q, r = self
         bits |= bit << position
-        if not (q * ORDER + r * bits) >> position & 1:
+        if not (q * modulus + r * bits) >> position & 1:
             return Prefix(bits, twice_delta + 2, 2 * u, 2 * v, q, r)
         if twice_delta > 0:
             return Prefix(bits, 2 - twice_delta, 2 * q, 2 * r, q - u, r - v)
@@ -44,9 +45,9 @@ class Prefix(NamedTuple):
         return f / weight + g * weight
 
 
-def steps(scalar: int) -> int:
+def steps(number: int, modulus: int = ORDER) -> int:
     """How many divsteps bring g to zero, with delta starting at 1/2."""
-    twice_delta, f, g, count = 1, ORDER, scalar, 0
+    twice_delta, f, g, count = 1, modulus, number, 0
     while g:
         if g & 1 and twice_delta > 0:
             twice_delta, f, g = -twice_delta, g, -f
@@ -54,14 +55,21 @@ def steps(scalar: int) -> int:
     return count
 
 
-def main() -> None:
+def slowest(modulus: int) -> list[int]:
+    searched = modulus.bit_length() - 1 - FREE_BITS
     kept = [Prefix(0, 1, 1, 0, 0, 1)]
-    for position in range(BITS - FREE_BITS):
-        longer = [prefix.extended(position, bit) for prefix in kept for bit in (0, 1)]
+    for position in range(searched):
+        longer = [prefix.extended(modulus, position, bit) for prefix in kept for bit in (0, 1)]
         kept = nlargest(WIDTH, longer, key=Prefix.size)
-    scalars = (p.bits | top << BITS - FREE_BITS for p in kept for top in range(1 << FREE_BITS))
-    for scalar in nlargest(3, scalars, key=steps):
-        print(f"{scalar:#x}: {steps(scalar)} steps")
+    numbers = (p.bits | top << searched for p in kept for top in range(1 << FREE_BITS))
+    return nlargest(3, numbers, key=lambda number: steps(number, modulus))
+
+
+def main() -> None:
+    for name, modulus in (("Scalars", ORDER), ("Field elements", P)):
+        print(name)
+        for number in slowest(modulus):
+            print(f"{number:#x}: {steps(number, modulus)} steps")
 
 
 if __name__ == "__main__":

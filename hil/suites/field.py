@@ -9,7 +9,7 @@ from random import Random
 from opaquegen.hil.calls.memory import ArgumentMemory
 from opaquegen.hil.calls.operation import Operation, by_name
 from opaquegen.hil.calls.parameters import Arguments, Fixed, Number, Parameter, checked_bytes
-from opaquegen.hil.kit.case import Case, Check, edge_value
+from opaquegen.hil.kit.case import Case, Check, Origin, edge_value, one_call
 from opaquegen.hil.kit.inputs import ALL_ONES, arbitrary, carry_prone, le
 from opaquegen.hil.kit.recorder import Recorder
 from opaquegen.hil.kit.suite import Section, Suite
@@ -89,12 +89,23 @@ _ALTERNATE_WORDS = ALL_ONES // (2**32 + 1)
 _PAIRED = (0, 1, P - 1, P + 1, 2**255, 2 * P - 1, 2 * P + 1, ALL_ONES, _ALTERNATE_WORDS)
 _EDGES = (*_PAIRED, 18, 19, 37, 38, P, 2**255 - 1, 2 * P, ALL_ONES - _ALTERNATE_WORDS)
 
+SLOW_TO_INVERT = {
+    0x11070085AE7F3D400E1678ABDE5745FE026AE1A15E2AEC64CA1B99A4BE42F3E: 554,
+    0xBF6BF085AE7F3D400E1678ABDE5745FE026AE1A15E2AEC64CA1B99A4BE42F3E: 554,
+}
+"""Elements, and the divsteps that each takes in a tree that inverts that way.
+
+`python -m tools.search_slow_inverses` finds them.
+"""
+
 
 def _fixed_cases() -> Iterator[Case]:
     for operation, a, b in product(_BINARY, _PAIRED, _PAIRED):
         yield edge_value(operation, a=le(a), b=le(b))
     for operation, a in product(_UNARY, _EDGES):
         yield edge_value(operation, a=le(a))
+    for a in SLOW_TO_INVERT:
+        yield one_call("slow to invert", Origin.EDGE, "fe_invert", a=le(a))
 
 
 def _random_case(check: Check, random: Random) -> None:

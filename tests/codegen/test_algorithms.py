@@ -1,11 +1,13 @@
-"""The comb, the batched encoding and the ladder, as compiled, against the oracle's plain ones."""
+"""Field inversion, the comb, batched encoding and the ladder, as compiled, against the oracle."""
 
 import ctypes
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from opaquegen.codegen.parts.scalar.divsteps import BATCH_STEPS, BATCHES
+from opaquegen.hil.suites.field import SLOW_TO_INVERT
 from opaquegen.reference import scalar, x25519
 from opaquegen.reference.errors import MessageError
 from opaquegen.reference.field import SQRT_M1, P
@@ -13,10 +15,15 @@ from opaquegen.reference.ristretto255 import GENERATOR, IDENTITY, Element
 from opaquegen.reference.scalar import ORDER
 from support.formulas import Host
 from support.strategies import below
+from tools.search_slow_inverses import steps
 
 pytestmark = pytest.mark.quick
 
-TREES = [("cortex-m4", "fast"), ("cortex-m4", "small"), ("portable", "fast"), ("portable", "small")]
+TREES = [
+    (target, profile)
+    for target in ("cortex-m4", "cortex-m0", "portable")
+    for profile in ("fast", "small")
+]
 
 # Beside the usual edges: the scalars whose comb digits are all equal.
 UNIFORM_DIGITS = [sign * 2 * (2**256 - 1) % ORDER for sign in (1, -1)]
@@ -50,6 +57,28 @@ def public(target, function, *inputs):
 
 def little(number):
     return number.to_bytes(32, "little")
+
+
+def inverse_in_the_field(target, a):
+    return int.from_bytes(public(target, "og_fe_invert", little(a))[1], "little") % P
+
+
+@settings(max_examples=15)
+@given(below(2**256, P))
+@example(2**256 - 1)
+def test_field_inversion(target, a):
+    assert inverse_in_the_field(target, a) == pow(a, P - 2, P)
+
+
+@pytest.mark.parametrize("zero", [0, P, 2 * P])
+def test_each_form_of_zero_inverts_to_zero(target, zero):
+    assert inverse_in_the_field(target, zero) == 0
+
+
+@pytest.mark.parametrize("a", SLOW_TO_INVERT)
+def test_an_element_that_needs_all_batches_of_divsteps_but_the_last(target, a):
+    assert SLOW_TO_INVERT[a] == steps(a, P) > (BATCHES - 2) * BATCH_STEPS
+    assert inverse_in_the_field(target, a) == pow(a, -1, P)
 
 
 @settings(max_examples=15)

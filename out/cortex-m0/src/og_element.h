@@ -19,7 +19,7 @@ int og_element_receive(og_point *point, const uint8_t encoded[32]);
 uint32_t og_element_encode_and_decode(uint8_t out[32], const og_product *product, og_point *point,
                                       const uint8_t encoded[32]);
 
-/* encoded = k * point. Overwrites point. */
+/* encoded = k * point. The point must be normalised, as og_group.h defines that. */
 void og_element_mul(uint8_t encoded[32], const og_sc *k, og_point *point);
 
 /* encoded = k * generator. */

@@ -16,6 +16,7 @@ TREES = [
     ("cortex-m4", "fast"),
     ("cortex-m4f", "fast"),
     ("cortex-m4", "small"),
+    ("cortex-m0", "fast"),
     ("portable", "fast"),
 ]
 

@@ -15,7 +15,7 @@ CONTEXT_SIZE, KEY_SIZE = 196, 128
 BOUNDARY_LENGTHS = [0, 1, 3, 4, 5, 107, 108, 110, 111, 112, 113, 124, 127, 128, 129, 239, 240, 256]
 BUILDS = [
     (target, profile) for target in ("portable", "cortex-m4") for profile in ("fast", "small")
-] + [("cortex-m4f", "fast")]
+] + [("cortex-m4f", "fast"), ("cortex-m0", "fast")]
 
 lengths = st.sampled_from(BOUNDARY_LENGTHS) | st.integers(0, 300)
 messages = lengths.flatmap(
