@@ -66,13 +66,17 @@ def _run() -> int:
         app(prog_name="opaquegen")
     except SystemExit as ending:
         return _after_typer(ending)
-    except (Exception, KeyboardInterrupt) as error:
+    except BaseException as error:
         return _report(error)
     return 0
 
 
 def _after_typer(ending: SystemExit) -> int:
-    """Typer ends with `SystemExit` even after some errors, and prints nothing for --json."""
+    """The exit status once Typer has raised `SystemExit`, as it does at the end of every command.
+
+    Typer also does so after it has caught Ctrl-C, a closed pipe or a bad command line. Those are
+    found again behind the exception, so that they get our exit statuses and our --json document.
+    """
     cause = ending.__context__
     if isinstance(cause, typer.Exit | typer.Abort):
         cause = cause.__cause__

@@ -114,6 +114,7 @@ def _replace(folder: Path, contents: Mapping[str, bytes], listed: Sequence[str])
     The manifest leaves first and arrives last, and all old files leave before a new one arrives.
     So even a killed run leaves no mixture of two trees, and no part of one that passes as whole.
     """
+    # The staging folder is flat. Its files are old0, new0, old1 and so on, and the two manifests.
     labels = {MANIFEST: f"-{MANIFEST}"} | {name: str(n) for n, name in enumerate(listed)}
     staging = Path(tempfile.mkdtemp(prefix=_STAGING_PREFIX, dir=folder))
     with ExitStack() as undo:
@@ -131,7 +132,10 @@ def _replace(folder: Path, contents: Mapping[str, bytes], listed: Sequence[str])
 
 
 def _remove_unless_needed(staging: Path) -> None:
-    """If an old file could not be moved back, the folder stays as that of a killed run does."""
+    """Keep the staging folder if it holds an old file that could not be moved back.
+
+    The next run then recovers from it, as it does after a run that was killed.
+    """
     if not any(staging.glob("old*")):
         shutil.rmtree(staging)
 

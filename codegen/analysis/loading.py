@@ -33,8 +33,8 @@ def _run_file(path: Path) -> ModuleType:
         exec(compile(source, str(path), "exec"), vars(module))
     except SyntaxError as error:
         place = f"{Path(error.filename or path).name}:{error.lineno or 1}"
-        advice = " Save the file as UTF-8." if "can't decode" in error.msg else ""
-        raise UsageError(f"{place}: {error.msg}{advice and '.'}{advice}") from error
+        advice = ". Save the file as UTF-8." if "can't decode" in error.msg else ""
+        raise UsageError(f"{place}: {error.msg}{advice}") from error
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         line = next((f.lineno for f in reversed(frames) if f.filename == str(path)), 1)
@@ -60,7 +60,7 @@ def load_formula(reference: str) -> Callable[..., Any]:
 
 
 def parse_modulus(text: str) -> int:
-    """ "2^127-1", "2**127 - 1", or a number in decimal or hexadecimal."""
+    """Read a modulus written as 2^127-1, as 2**127 - 1, or in decimal or hexadecimal."""
     if power := re.fullmatch(r"2(?:\^|\*\*)(\d{1,4})([+-]\d{1,99})", "".join(text.split())):
         return (1 << int(power[1])) + int(power[2])
     try:

@@ -69,7 +69,8 @@ def write_whole(contents: Mapping[Path, bytes]) -> list[Path]:
 
 
 def _replace(contents: Mapping[Path, bytes]) -> None:
-    # Under the lock, drafts can have fixed names, so those of a killed run go with the next one.
+    # Each file is written as a draft, and then renamed. The lock keeps other runs out, so drafts
+    # can have the same names every time. That way, a run clears any that a killed run left.
     drafts = {path: path.with_name(f".opaquegen.draft{n}") for n, path in enumerate(contents)}
     with uninterrupted(), ExitStack() as stack:
         for folder in sorted({path.parent for path in contents}):

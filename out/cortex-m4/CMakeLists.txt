@@ -50,6 +50,9 @@ target_include_directories(opaquegen PUBLIC include)
 # The sources share the names of static functions, so they cannot be compiled as one.
 set_target_properties(opaquegen PROPERTIES UNITY_BUILD OFF)
 
+# A project's precompiled header is C, which the assembler could not read. No source here needs it.
+set_target_properties(opaquegen PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+
 # The C compiler assembles these, so they get the C flags and need no ASM language set up.
 set(opaquegen_assembly
     src/og_argon2id_compress.S
@@ -71,7 +74,9 @@ set_source_files_properties(${opaquegen_assembly} PROPERTIES
 )
 target_sources(opaquegen PRIVATE ${opaquegen_assembly})
 
-# The preprocessor cannot see some flags. This looks for them, and defines a macro for the sources.
+# Some flags set no macro, so a source file cannot tell whether it was given them. This function
+# searches the library's flags for `flag_pattern`. It then defines the macro named by `if_found`, or
+# else the one named by `if_missing`, for `sources`. An empty name defines nothing.
 function(opaquegen_look_for flag_pattern if_found if_missing sources)
     string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
     if("${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}}" MATCHES "${flag_pattern}")

@@ -53,6 +53,13 @@ def test_a_bug_of_ours_is_not_taken_for_a_failed_proof(opaquegen, monkeypatch):
     assert f"an unexpected ZeroDivisionError at {__file__}:" in run.err
 
 
+def test_nor_is_a_formula_that_raises_something_other_than_an_exception(opaquegen, tmp_path):
+    (tmp_path / "f.py").write_text("def f(a):\n    raise GeneratorExit\n")
+    run = opaquegen("analyze", f"{tmp_path / 'f.py'}:f")
+    assert run.status == 2
+    assert "GeneratorExit" in run.err
+
+
 WITHOUT_THE_EXTRA = """
 import sys
 sys.modules.update(dict.fromkeys(["capstone", "elftools", "pyocd", "serial", "unicorn"]))

@@ -176,6 +176,17 @@ def test_an_old_arm_that_was_asked_for_is_not_refused(tree, tmp_path, settings, 
     assert all(archive.exists() for archive in archives)
 
 
+def test_cmake_with_a_precompiled_header_on_the_interface_target(tree, tmp_path, assembly_target):
+    needs("cmake", "make", "arm-none-eabi-gcc")
+    project = new_project(tmp_path, tree(assembly_target, only=["argon2id"]))
+    (project / "main.c").write_text("from_the_header application;")
+    (project / "common.h").write_text("typedef int from_the_header;")
+    more = CPU_ON_AN_INTERFACE.format(flags=cpu_flags(assembly_target)) + DOCUMENTED_RECIPE
+    more += "target_precompile_headers(cpu INTERFACE common.h)\n"
+    archives = build_with_cmake(project, "main.c", more, C_COMPILER="arm-none-eabi-gcc")
+    assert all(archive.exists() for archive in archives)
+
+
 @pytest.mark.parametrize("compiler", ["arm-none-eabi-gcc", "clang --target=arm-none-eabi"])
 def test_assembly_without_the_c_flags_names_them(tree, assembly_target, compiler):
     needs(compiler.split()[0])

@@ -9,6 +9,7 @@ from opaquegen.codegen import Options
 from opaquegen.codegen.manifest import read_manifest
 from opaquegen.codegen.options import PROFILES
 from opaquegen.errors import UsageError
+from opaquegen.hil.cores import core_of
 from opaquegen.hil.toolchain import usual_toolchain
 from support.builds import toolchain_or_skip
 from support.exchanges import SCRIPTS, honest
@@ -67,6 +68,24 @@ def test_the_other_compilers_leave_it_alone_too(tree, compiler, tmp_path):
     folder = tree("portable", reserve="r9", only=["x25519"])
     toolchain = toolchain_or_skip(compiler, flags=["-ffixed-r9"])
     assert instructions_with_r9(toolchain.compile_tree(folder, tmp_path)) == []
+
+
+@pytest.mark.slow
+def test_it_links_with_c_that_clang_built_to_find_its_data_through_r9(
+    tree, assembly_target, tmp_path
+):
+    needs("arm-none-eabi-ld")
+    core = core_of(Options(assembly_target))
+    toolchain = toolchain_or_skip("clang", core=core, flags=["-fropi", "-frwpi"])
+
+    def link(**choices):
+        folder = tree(assembly_target, only=["argon2id"], **choices)
+        objects = toolchain.compile_tree(folder, tmp_path)
+        run("arm-none-eabi-ld", "--fatal-warnings", "-r", *objects, "-o", tmp_path / "joined.o")
+
+    link(reserve="r9")
+    with pytest.raises(UsageError, match="conflicting use of R9"):
+        link()
 
 
 def test_the_manifest_names_it_only_when_it_was_given(opaquegen, tree, tmp_path):
