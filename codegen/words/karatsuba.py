@@ -65,7 +65,7 @@ def middle(build: Builder, multiply: Multiplier, a: Words, b: Words) -> Middle:
 def _distance(build: Builder, name: str, x: Words, y: Words) -> tuple[Words, Word]:
     """|x - y|, and the sign of x - y as a mask. To negate is to flip every bit and subtract -1."""
     difference, borrow = build.subtract_words(name, x, y)
-    sign = build.mask("sign", borrow)
+    sign = build.mask(f"{name}_sign", borrow)
     flipped = [build.xor(f"{name}{index}", word, sign) for index, word in enumerate(difference)]
     return build.subtract_words(name, flipped, [sign] * len(x))[0], sign
 

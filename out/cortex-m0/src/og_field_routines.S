@@ -25,11 +25,11 @@ FUNCTION og_fe_mul128_regs
     ldm     r1!, {r0, r3, r4, r6}     @ a0, a1, a2, a3
     subs    r7, r0, r4                @ da0 = a0 - a2
     sbcs    r3, r6                    @ da1 = a1 - a3 - borrow
-    sbcs    r1, r1                    @ sign = -borrow
-    eors    r7, r1                    @ da0 = da0 ^ sign
-    eors    r3, r1                    @ da1 = da1 ^ sign
-    subs    r7, r7, r1                @ da0 = da0 - sign
-    sbcs    r3, r1                    @ da1 = da1 - sign - borrow
+    sbcs    r1, r1                    @ da_sign = -borrow
+    eors    r7, r1                    @ da0 = da0 ^ da_sign
+    eors    r3, r1                    @ da1 = da1 ^ da_sign
+    subs    r7, r7, r1                @ da0 = da0 - da_sign
+    sbcs    r3, r1                    @ da1 = da1 - da_sign - borrow
 
     @ db = |high words of b - low words of b|; negative = whether the signs differ
     ldr     r4, [r2, #8]              @ b2
@@ -37,12 +37,12 @@ FUNCTION og_fe_mul128_regs
     ldm     r2!, {r0, r5}             @ b0, b1
     subs    r4, r4, r0                @ db0 = b2 - b0
     sbcs    r6, r5                    @ db1 = b3 - b1 - borrow
-    sbcs    r2, r2                    @ sign = -borrow
-    eors    r4, r2                    @ db0 = db0 ^ sign
-    eors    r6, r2                    @ db1 = db1 ^ sign
-    subs    r4, r4, r2                @ db0 = db0 - sign
-    sbcs    r6, r2                    @ db1 = db1 - sign - borrow
-    eors    r1, r2                    @ negative = sign ^ sign
+    sbcs    r2, r2                    @ db_sign = -borrow
+    eors    r4, r2                    @ db0 = db0 ^ db_sign
+    eors    r6, r2                    @ db1 = db1 ^ db_sign
+    subs    r4, r4, r2                @ db0 = db0 - db_sign
+    sbcs    r6, r2                    @ db1 = db1 - db_sign - borrow
+    eors    r1, r2                    @ negative = da_sign ^ db_sign
     str     r1, [sp, #8]              @ negative
 
     @ M = da * db
@@ -344,11 +344,11 @@ FUNCTION og_fe_sqr128_regs
     ldm     r1!, {r0, r2-r4}          @ a0, a1, a2, a3
     subs    r0, r0, r3                @ da0 = a0 - a2
     sbcs    r2, r4                    @ da1 = a1 - a3 - borrow
-    sbcs    r1, r1                    @ sign = -borrow
-    eors    r0, r1                    @ da0 = da0 ^ sign
-    eors    r2, r1                    @ da1 = da1 ^ sign
-    subs    r0, r0, r1                @ da0 = da0 - sign
-    sbcs    r2, r1                    @ da1 = da1 - sign - borrow
+    sbcs    r1, r1                    @ da_sign = -borrow
+    eors    r0, r1                    @ da0 = da0 ^ da_sign
+    eors    r2, r1                    @ da1 = da1 ^ da_sign
+    subs    r0, r0, r1                @ da0 = da0 - da_sign
+    sbcs    r2, r1                    @ da1 = da1 - da_sign - borrow
 
     @ M = da^2
     uxth    r1, r0                    @ da0.lo = da0 & 0xffff
@@ -580,18 +580,18 @@ FUNCTION og_fe_mul
     ldr     r4, [r1]                  @ a3
     ldr     r1, [r1, #16]             @ a7
     sbcs    r4, r1                    @ da3 = a3 - a7 - borrow
-    sbcs    r1, r1                    @ sign = -borrow
-    eors    r0, r1                    @ da0 = da0 ^ sign
-    eors    r3, r1                    @ da1 = da1 ^ sign
-    eors    r5, r1                    @ da2 = da2 ^ sign
-    eors    r4, r1                    @ da3 = da3 ^ sign
-    subs    r0, r0, r1                @ da0 = da0 - sign
+    sbcs    r1, r1                    @ da_sign = -borrow
+    eors    r0, r1                    @ da0 = da0 ^ da_sign
+    eors    r3, r1                    @ da1 = da1 ^ da_sign
+    eors    r5, r1                    @ da2 = da2 ^ da_sign
+    eors    r4, r1                    @ da3 = da3 ^ da_sign
+    subs    r0, r0, r1                @ da0 = da0 - da_sign
     str     r0, [sp, #12]             @ da0
-    sbcs    r3, r1                    @ da1 = da1 - sign - borrow
+    sbcs    r3, r1                    @ da1 = da1 - da_sign - borrow
     str     r3, [sp, #16]             @ da1
-    sbcs    r5, r1                    @ da2 = da2 - sign - borrow
+    sbcs    r5, r1                    @ da2 = da2 - da_sign - borrow
     str     r5, [sp, #20]             @ da2
-    sbcs    r4, r1                    @ da3 = da3 - sign - borrow
+    sbcs    r4, r1                    @ da3 = da3 - da_sign - borrow
     str     r4, [sp, #24]             @ da3
 
     @ db = |high words of b - low words of b|; negative = whether the signs differ
@@ -605,20 +605,20 @@ FUNCTION og_fe_mul
     ldr     r3, [r2, #16]             @ b7
     ldr     r2, [r2]                  @ b3
     sbcs    r3, r2                    @ db3 = b7 - b3 - borrow
-    sbcs    r2, r2                    @ sign = -borrow
-    eors    r0, r2                    @ db0 = db0 ^ sign
-    eors    r4, r2                    @ db1 = db1 ^ sign
-    eors    r5, r2                    @ db2 = db2 ^ sign
-    eors    r3, r2                    @ db3 = db3 ^ sign
-    subs    r0, r0, r2                @ db0 = db0 - sign
+    sbcs    r2, r2                    @ db_sign = -borrow
+    eors    r0, r2                    @ db0 = db0 ^ db_sign
+    eors    r4, r2                    @ db1 = db1 ^ db_sign
+    eors    r5, r2                    @ db2 = db2 ^ db_sign
+    eors    r3, r2                    @ db3 = db3 ^ db_sign
+    subs    r0, r0, r2                @ db0 = db0 - db_sign
     str     r0, [sp, #28]             @ db0
-    sbcs    r4, r2                    @ db1 = db1 - sign - borrow
+    sbcs    r4, r2                    @ db1 = db1 - db_sign - borrow
     str     r4, [sp, #32]             @ db1
-    sbcs    r5, r2                    @ db2 = db2 - sign - borrow
+    sbcs    r5, r2                    @ db2 = db2 - db_sign - borrow
     str     r5, [sp, #36]             @ db2
-    sbcs    r3, r2                    @ db3 = db3 - sign - borrow
+    sbcs    r3, r2                    @ db3 = db3 - db_sign - borrow
     str     r3, [sp, #40]             @ db3
-    eors    r1, r2                    @ negative = sign ^ sign
+    eors    r1, r2                    @ negative = da_sign ^ db_sign
     str     r1, [sp, #44]             @ negative
 
     @ M = da * db
@@ -917,18 +917,18 @@ FUNCTION og_fe_sqr
     sbcs    r3, r7                    @ da2 = a2 - a6 - borrow
     ldr     r1, [r1]                  @ a7
     sbcs    r4, r1                    @ da3 = a3 - a7 - borrow
-    sbcs    r1, r1                    @ sign = -borrow
-    eors    r0, r1                    @ da0 = da0 ^ sign
-    eors    r2, r1                    @ da1 = da1 ^ sign
-    eors    r3, r1                    @ da2 = da2 ^ sign
-    eors    r4, r1                    @ da3 = da3 ^ sign
-    subs    r0, r0, r1                @ da0 = da0 - sign
+    sbcs    r1, r1                    @ da_sign = -borrow
+    eors    r0, r1                    @ da0 = da0 ^ da_sign
+    eors    r2, r1                    @ da1 = da1 ^ da_sign
+    eors    r3, r1                    @ da2 = da2 ^ da_sign
+    eors    r4, r1                    @ da3 = da3 ^ da_sign
+    subs    r0, r0, r1                @ da0 = da0 - da_sign
     str     r0, [sp, #8]              @ da0
-    sbcs    r2, r1                    @ da1 = da1 - sign - borrow
+    sbcs    r2, r1                    @ da1 = da1 - da_sign - borrow
     str     r2, [sp, #12]             @ da1
-    sbcs    r3, r1                    @ da2 = da2 - sign - borrow
+    sbcs    r3, r1                    @ da2 = da2 - da_sign - borrow
     str     r3, [sp, #16]             @ da2
-    sbcs    r4, r1                    @ da3 = da3 - sign - borrow
+    sbcs    r4, r1                    @ da3 = da3 - da_sign - borrow
     str     r4, [sp, #20]             @ da3
 
     @ M = da^2
