@@ -350,7 +350,7 @@ def test_a_tree_is_checked_for_a_reserved_register(opaquegen, small):
 @pytest.mark.parametrize(
     ("settings", "covered"),
     [
-        ({"flags": ["-DOG_WIPE_MARGIN=80"]}, {36: True, 80: True}),
+        ({}, {36: True, 80: True}),
         ({"fpu": True}, {108: True, 208: True}),
     ],
 )
@@ -373,11 +373,12 @@ def test_the_function_with_the_least_to_spare_decides_that():
 
 
 @pytest.mark.parametrize("target", TARGETS)
-def test_with_an_fpu_the_default_margin_covers_a_context_switch(target):
+@pytest.mark.parametrize(("fpu", "saved"), [(False, "80"), (True, "208")])
+def test_the_default_margin_covers_a_context_switch(target, fpu, saved):
     margin = render_template(f"{TARGETS[target].home}/wipe_margin.h")
-    flags = toolchain_or_skip("gcc", fpu=True).core.compiler_flags("gcc")
+    flags = toolchain_or_skip("gcc", fpu=fpu).core.compiler_flags("gcc")
     command = ["arm-none-eabi-gcc", *flags, "-E", "-P", "-"]
     done = subprocess.run(
         command, input=f"{margin}\nOG_WIPE_MARGIN", capture_output=True, text=True
     )
-    assert done.stdout.split() == ["208"]
+    assert done.stdout.split() == [saved]

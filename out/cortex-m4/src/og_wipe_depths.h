@@ -14,7 +14,7 @@
 #if defined(__ARM_FP) && defined(__thumb2__)
 #define OG_WIPE_MARGIN 208
 #else
-#define OG_WIPE_MARGIN 64
+#define OG_WIPE_MARGIN 80
 #endif
 #endif
 

@@ -94,7 +94,7 @@ def test_a_wipe_that_is_too_shallow(findings):
 def test_the_advice_for_a_deep_frame_cures_it(findings):
     deep = in_a_body("volatile uint8_t frame[3000]; frame[0] = in[0];")
     [advice] = [finding.message for finding in findings(**deep) if finding.check == "stack"]
-    margin = 64 + int(advice.split()[-1])
+    margin = 80 + int(advice.split()[-1])
     assert findings(**deep, edit=("og_wipe.c", "", ""), flags=[f"-DOG_WIPE_MARGIN={margin}"]) == []
 
 
