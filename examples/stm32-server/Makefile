@@ -14,7 +14,7 @@ CC = arm-none-eabi-gcc
 CFLAGS ?= -O2 -Wall -Wextra -pedantic
 FLAGS = -std=c99 -mcpu=cortex-m4 -mthumb -ffunction-sections -fdata-sections $(CFLAGS) \
 	-I. -I$(STM32) -I$(STARTUP) -I$(TREE)/include
-# Without --nmagic, a linker may pad the image across the store, and flashing it would lose the keys.
+# Without --nmagic, a linker may pad the image across the store, so that flashing loses the keys.
 LINK = --specs=nano.specs -nostartfiles -Wl,--gc-sections,--nmagic -L$(STARTUP) -T memory.ld
 
 SHARED = main.c server.c session.c store.c messages.c lines.c light.c \

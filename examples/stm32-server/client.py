@@ -12,6 +12,7 @@ import sys
 import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Protocol
 
 import serial
@@ -24,6 +25,7 @@ NAME_SIZE = 32
 NUMBER_SIZE, CRC_SIZE = 4, 4
 PIECE_SIZE, LAST_PACKET = 19, 0x80
 TRIES = 5
+MAX_LINES = 1000  # for one try, so that endless noise ends in a failure too
 
 
 class SerialLine(Protocol):
@@ -63,7 +65,7 @@ def lines_for(message: bytes) -> bytes:
 def messages_from(line: SerialLine) -> Iterator[bytes]:
     """The intact messages that arrive, until the line falls silent."""
     frame = b""
-    for text in iter(line.readline, b""):
+    for text in islice(iter(line.readline, b""), MAX_LINES):
         try:
             first, *piece = bytes.fromhex(text.decode())
         except ValueError:

@@ -2,7 +2,7 @@
  * ANYONE CAN PREDICT THESE "RANDOM" BYTES, AND SO EVERY KEY. To prevent accidents, this file
  * compiles only with -DINSECURE_QEMU_BUILD, and gives no bytes on a real chip. */
 #ifndef INSECURE_QEMU_BUILD
-#error "insecure_qemu.c is not for real devices. Leave it out, and build rng.c, button.c and flash.c."
+#error "insecure_qemu.c is not for real devices. Build rng.c, button.c and flash.c instead."
 #endif
 
 #include <string.h>

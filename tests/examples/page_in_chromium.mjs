@@ -32,7 +32,8 @@ function standInForWebSerial() {
   };
 }
 
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+const args = ["--disable-gpu", "--disable-quic"];
+const browser = await chromium.launch({ executablePath, args });
 try {
   const page = await browser.newPage({ viewport: { width: 640, height: 720 } });
   const errors = [];
@@ -47,7 +48,9 @@ try {
     if (picture) await page.screenshot({ path: `${screenshots}/${picture}.png` });
   }
   async function submit(form, fields) {
-    for (const [name, text] of Object.entries(fields)) await page.fill(`#${form} [name=${name}]`, text);
+    for (const [name, text] of Object.entries(fields)) {
+      await page.fill(`#${form} [name=${name}]`, text);
+    }
     await page.click(`#${form} button`);
   }
 

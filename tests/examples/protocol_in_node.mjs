@@ -4,7 +4,8 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { Device } from "./protocol.js";
 
-const server = spawn(process.argv[2], process.argv.slice(3), { stdio: ["pipe", "pipe", "inherit"] });
+const [program, ...words] = process.argv.slice(2);
+const server = spawn(program, words, { stdio: ["pipe", "pipe", "inherit"] });
 process.on("exit", () => server.kill());
 
 // The line can damage the next request, or the next reply. Replies come a byte at a time.

@@ -86,3 +86,12 @@ def test_noise_gets_no_answer_and_costs_no_attempt(device):
     for data in noise:
         assert device.exchange(data + b"\n") == b""
     assert attempts(device) == 0
+
+
+def test_the_client_gives_up_on_a_port_that_never_stops_talking():
+    class Chatter(io.BytesIO):
+        def readline(self):
+            return b"booting\n"
+
+    with refused("no answer"):
+        client.ask(Chatter(), "S")
