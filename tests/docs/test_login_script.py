@@ -43,14 +43,15 @@ def log_in(node_packages, tmp_path):
 def test_replies_in_pieces_of_20_bytes(log_in, tree, tmp_path):
     needs("cc")
     (tmp_path / "pieces.c").write_text(IN_PIECES)
-    library = tree("portable", only=["opaque"])
+    library = tree("portable", only=["opaque", "channel"])
     sources = [*library.glob("src/*.c"), "device.c", "pc.c", "pieces.c"]
     subprocess.run(
         ["cc", f"-I{library}/include", *sources, "-o", "device"], cwd=tmp_path, check=True
     )
     done = log_in()
     assert done.returncode == 0, done.stderr
-    assert done.stdout.replace("client", "device") == done.stderr != ""
+    assert done.stderr == "device: told to unlock\n"
+    assert done.stdout == "client: the device says unlocked\n"
 
 
 def test_a_device_that_hangs_up_in_a_reply(log_in, tmp_path):
