@@ -47,7 +47,8 @@ def test_a_signal_ends_a_run_tidily(command, number, tree, tmp_path):
         process.send_signal(number)
         process.send_signal(number)
         out, err = process.communicate()
-    assert (process.returncode, err) == (128 + number, b"")
+    progress = b"Building\n" if command == "verify" else b""  # only verify logs its stages
+    assert (process.returncode, err) == (128 + number, progress)
     assert json.loads(out) == {"ok": False, "error": "interrupted"}
     assert not list(tmp_path.glob("temporary/*"))
     if junit:
