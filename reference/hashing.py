@@ -38,8 +38,6 @@ def hkdf_extract(salt: bytes, ikm: bytes) -> bytes:
 
 def hkdf_expand(prk: bytes, info: bytes, length: int) -> bytes:
     """RFC 5869, section 2.3."""
-    if len(prk) < HASH_SIZE:
-        raise ValueError(f"a pseudorandom key has at least {HASH_SIZE} bytes, not {len(prk)}")
     t = [b""]
     for i in range(1, _count_digests(length) + 1):
         t.append(hmac_sha512(prk, t[-1] + info + i2osp(i, 1)))

@@ -80,8 +80,8 @@ def evaluate(private_key: int, data: bytes) -> bytes:
 
 def _secret(name: str, value: int) -> int:
     """With a scalar of zero, the output would depend on no secret."""
-    if not 0 < value < scalar.ORDER:
-        raise ArgumentError(f"{name} is zero, negative, or not below the group order")
+    if value % scalar.ORDER == 0:
+        raise ArgumentError(f"{name} is zero modulo the group order")
     return value
 
 

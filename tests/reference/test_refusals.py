@@ -42,18 +42,21 @@ def test_an_array_of_the_wrong_size_is_refused(function, sizes):
     ],
     ids=["finalize", "blind_evaluate", "evaluate"],
 )
-def test_a_secret_scalar_must_be_from_one_to_below_the_order(function):
+def test_a_secret_scalar_must_not_be_zero_modulo_the_order(function):
     assert function(1) != function(ORDER - 1)
-    for value in (0, -1, ORDER, ORDER + 1):
-        with pytest.raises(ArgumentError, match="not below the group order"):
+    assert function(ORDER + 1) == function(1)  # release 0.1.0 reduced it, and so must this
+    for value in (0, ORDER, -ORDER):
+        with pytest.raises(ArgumentError, match="zero modulo the group order"):
             function(value)
+
+
+def test_hkdf_still_takes_the_short_keys_that_the_first_release_took():
+    assert hashing.hkdf_expand(bytes(32), b"", 64) == hashing.hmac_sha512(bytes(32), b"\x01")
 
 
 def test_hashes_refuse_what_their_standards_do():
     with pytest.raises(ValueError, match="1 to 255 bytes, not 0"):
         hashing.expand_message_xmd(b"message", b"", 32)
-    with pytest.raises(ValueError, match="at least 64 bytes, not 63"):
-        hashing.hkdf_expand(bytes(63), b"", 32)
     with pytest.raises(ValueError, match="stretches 64 bytes, not 0"):
         argon2id.stretch(memory_kib=8, passes=1, lanes=1)(b"")
 
