@@ -92,6 +92,8 @@ def test_every_accepted_mutant_is_right(compiled, files, tmp_path, request):
         mutants = files
         for symbol in symbols:
             lines = mutated(draw, instructions(files, symbol), registers=8)
+            # BLS cannot reach another section. Like a line that does not assemble, it is a NOP.
+            lines = ["nop" if line.startswith("bls ") else line for line in lines]
             mutants = with_instructions(mutants, symbol, lines)
         emulator = assembled(mutants, tmp_path)
         code = MachineCode(emulator.machine.image, CORTEX_M0)
