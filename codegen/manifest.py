@@ -94,10 +94,7 @@ def _parse(content: bytes, contents: str) -> Manifest:
         raise ValueError(f'"version" must be three numbers, such as "{__version__}"')
     parts = _parse_parts(document.get("parts", list(_FIRST_RELEASE_PARTS)), version)
     digests = {path: str(files[path]).lower() for path in files}
-    manifest = Manifest(options, digests, contents, parts, version)
-    if contents == TREE:
-        _check_parts(manifest)
-    return manifest
+    return Manifest(options, digests, contents, parts, version)
 
 
 def _parse_options(options: object) -> Options:
@@ -119,13 +116,15 @@ def _parse_parts(parts: object, version: str) -> tuple[str, ...]:
     return tuple(name for name in PARTS if name in parts)
 
 
-def _check_parts(manifest: Manifest) -> None:
+def _check_parts(tree: Path, manifest: Manifest) -> None:
     """The checks cover only the listed parts, so the list may not leave out one that is there."""
-    headers = (name for name in PARTS if f"include/opaquegen/{name}.h" in manifest.files)
-    chosen = manifest.options.only or (PARTS if manifest.version == __version__ else ())
-    for part in with_needs([*headers, *chosen, *manifest.parts]):
+    with_header = (name for name in PARTS if (tree / f"include/opaquegen/{name}.h").exists())
+    for part in with_needs([*with_header, *manifest.options.only, *manifest.parts]):
         if part.name not in manifest.parts:
-            raise ValueError(f'"parts" leaves out {part.name}, which the tree has or needs')
+            raise UsageError(
+                f"the manifest of {tree} leaves out {part.name}, a part that the tree has or "
+                "needs, so the checks would miss it. Generate the tree again."
+            )
 
 
 def load_manifest(tree: Path, contents: str = TREE, name: str = MANIFEST) -> Manifest:
@@ -165,10 +164,5 @@ def read_manifest(tree: Path) -> Manifest:
             raise UsageError(
                 f"{path} is larger than {LARGEST_SOURCE // MIB} MiB, the limit for a source file."
             )
-    for name in PARTS.keys() - manifest.parts:
-        if (tree / f"include/opaquegen/{name}.h").exists():
-            raise UsageError(
-                f"the tree {tree} has {name}.h, which its manifest does not account for, so the "
-                "checks would leave it out. Remove that file, or generate the tree again."
-            )
+    _check_parts(tree, manifest)
     return manifest

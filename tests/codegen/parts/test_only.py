@@ -41,7 +41,7 @@ def test_only_the_named_parts_and_their_needs_are_written(opaquegen, only, expec
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("target", ["cortex-m4", "portable"])
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m0", "portable"])
 @pytest.mark.parametrize("name", CHOOSABLE)
 def test_each_part_links_with_nothing_but_its_needs(name, target, tmp_path):
     options = Options(target, "small", only=[name])
@@ -95,10 +95,20 @@ def test_one_string_is_not_a_list_of_parts():
         Options(only="opaque")
 
 
+def test_a_tree_from_before_a_part_was_added_opens_and_upgrades(tree, tmp_path):
+    folder = shutil.copytree(tree("portable", only=["argon2id"]), tmp_path / "tree")
+    path = folder / "manifest.json"
+    manifest = json.loads(path.read_text())
+    del manifest["options"]["only"]  # as if these had once been all the parts
+    path.write_text(json.dumps(manifest))
+    assert read_manifest(folder).parts == ("common", "argon2id")
+    assert "include/opaquegen/opaque.h" in generate(folder, Options("portable"))
+
+
 def test_a_header_that_the_manifest_omits_is_refused(tree, tmp_path):
     folder = shutil.copytree(tree("portable", only=["argon2id"]), tmp_path / "tree")
     shutil.copy(tree("portable") / "include/opaquegen/x25519.h", folder / "include/opaquegen")
-    with pytest.raises(UsageError, match=r"has x25519\.h"):
+    with pytest.raises(UsageError, match="leaves out field"):
         read_manifest(folder)
 
 
