@@ -43,7 +43,9 @@ def test_the_scenarios_reach_every_public_function(host):
 
 
 @every_exchange
-@pytest.mark.parametrize(("target", "examples"), [("portable", 6), slow("cortex-m4", 3)])
+@pytest.mark.parametrize(
+    ("target", "examples"), [("portable", 6), slow("cortex-m4", 3), slow("cortex-m0", 3)]
+)
 def test_any_strings_and_draws(device_for, host, name, target, examples):
     device, exchange = device_for(target, "fast"), EXCHANGES[name]
     draws_by_position = {
@@ -77,6 +79,7 @@ def test_any_strings_and_draws(device_for, host, name, target, examples):
         slow("portable", "small"),
         slow("cortex-m4", "small"),
         slow("cortex-m4f", "fast"),
+        slow("cortex-m0", "fast"),
     ],
 )
 def test_every_tree_takes_buffers_at_odd_addresses(device_for, name, target, profile):
