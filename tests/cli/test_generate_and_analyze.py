@@ -46,7 +46,7 @@ def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_text() for path in files}
 
 
-@pytest.mark.parametrize("target", ["cortex-m4", "portable"])
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m0", "portable"])
 def test_the_committed_tree_is_what_every_run_generates(target, tmp_path, tree):
     done = opaquegen("generate", "--target", target, "--json", cwd=tmp_path, PYTHONHASHSEED="7")
     written = contents(tmp_path / "out" / target)

@@ -144,7 +144,7 @@ def test_the_last_steps_are_held_to_the_strictest_rules(host, operation, argumen
         ),
         ("og_wipe(state, 64 * sizeof *state);", "", "state was not wiped"),
         ("og_equal(tag, expected, size)", "og_equal(tag, expected, size / 2)", "forgery"),
-        ("? OG_OK : OG_ERR_AUTH", "? OG_OK : OG_ERR_RANDOM", "undocumented status"),
+        ("size)) ? OG_OK : OG_ERR_AUTH", "size)) ? OG_OK : OG_ERR_RANDOM", "undocumented status"),
     ],
     ids=["short message", "no wipe", "half a tag", "wrong status"],
 )

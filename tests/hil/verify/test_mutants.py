@@ -128,7 +128,9 @@ def test_umlal_for_umaal_is_refused_unless_it_changes_nothing(
         for symbol in rebuilder.symbols()
         for which in range(" ".join(instructions(files, symbol)).count("umaal "))
     ]
-    assert len(places) == sum(len(re.findall(r"^\s+umaal\s", t, re.M)) for t in files.values())
+    # SHA-512's compression also adds with UMAAL, but it is tested and not proved.
+    proved = [text for path, text in files.items() if "sha512" not in path]
+    assert len(places) == sum(len(re.findall(r"^\s+umaal\s", text, re.M)) for text in proved)
     if not request.config.getoption("exhaustive"):
         places = random.Random(options.command).sample(places, 6)
     accepted = []
