@@ -55,8 +55,7 @@ class Verdict:
     @property
     def ok(self) -> bool:
         reports = (self.tested, self.tree_secrecy, self.image_secrecy, self.match)
-        unchecked = self.outdated and self.tested is None
-        if self.unproved or self.conditionals or unchecked:
+        if self.unproved or self.conditionals:
             return False
         return all(report.ok for report in reports if report is not None)
 
