@@ -34,14 +34,15 @@ class Options:
         # Any other false value, such as None, would silently give a tree that does not wipe.
         if not isinstance(self.wipe, bool):
             raise UsageError(f"give `wipe` as True or False, not {self.wipe!r}.")
-        for what, choice, known in (
+        choices = [
             ("target", self.target, tuple(TARGETS)),
             ("profile", self.profile, PROFILES),
             ("scalar reduction", self.scalar_reduction, SCALAR_REDUCTIONS),
             *(("part", name, CHOOSABLE) for name in self.only),
-            *[("register to reserve", self.reserve, tuple(RESERVABLE))]
-            * (self.reserve is not None),
-        ):
+        ]
+        if self.reserve is not None:
+            choices.append(("register to reserve", self.reserve, tuple(RESERVABLE)))
+        for what, choice, known in choices:
             if choice not in known:
                 raise UsageError(f"unknown {what} {choice!r}. Choose one of: {', '.join(known)}.")
         # The same parts give the same tree, in whatever order they were named.
