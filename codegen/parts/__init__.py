@@ -20,6 +20,7 @@ _NAMES = (
     "aucpace",
     "chacha20poly1305",
     "channel",
+    "keccak",
 )
 
 PARTS: dict[str, Part] = {name: import_module(f"{__name__}.{name}").PART for name in _NAMES}

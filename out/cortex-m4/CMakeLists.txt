@@ -30,6 +30,7 @@ add_library(opaquegen STATIC
     src/og_group.c
     src/og_group_ladder.c
     src/og_hmac.c
+    src/og_keccak.c
     src/og_ladder.c
     src/og_montgomery.c
     src/og_opaque_client.c
@@ -60,6 +61,7 @@ set(opaquegen_assembly
     src/og_declassify.S
     src/og_entries.S
     src/og_field_routines.S
+    src/og_keccak_permute.S
     src/og_ladder_formulas.S
     src/og_montgomery_formulas.S
     src/og_point_formulas.S

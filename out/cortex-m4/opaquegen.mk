@@ -26,6 +26,7 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_group.c \
     $(OPAQUEGEN_DIR)/src/og_group_ladder.c \
     $(OPAQUEGEN_DIR)/src/og_hmac.c \
+    $(OPAQUEGEN_DIR)/src/og_keccak.c \
     $(OPAQUEGEN_DIR)/src/og_ladder.c \
     $(OPAQUEGEN_DIR)/src/og_montgomery.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_client.c \
@@ -46,6 +47,7 @@ OPAQUEGEN_ASM_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_declassify.S \
     $(OPAQUEGEN_DIR)/src/og_entries.S \
     $(OPAQUEGEN_DIR)/src/og_field_routines.S \
+    $(OPAQUEGEN_DIR)/src/og_keccak_permute.S \
     $(OPAQUEGEN_DIR)/src/og_ladder_formulas.S \
     $(OPAQUEGEN_DIR)/src/og_montgomery_formulas.S \
     $(OPAQUEGEN_DIR)/src/og_point_formulas.S \

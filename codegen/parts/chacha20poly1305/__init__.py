@@ -32,7 +32,7 @@ def _files(recipe: Recipe) -> Files:
     return (kernel or _block_function_in_c(recipe)) | recipe.render(
         "chacha20poly1305",
         *("src/og_chacha20.h", "src/og_chacha20.c", "src/og_poly1305.h", "src/og_poly1305.c"),
-        *("src/og_aead.h", "src/og_aead.c", "src/og_little_endian.h"),
+        *("src/og_aead.h", "src/og_aead.c"),
         constant=CONSTANT,
         clamp=CLAMP,
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from opaquegen.codegen.kernels.sha512 import ROUND_CONSTANTS
 from opaquegen.codegen.render import c_halves
-from opaquegen.codegen.targets.armv7em import chacha20
+from opaquegen.codegen.targets.armv7em import chacha20, keccak
 from opaquegen.codegen.targets.armv7em.argon2 import frame as argon2_frame
 from opaquegen.codegen.targets.armv7em.argon2 import rolled as argon2_rolled
 from opaquegen.codegen.targets.armv7em.argon2 import unrolled as argon2_unrolled
@@ -63,8 +63,18 @@ def _chacha20(variant: Variant) -> dict[str, object]:
     }
 
 
+def _keccak(variant: Variant) -> dict[str, object]:
+    return {
+        "listing": keccak.permutation(variant.small, variant.reserved),
+        "stack": keccak.stack_size(variant.reserved),
+        "table": keccak.CONSTANTS_SYMBOL,
+        "constants": keccak.constants(),
+    }
+
+
 KERNELS = {
     "sha512": Kernel("src/og_sha512_compress.S", _sha512),
     "argon2": Kernel("src/og_argon2id_compress.S", _argon2),
     "chacha20": Kernel("src/og_chacha20_block.S", _chacha20),
+    "keccak": Kernel("src/og_keccak_permute.S", _keccak),
 }

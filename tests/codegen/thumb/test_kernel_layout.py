@@ -9,7 +9,9 @@ from support.builds import toolchain_or_skip
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("profile", ["fast", "small"])
-@pytest.mark.parametrize("kernel", ["og_sha512_compress", "og_argon2id_compress"])
+@pytest.mark.parametrize(
+    "kernel", ["og_sha512_compress", "og_argon2id_compress", "og_keccak_permute"]
+)
 def test_no_32_bit_instruction_straddles_two_words(tree, tmp_path, kernel, profile, compiler):
     toolchain = toolchain_or_skip(compiler)
     objects = toolchain.compile([tree(profile=profile) / f"src/{kernel}.S"], tmp_path)
