@@ -1,4 +1,4 @@
-"""The field GF(p), p = 2^255 - 19, and the abstract type that formulas are written over.
+"""Prime fields, by default that of P = 2^255 - 19, and the type that formulas are written over.
 
 A formula is a function that uses only the operations of `FieldElement`, and never branches on a
 value. Called with `Residue` arguments, it computes a result. The generator calls the same function
@@ -10,9 +10,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from itertools import count
 from typing import Self, TypeVar
 
-__all__ = ["Bit", "F", "FieldElement", "P", "Residue", "Truth", "select"]
+__all__ = ["Bit", "F", "FieldElement", "P", "Residue", "Truth", "invert", "select", "sqrt"]
 
 P = 2**255 - 19
 
@@ -32,6 +33,11 @@ class Bit(ABC):
 
 class FieldElement(ABC):
     """An element of a prime field."""
+
+    @property
+    def modulus(self) -> int:
+        """The field's prime. It is public, so a formula may branch on it."""
+        return P
 
     @abstractmethod
     def constant(self, value: int) -> Self:
@@ -123,7 +129,7 @@ class Residue(FieldElement):
     """
 
     value: int
-    modulus: int
+    modulus: int = P
 
     def __init__(self, value: int, modulus: int = P) -> None:
         self.value = value % modulus
@@ -141,7 +147,8 @@ class Residue(FieldElement):
         return self.value
 
     def __bytes__(self) -> bytes:
-        return self.value.to_bytes(32, "little")
+        """Little-endian, in 32 bytes, or in as many as a larger modulus takes."""
+        return self.value.to_bytes(max(32, -(-self.modulus.bit_length() // 8)), "little")
 
     def constant(self, value: int) -> Residue:
         return Residue(value, self.modulus)
@@ -178,7 +185,47 @@ class Residue(FieldElement):
 
 def invert(a: F) -> F:
     """Return 1/a by Fermat's little theorem. Zero gives zero."""
-    return a ** (P - 2)
+    return a ** (a.modulus - 2)
+
+
+def sqrt(a: F) -> tuple[Bit, F]:
+    """Return whether a is a square, and its non-negative root if so, or else zero.
+
+    This is Tonelli and Shanks's method, in steps that depend on the modulus alone. With
+    p - 1 = 2^s q for an odd q, the square of r = a^((q + 1) / 2) is a times an error a^q, whose
+    order is a power of two. Dividing r by a root of that error corrects it.
+    """
+    p = a.modulus
+    s = ((p - 1) & (1 - p)).bit_length() - 1
+    q = (p - 1) >> s
+    power = a ** ((q - 1) // 2)
+    root = a * power
+    if s > 1:
+        non_square = next(n for n in count(2) if pow(n, (p - 1) // 2, p) == p - 1)
+        unity = pow(non_square, q, p)  # of order 2^s
+        root = _divided_by_power(root, unity, _logarithm(root * power, unity * unity % p, s - 1))
+    is_square = root.square().equals(a)
+    return is_square, select(is_square, root.abs(), a.constant(0))
+
+
+def _logarithm(power: F, base: int, length: int) -> list[Bit]:
+    """The bits of e, lowest first, where power = base^e and the base has order 2^length.
+
+    Finding each half of the bits on its own takes far fewer squarings than one bit at a time.
+    """
+    if length == 1:
+        return [~power.equals(1)]
+    p, low_length = power.modulus, length // 2
+    high_length = length - low_length
+    low = _logarithm(power ** (1 << high_length), pow(base, 1 << high_length, p), low_length)
+    rest = _divided_by_power(power, base, low)
+    return low + _logarithm(rest, pow(base, 1 << low_length, p), high_length)
+
+
+def _divided_by_power(x: F, base: int, exponent_bits: list[Bit]) -> F:
+    for position, bit in enumerate(exponent_bits):
+        x = select(bit, x * pow(base, -(1 << position), x.modulus), x)
+    return x
 
 
 def from_255_bits(data: bytes) -> Residue:

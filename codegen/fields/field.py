@@ -4,9 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from opaquegen.codegen.fields.modulus import spell_modulus
 from opaquegen.codegen.words.contract import WORD_BITS, Bound
 from opaquegen.codegen.words.products import Orders
 from opaquegen.codegen.words.program import Routine
+
+_FEWEST_WORDS = 2  # because an operand of one word is passed by value
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,27 @@ class Field(ABC):
     def objection(cls, p: int) -> str | None:
         """Why this kind of field cannot serve the modulus `p`, or None if it can."""
 
-    @abstractmethod
     def __str__(self) -> str:
         """The modulus as people write it, such as "2^255 - 19"."""
+        return spell_modulus(self.p)
+
+    @property
+    def radix(self) -> int:
+        """An element's words hold its value times this factor, modulo p."""
+        return 1
+
+    @property
+    def form(self) -> str:
+        """How the words hold a value, for the readers of generated code."""
+        return "An element x is held as a number that is congruent to x modulo p."
+
+    def held(self, value: int) -> int:
+        """The number that words hold for a value. Whole multiples of p in it are kept."""
+        return value - value % self.p + value * self.radix % self.p
+
+    def plain(self, held: int) -> int:
+        """The inverse of `held`."""
+        return held - held % self.p + held * pow(self.radix, -1, self.p) % self.p
 
     @abstractmethod
     def routines(self, orders: Orders | None = None) -> Mapping[str, Routine]:
@@ -59,6 +80,7 @@ class Field(ABC):
 
     @property
     def loose(self) -> Bound:
+        """The bound on every element. Each operation has a routine that accepts it."""
         return Bound("loose", 1 << self.width)
 
     @property
@@ -67,7 +89,7 @@ class Field(ABC):
 
     @property
     def words(self) -> int:
-        return -(-self.bits // WORD_BITS)
+        return max(_FEWEST_WORDS, -(-self.bits // WORD_BITS))
 
     @property
     def width(self) -> int:

@@ -12,6 +12,7 @@ from opaquegen.errors import UsageError
 from opaquegen.reference.field import Bit, F, FieldElement
 
 _SMALL_FACTORS = range(2, 1 << 20)  # what scale_add takes
+_RUNS_AT_A_TIME = 16
 MOST_OPERATIONS = 100_000  # so that memory does not run out in a loop that never ends
 
 
@@ -127,6 +128,10 @@ class TracedElement(Traced, FieldElement):
             raise FormulaError(f"a {type(other).__name__} is neither a field element nor an int.")
         return other.traced_value
 
+    @property
+    def modulus(self) -> int:
+        return self.recording.field.p
+
     def constant(self, value: int) -> TracedElement:
         return self._wrap(self.recording.constant(value))
 
@@ -155,7 +160,13 @@ class TracedElement(Traced, FieldElement):
 
     def __pow__(self, exponent: int) -> TracedElement:
         if not isinstance(exponent, int) or exponent < 0:
-            raise FormulaError("an exponent must be a non-negative int. For 1/x, use x ** (p - 2).")
+            raise FormulaError("an exponent must be a non-negative int. For 1/x, use invert(x).")
+        # A power recurses once for each run of ones. Many runs would overflow Python's stack,
+        # unless the powers for the leading bits are known already.
+        bits = f"{exponent:b}"
+        run_ends = [end for end in range(len(bits)) if bits[end - 1 : end + 1] == "10"]
+        for end in run_ends[_RUNS_AT_A_TIME::_RUNS_AT_A_TIME]:
+            self._power(int(bits[:end], 2))
         return self._power(exponent)
 
     def _power(self, exponent: int) -> TracedElement:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
+from opaquegen.codegen.fields import P25519, Field
 from opaquegen.codegen.formulas.library import Module
 from opaquegen.codegen.formulas.linkage import Linkage
 from opaquegen.codegen.proof.code import Code, ParsedInstruction
@@ -71,7 +72,7 @@ class Target(ABC):
         """The header that this target's arithmetic includes."""
 
     @abstractmethod
-    def prints_formulas(self, *, small: bool) -> bool:
+    def prints_formulas(self, *, small: bool, field: Field = P25519) -> bool:
         """Whether this profile's formulas come from `formula_files`. Otherwise they are C."""
 
     def formula_files(self, module: Module) -> Files:

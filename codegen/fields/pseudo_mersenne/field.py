@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from opaquegen.codegen.fields.field import Field
-from opaquegen.codegen.fields.pseudo_mersenne.folding import fold_of, offset_of
+from opaquegen.codegen.fields.pseudo_mersenne.folding import fold_of
 from opaquegen.codegen.fields.pseudo_mersenne.narrow import narrow_routines
 from opaquegen.codegen.fields.pseudo_mersenne.routines import all_routines
 from opaquegen.codegen.words.contract import WORD_BITS, Bound
@@ -35,9 +35,6 @@ class PseudoMersenneField(Field):
             f"{problem}. Choose a prime 2^n - c with a small c and n at or just below a multiple "
             "of 32, such as 2^255 - 19 or 2^127 - 1."
         )
-
-    def __str__(self) -> str:
-        return f"2^{self.bits} - {offset_of(self)}"
 
     def routines(self, orders: Orders | None = None) -> Mapping[str, Routine]:
         return all_routines(self, orders or Orders.regular(self.words))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from opaquegen.codegen.fields import P25519, Field
 from opaquegen.codegen.formulas.linkage import Linkage
 from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.obligations import Obligation
@@ -21,7 +22,7 @@ class Armv6m(ThumbTarget):
     home = "armv6m"
     has_long_multiply = False
 
-    def prints_formulas(self, *, small: bool) -> bool:
+    def prints_formulas(self, *, small: bool, field: Field = P25519) -> bool:
         """An element would fill all the low registers, so there is nothing to chain through."""
         return False
 

@@ -17,6 +17,8 @@ from opaquegen.codegen.formulas.storage import Storage, allocate
 _TRANSFER = 11  # a load or a store of the accumulator, with its address
 _SURCHARGES = {"mul": 5, "scale_add": 7}  # over `mul_acc` and `scale_add_reversed`
 
+_SWAPPED = {"mul": "mul_acc", "add": "add", "add_lazy": "add_lazy"}
+
 _BEAM_WIDTH = 64  # how many partial orders of each length are pursued
 _LOOKAHEAD = 24  # how many waiting steps are considered, in the author's order
 _LONGEST_SEARCHED = 64  # a longer program just takes the cheapest step each time
@@ -83,7 +85,7 @@ class _Search:
         if step.callee or held not in operands or (variant == "mul" and self.program.compact):
             return Move(step, variant, operands, chained=False)
         # Another routine may take the same operands the other way round.
-        swapped = {"mul": "mul_acc", "add": "add"}.get(variant, f"{variant}_reversed")
+        swapped = _SWAPPED.get(variant, f"{variant}_reversed")
         if held is operands[0]:
             return Move(step, swapped if variant == "mul" else variant, operands, chained=True)
         if held is operands[1] and swapped in self.available:

@@ -1,5 +1,6 @@
 """Works out which field routines the assembly calls, and makes some of them callable from C."""
 
+import re
 from functools import lru_cache
 
 from opaquegen.codegen.fields import Field
@@ -41,7 +42,7 @@ def _wrapper(field: Field, variant: str, contract: Contract) -> Program:
         )
         inputs.append(Node("input", kind, member=member, name=operand.name, bound=operand.bound))
     gives_bit = contract.result.words == 1
-    operation = variant.removesuffix("_tight").removesuffix("_unfolded").removesuffix("_2p")
+    operation = re.sub("_(tight|unfolded|lazy|2p)$", "", variant)
     step = Node(
         "lookup" if variant.startswith("lookup") else operation,
         NodeKind.WORD if gives_bit else NodeKind.ELEMENT,

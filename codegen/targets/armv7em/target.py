@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from opaquegen.codegen.fields import P25519, Field
 from opaquegen.codegen.formulas.library import Module
 from opaquegen.codegen.formulas.linkage import Linkage
 from opaquegen.codegen.proof.code import Code
@@ -27,7 +28,7 @@ from opaquegen.codegen.targets.target import RoutineGroup
 class Armv7em(ThumbTarget):
     home = "armv7em"
 
-    def prints_formulas(self, *, small: bool) -> bool:
+    def prints_formulas(self, *, small: bool, field: Field = P25519) -> bool:
         """Chaining routines through registers is fastest, but calls from C take half the flash."""
         return not small
 

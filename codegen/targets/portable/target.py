@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from opaquegen.codegen.fields import P25519, Field
 from opaquegen.codegen.formulas.linkage import Linkage
 from opaquegen.codegen.proof.obligations import Obligation, word_program
 from opaquegen.codegen.render import Files, render, render_template
@@ -21,7 +22,7 @@ class Portable(Target):
     def prelude(self) -> Files:
         return self.render("src/og_words.h") | render("common", "src/og_product.h")
 
-    def prints_formulas(self, *, small: bool) -> bool:
+    def prints_formulas(self, *, small: bool, field: Field = P25519) -> bool:
         return False
 
     def field_routine_files(self, linkage: Linkage) -> Files:
