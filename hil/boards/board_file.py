@@ -1,4 +1,4 @@
-"""Reads a board's TOML description. docs/hil.md gives the format."""
+"""Reads a board's TOML description. docs/boards.md gives the format."""
 
 import re
 import tomllib
@@ -73,7 +73,7 @@ def read_board(path: Path, family: Family = FORMAT_1_FAMILY) -> Board:
         problem = str(error)
     raise UsageError(
         f"cannot use the board description {path}: {problem}.\n"
-        '  "Adding a board" in docs/hil.md has an example and lists the keys.'
+        '  "Adding a board" in docs/boards.md has an example and lists the keys.'
     )
 
 
