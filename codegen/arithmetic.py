@@ -14,6 +14,8 @@ from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.obligations import Obligation, field_programs
 from opaquegen.codegen.render import Files, render_template
 from opaquegen.codegen.targets.target import RoutineGroup, Target
+from opaquegen.codegen.transforms import c_printer as transform_printer
+from opaquegen.codegen.transforms.definition import Transform
 from opaquegen.codegen.words.c_printer import Types, c_comment, c_prototype
 from opaquegen.codegen.words.program import Routine
 
@@ -38,6 +40,10 @@ def routine_groups(recipe: Recipe) -> tuple[RoutineGroup, ...]:
     return tuple(group for part in recipe.parts for group in part.routines(recipe))
 
 
+def transforms(recipe: Recipe) -> list[Transform]:
+    return [transform for part in recipe.parts for transform in part.transforms]
+
+
 def arithmetic_files(recipe: Recipe) -> Files:
     files: Files = {}
     for linkage in linkages(recipe):
@@ -46,6 +52,8 @@ def arithmetic_files(recipe: Recipe) -> Files:
         declarations = [_declaration(routine, {}) for routine in group.routines]
         header = render_template("arithmetic/routines.h", group=group, declarations=declarations)
         files |= {f"src/{group.stem}.h": header} | recipe.target.routine_files(group)
+    for transform in transforms(recipe):
+        files |= transform_printer.header(transform) | recipe.target.transform_files(transform)
     return files
 
 
@@ -65,6 +73,8 @@ def code_obligations(recipe: Recipe, code: Code) -> Iterator[Obligation]:
         yield from recipe.target.field_code_obligations(linkage, code)
     for group in routine_groups(recipe):
         yield from recipe.target.routine_code_obligations(group, code)
+    for transform in transforms(recipe):
+        yield from recipe.target.transform_code_obligations(transform, code)
 
 
 def field_source_obligations(target: Target, linkage: Linkage) -> Iterator[Obligation]:

@@ -14,6 +14,7 @@ from opaquegen import codegen
 from opaquegen.codegen.analysis import tables
 from opaquegen.codegen.analysis.loading import load_formula, parse_modulus
 from opaquegen.codegen.analysis.report import PLACEMENTS, Analysis
+from opaquegen.codegen.analysis.transforms import TransformAnalysis, analyze_transforms
 from opaquegen.display import JsonFlag, err, out, print_json, say
 from opaquegen.errors import UsageError
 from opaquegen.reference.field import P
@@ -56,6 +57,15 @@ def _show(analysis: Analysis) -> None:
     out.print(tables.summary(analysis), end="\n\n")
 
 
+def _show_transform(analysis: TransformAnalysis) -> None:
+    out.print(f"{analysis.name}: {analysis.equation}", style="bold")
+    table = Table(*analysis.table.headings, box=box.SIMPLE_HEAD, pad_edge=False)
+    for cells in analysis.table.rows:
+        table.add_row(*cells)
+    out.print(table)
+    out.print(analysis.summary, end="\n\n")
+
+
 def analyze(
     formula: Annotated[
         str | None,
@@ -94,10 +104,14 @@ def analyze(
             ]
         files = analyses[0].emit(emit) if emit else []
         documents = [_document(analysis) for analysis in analyses]
+    transforms = analyze_transforms() if formula is None else []
     if as_json:
-        print_json({"ok": True, "placement": placement, "formulas": documents, "files": files})
+        document = {"ok": True, "placement": placement, "formulas": documents, "files": files}
+        print_json(document | {"transforms": [asdict(each) for each in transforms]})
         return
     for analysis in analyses:
         _show(analysis)
+    for transform in transforms:
+        _show_transform(transform)
     if emit:
         say(f"Wrote {len(files)} files to {emit}.")

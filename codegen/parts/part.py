@@ -9,6 +9,7 @@ from opaquegen.codegen.formulas.library import FormulaGroup
 from opaquegen.codegen.proof.obligations import Obligation
 from opaquegen.codegen.render import Files, render
 from opaquegen.codegen.targets.target import RoutineGroup, Target
+from opaquegen.codegen.transforms.definition import Transform
 
 
 def _nothing(_recipe: Recipe) -> tuple[()]:
@@ -31,6 +32,8 @@ class Part:
     routines: Callable[[Recipe], Sequence[RoutineGroup]] = _nothing
     obligations: Callable[[Recipe], Iterable[Obligation]] = _nothing
     """What must be proved besides its formulas and routines."""
+    transforms: tuple[Transform, ...] = ()
+    """Its number-theoretic transforms, which are printed and proved for it."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ from opaquegen.codegen.proof.contracts import Prover, prove_contract
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.obligations import Obligation
 from opaquegen.codegen.render import Files, render
+from opaquegen.codegen.transforms import c_printer
+from opaquegen.codegen.transforms.definition import Transform
 from opaquegen.codegen.words.contract import Contract
 from opaquegen.codegen.words.program import Routine
 
@@ -90,6 +92,10 @@ class Target(ABC):
         """This target's own code for a routine of `codegen/kernels/`. With None, C is used."""
         return None
 
+    def transform_files(self, transform: Transform) -> Files:
+        """The definition of a number-theoretic transform. By default it is C."""
+        return c_printer.definition(transform)
+
     @abstractmethod
     def entry_files(self, *, wipe: bool, **context: object) -> Files:
         """The public functions, and those of og_secret.h. `entries.py` gives the context."""
@@ -120,4 +126,8 @@ class Target(ABC):
 
     def routine_code_obligations(self, group: RoutineGroup, code: Code) -> Iterable[Obligation]:
         """The proofs of a group's routines, if they are printed as assembly."""
+        return ()
+
+    def transform_code_obligations(self, transform: Transform, code: Code) -> Iterable[Obligation]:
+        """The proof of a transform, if it is printed as assembly."""
         return ()

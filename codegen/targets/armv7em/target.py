@@ -21,7 +21,10 @@ from opaquegen.codegen.targets.armv7em.prover.obligations import (
     field_obligations,
     routine_obligation,
 )
+from opaquegen.codegen.targets.armv7em.prover.transforms.obligation import transform_obligation
+from opaquegen.codegen.targets.armv7em.transforms.function import transform_files
 from opaquegen.codegen.targets.target import RoutineGroup
+from opaquegen.codegen.transforms.definition import Transform
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,12 @@ class Armv7em(ThumbTarget):
             return None
         context = found.context(Variant(small, self.fpu, self.reserved))
         return self.render(found.path, small=small, **context)
+
+    def transform_files(self, transform: Transform) -> Files:
+        return transform_files(transform, self.reserved)
+
+    def transform_code_obligations(self, transform: Transform, code: Code) -> Iterable[Obligation]:
+        return [transform_obligation(transform, code, self.reserved)]
 
     def field_code_obligations(self, linkage: Linkage, code: Code) -> Iterable[Obligation]:
         return field_obligations(linkage, code, self.fpu, self.reserved)

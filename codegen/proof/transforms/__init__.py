@@ -1,0 +1,1 @@
+"""The part of a transform's proof that knows no instruction set."""

@@ -1,0 +1,1 @@
+"""Generates number-theoretic transforms as Thumb-2, from their plans."""

@@ -1,0 +1,1 @@
+"""Number-theoretic transforms (NTTs): their definition, and a plan of butterflies for each."""
