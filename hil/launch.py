@@ -46,6 +46,7 @@ class Setup:
     model_cycles: bool = False
     most_ram: bool = False
     """Whether a QEMU machine whose RAM can be chosen gets the most that its family has."""
+    cflags: tuple[str, ...] = ()
 
     @cached_property
     def board(self) -> Board:
@@ -100,7 +101,7 @@ class Setup:
     def build(self, tree: Path, folder: Path) -> Firmware:
         board = self.board_for(read_manifest(tree).options)
         link = link_kind(board, self.port)
-        return build_firmware(tree, board, folder, link, self.compiler, self.level)
+        return build_firmware(tree, board, folder, link, self.compiler, self.level, self.cflags)
 
     @contextmanager
     def start(self, firmware: Firmware) -> Iterator[Connection]:

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import shlex
 import shutil
 import subprocess
 from collections.abc import Iterable, Sequence
@@ -13,7 +14,9 @@ from pathlib import Path
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.prototypes import read_prototypes
 from opaquegen.errors import UsageError
+from opaquegen.hil.cflags import UserFlags
 from opaquegen.hil.cores import DEFAULT_CORE, Core, core_of
+from opaquegen.signals import scratch_folder
 from opaquegen.user_files import visible_files
 
 COMPILERS = ("gcc", "clang", "zig")
@@ -39,15 +42,23 @@ class Toolchain:
     level: str = "2"
     lto: bool = False
     flags: tuple[str, ...] = ()
+    by_path: bool = False
+    """Whether the user named the program itself, and not just a kind of compiler."""
 
     @property
     def description(self) -> str:
         """The compiler, its version and the settings, for a report."""
-        settings = [f"-O{self.level}", *["-flto"] * self.lto, *self.flags]
-        abi = "hard float" if self.core.hard_float else "soft float"
-        return (
-            f"{self.compiler} {_version(self.compiler, self.program)} {' '.join(settings)}, {abi}"
-        )
+        name = f"{self.compiler} {_version(self.compiler, self.program)}"
+        place = f" at {shlex.quote(self.program)}" if self.by_path else ""
+        abi = UserFlags(self.flags).float_abi or ("hard" if self.core.hard_float else "soft")
+        return f"{name}{place} {shlex.join(self._settings)}, {abi} float"
+
+    def check_flags(self) -> None:
+        """Raise an error if the compiler refuses the flags, so that no tree gets the blame."""
+        with scratch_folder() as folder:
+            source = folder / "empty.c"
+            source.write_text("typedef int nothing;\n")
+            run_tool([*self._command(), "-c", source, "-o", folder / "empty.o"], "use --cflags")
 
     def compile(
         self,
@@ -99,12 +110,20 @@ class Toolchain:
         return self.link(self.compile(sources, image.parent, includes), image)
 
     def build_tree(self, tree: Path, folder: Path) -> Path:
-        """Build `folder`/tree.elf. It holds every function, or with `lto` every public one."""
+        """Build `folder`/tree.elf. It holds every function, but `lto` may merge private C ones."""
         keep = public_functions(tree) if self.lto else ()
-        return self.link(self.compile_tree(tree, folder), folder / "tree.elf", keep=keep)
+        objects = self.compile_tree(tree, folder)
+        return self.link(objects, folder / "tree.elf", keep=keep, flags=["-Wl,--no-gc-sections"])
+
+    @property
+    def _settings(self) -> list[str]:
+        ours = [f"-O{self.level}", *["-flto"] * self.lto]
+        return [*(flag for flag in ours if flag not in self.flags), *self.flags]
 
     def _command(self) -> list[str]:
-        settings = [f"-O{self.level}", *["-flto"] * self.lto, *self.flags]
+        settings = self._settings
+        if self.compiler == "zig":  # it has its own spelling of these, in `_target_flags`
+            settings = [flag for flag in settings if not flag.startswith(("-mcpu=", "-mfpu="))]
         return [self.program, *self._target_flags(), *settings]
 
     def _target_flags(self) -> list[str]:
@@ -115,7 +134,8 @@ class Toolchain:
             # Undo Zig's defaults: a sanitizer, a frame pointer, and no symbols at -Os.
             return ["cc", *flags, "-fno-sanitize=undefined", "-fomit-frame-pointer", "-g"]
         if self.compiler == "clang":
-            return ["-ffreestanding", "-fshort-enums", *flags]
+            # One set of flags serves C, assembly and the link, which -Werror must not mind.
+            return ["-ffreestanding", "-fshort-enums", "-Qunused-arguments", *flags]
         return flags if _has_newlib(self.program) else ["-ffreestanding", *flags]
 
     def _libraries(self, folder: Path) -> list[str | Path]:
@@ -123,7 +143,8 @@ class Toolchain:
         if self.compiler == "zig":
             return []
         if self.compiler == "gcc" and _has_newlib(self.program):
-            return ["--specs=nano.specs", "-nostartfiles"]
+            has_nano = any(flag.endswith("nano.specs") for flag in self.flags)  # twice is an error
+            return ["-nostartfiles"] if has_nano else ["--specs=nano.specs", "-nostartfiles"]
         has_libgcc = self.compiler == "gcc"
         sources = [_RUNTIME / "memory.c", *([] if has_libgcc else [_RUNTIME / "division.c"])]
         objects = self.compile(sources, folder / "runtime", flags=["-fno-lto"])
@@ -141,16 +162,18 @@ def find_toolchain(
 ) -> Toolchain:
     """The named compiler, or else arm-none-eabi-gcc if present, or else Zig, set up for `core`.
 
+    `compiler` is one of `COMPILERS`, or the path or command of a GCC or Clang.
     `fpu` asks for hard float even if the core's default is soft float. `cpu` replaces the core's
     -mcpu, to compile for a processor that has no `Core` of its own.
     """
     core = replace(core, hard_float=fpu or core.hard_float, mcpu=cpu or core.mcpu)
     if core.hard_float and core.fpu is None:
         raise UsageError(f"the {core.name} has no floating-point unit. Build with soft float.")
-    if compiler not in (None, *COMPILERS):
-        raise UsageError(f"unknown compiler {compiler!r}. Choose from: {', '.join(COMPILERS)}.")
     if level not in LEVELS:
         raise UsageError(f"unknown optimisation level {level!r}. Choose from: {', '.join(LEVELS)}.")
+    if compiler is not None and compiler not in COMPILERS:
+        path = _locate_own(compiler)
+        return Toolchain(_kind_of(path), path, core, level, lto, tuple(flags), by_path=True)
     for name in [compiler] if compiler else ["gcc", "zig"]:
         if program := _locate(name):
             return Toolchain(name, program, core, level, lto, tuple(flags))
@@ -163,11 +186,21 @@ def usual_toolchain(
     compiler: str | None = None,
     level: str | None = None,
     core: Core | None = None,
+    cflags: Sequence[str] = (),
 ) -> Toolchain:
     """A toolchain with the core and optimisation level that a tree is meant for, unless given."""
-    level = level or ("s" if options.small else "2")
-    flags = options.recipe.target.required_flags
-    return find_toolchain(compiler, level, flags=flags, core=core or core_of(options))
+    user = UserFlags(tuple(cflags))
+    toolchain = find_toolchain(
+        compiler,
+        level or ("s" if options.small else "2"),
+        lto=user.lto,
+        flags=[*options.recipe.target.required_flags, *cflags],
+        core=user.applied_to(core or core_of(options)),
+    )
+    toolchain = replace(toolchain, level=user.level(level) or toolchain.level)
+    if cflags:
+        toolchain.check_flags()
+    return toolchain
 
 
 def host_compiler() -> list[str]:
@@ -223,6 +256,31 @@ def _locate(compiler: str) -> str | None:
     if compiler == "zig":
         return find_zig()
     return shutil.which("arm-none-eabi-gcc" if compiler == "gcc" else compiler)
+
+
+def _locate_own(compiler: str) -> str:
+    if program := shutil.which(compiler):
+        return str(Path(program).absolute())
+    raise UsageError(
+        f"unknown compiler {compiler!r}: there is no such program.\n"
+        f"  Choose from: {', '.join(COMPILERS)}, or give the path of a GCC or Clang."
+    )
+
+
+@cache
+def _kind_of(program: str) -> str:
+    """Whether it is "gcc" or "clang", going by the macros that it predefines."""
+    macros = run_tool(
+        [program, "-dM", "-E", "-x", "c", "-"], f"use {program} as a compiler"
+    ).split()
+    if "__clang__" in macros:
+        return "clang"
+    if "__GNUC__" in macros and "__arm__" in macros:
+        return "gcc"
+    raise UsageError(
+        f"{program} is neither Clang nor a GCC for 32-bit Arm.\n"
+        "  Give the path of arm-none-eabi-gcc or clang."
+    )
 
 
 @cache

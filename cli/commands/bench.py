@@ -10,7 +10,7 @@ import typer
 from rich import box
 from rich.table import Table
 
-from opaquegen.commands.board_options import Compiler, Level, NoFlash, Port, Probe, Tree
+from opaquegen.commands.board_options import Cflags, Compiler, Level, NoFlash, Port, Probe, Tree
 from opaquegen.display import JsonFlag, err, out, print_json, say
 from opaquegen.errors import UsageError, hil_extra
 
@@ -31,6 +31,7 @@ def bench(
     no_flash: NoFlash = False,
     compiler: Compiler = None,
     level: Level = None,
+    cflags: Cflags = None,
     only: Annotated[
         list[str] | None,
         typer.Option(
@@ -47,9 +48,10 @@ def bench(
     """Report the cycles, stack and flash of each routine and protocol step."""
     with hil_extra():
         from opaquegen.hil.bench.report import bench_tree
+        from opaquegen.hil.cflags import split_cflags
         from opaquegen.hil.launch import Setup
 
-    setup = Setup(board, port, probe, not no_flash, compiler, level)
+    setup = Setup(board, port, probe, not no_flash, compiler, level, cflags=split_cflags(cflags))
     if breakdown and setup.board.loader != "emulator":
         raise UsageError("--breakdown needs the cycle model. Leave out --board.")
     with err.status("Starting") as status:

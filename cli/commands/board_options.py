@@ -16,7 +16,16 @@ NoFlash = Annotated[
     bool, typer.Option("--no-flash", help="Talk to firmware that is already there.")
 ]
 Compiler = Annotated[
-    str | None, typer.Option(metavar="gcc|clang|zig", show_default="gcc if present, else zig")
+    str | None,
+    typer.Option(
+        metavar="NAME|PATH",
+        help="gcc, clang, zig, or the path of a GCC or Clang.",
+        show_default="gcc if present, else zig",
+    ),
+]
+Cflags = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FLAGS", help="Your compiler flags, in quotes. May be repeated."),
 ]
 Level = Annotated[
     str | None,

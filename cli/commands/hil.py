@@ -14,7 +14,7 @@ from rich import box
 from rich.progress import Progress
 from rich.table import Table
 
-from opaquegen.commands.board_options import Compiler, Level, NoFlash, Port, Probe, Tree
+from opaquegen.commands.board_options import Cflags, Compiler, Level, NoFlash, Port, Probe, Tree
 from opaquegen.display import JsonFlag, err, out, print_json, say
 from opaquegen.errors import hil_extra
 
@@ -53,6 +53,7 @@ def hil(
     ] = False,
     compiler: Compiler = None,
     level: Level = None,
+    cflags: Cflags = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML.")] = None,
     save_failures: Annotated[
         Path, typer.Option(metavar="DIR", help="Where failures are saved for --vectors.")
@@ -67,10 +68,13 @@ def hil(
 ) -> None:
     """Run a tree as firmware, and compare every result with the oracle."""
     with hil_extra():
+        from opaquegen.hil.cflags import split_cflags
         from opaquegen.hil.launch import Setup
         from opaquegen.hil.runner.job import HilJob
 
-    setup = Setup(board, port, probe, not no_flash, compiler, level, cycles)
+    setup = Setup(
+        board, port, probe, not no_flash, compiler, level, cycles, cflags=split_cflags(cflags)
+    )
     run = HilJob(setup, tree, vectors, count, seed, soak, junit, save_firmware, save_failures)
     if build_only:
         with _progress() as progress:
@@ -85,7 +89,7 @@ def hil(
     if outcome.warning:
         err.print(f"warning: {outcome.warning}", soft_wrap=True)
     if as_json:
-        print_json(_document(board, outcome))
+        print_json({**_document(board, outcome), "cflags": setup.cflags})
     else:
         _show(board, outcome)
     if not outcome.report.ok:

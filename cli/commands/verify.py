@@ -14,6 +14,7 @@ from rich import box
 from rich.table import Table
 
 from opaquegen import __version__
+from opaquegen.commands.board_options import Cflags, Compiler, Level
 from opaquegen.display import JsonFlag, err, out, print_json, say
 from opaquegen.errors import hil_extra
 
@@ -35,13 +36,9 @@ def verify(
         Path | None,
         typer.Option(metavar="FILE", help="Check timing, wiping and stack in your linked image."),
     ] = None,
-    compiler: Annotated[
-        str | None, typer.Option(metavar="gcc|clang|zig", show_default="gcc if present, else zig")
-    ] = None,
-    level: Annotated[
-        str | None,
-        typer.Option("-O", "--level", metavar="0|1|2|3|s|g", show_default="2, or s for small"),
-    ] = None,
+    compiler: Compiler = None,
+    level: Level = None,
+    cflags: Cflags = None,
     proofs_only: Annotated[
         bool, typer.Option("--proofs-only", help="Stop after proving the machine code.")
     ] = False,
@@ -60,12 +57,16 @@ def verify(
 ) -> None:
     """Prove a tree's machine code, test its C, and check constant time and wiping."""
     with hil_extra():
+        from opaquegen.hil.cflags import split_cflags
         from opaquegen.hil.verify.job import Job
 
+    flags = split_cflags(cflags)
     with _progress() as progress:
-        verdict = Job(tree, elf, compiler, level, proofs_only, core, reserve).run(progress)
+        verdict = Job(tree, elf, compiler, level, proofs_only, core, reserve, cflags=flags).run(
+            progress
+        )
     if as_json:
-        print_json(_document(verdict))
+        print_json({**_document(verdict), "cflags": flags})
     else:
         _show(verdict)
     if not verdict.ok:

@@ -44,6 +44,7 @@ class BenchReport:
     board: str
     options: Options
     toolchain: str
+    cflags: tuple[str, ...]
     parts: list[str]
     """Those that the rows cover."""
     static_ram: Figure
@@ -61,7 +62,7 @@ def bench_tree(
     check_attached(setup.board, setup.port, setup.probe, setup.flash)
     options = read_manifest(tree).options if tree else setup.default_options
     core = setup.board_for(options).core_for(options)
-    toolchain = usual_toolchain(options, setup.compiler, setup.level, core)
+    toolchain = usual_toolchain(options, setup.compiler, setup.level, core, setup.cflags)
     with scratch_folder() as scratch:
         if tree is None:
             progress("Generating and proving")
@@ -88,6 +89,7 @@ def run_benchmarks(
         board=setup.board_for(library.options).name,
         options=library.options,
         toolchain=library.toolchain.description,
+        cflags=setup.cflags,
         parts=parts_measured(sections),
         static_ram=Figure(library.footprint(functions).static_ram, "measured"),
         why_no_cycles=why_no_cycles,

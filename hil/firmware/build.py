@@ -28,9 +28,11 @@ def build_firmware(
     link: LinkKind = "uart",
     compiler: str | None = None,
     level: str | None = None,
+    cflags: Sequence[str] = (),
 ) -> Firmware:
     harness = Harness.around(tree)
-    toolchain = usual_toolchain(harness.options, compiler, level, board.core_for(harness.options))
+    core = board.core_for(harness.options)
+    toolchain = usual_toolchain(harness.options, compiler, level, core, cflags)
     objects = toolchain.compile_tree(tree, folder / "tree")
     return link_firmware(harness, objects, toolchain, board, folder, link)
 

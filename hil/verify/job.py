@@ -10,6 +10,7 @@ from opaquegen.codegen.manifest import Manifest, read_manifest
 from opaquegen.codegen.options import RESERVABLE
 from opaquegen.errors import UsageError
 from opaquegen.hil.boards.catalog import builtin_boards
+from opaquegen.hil.cflags import UserFlags
 from opaquegen.hil.cores import Core, core_of
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.runner import report as comparison
@@ -71,11 +72,13 @@ class Job:
     proofs_only: bool = False
     core: str | None = None
     reserve: str | None = None
+    cflags: tuple[str, ...] = ()
 
     def run(self, progress: Progress) -> Verdict:
         self._check_usage()
         verdict = Verdict()
-        core = core_named(self.core) if self.core is not None else None
+        name = UserFlags(self.cflags).mcpu if self.core is None else self.core
+        core = core_named(name) if name is not None else None
         if self.tree:
             verdict.manifest = read_manifest(self.tree)
         if self.elf:
@@ -91,8 +94,10 @@ class Job:
                 raise UsageError(
                     f"--proofs-only leaves out the checks that {name} asks for. Drop one."
                 )
-        if self.elf and not self.tree and (self.compiler or self.level):
-            raise UsageError("--compiler and -O say how to build a tree. Name one, or drop them.")
+        if self.elf and not self.tree and (self.compiler or self.level or self.cflags):
+            raise UsageError(
+                "--cflags, --compiler and -O say how to build a tree. Name one, or drop them."
+            )
         if self.reserve not in (None, *RESERVABLE):
             raise UsageError(
                 f"unknown register to reserve {self.reserve!r}. Choose: {', '.join(RESERVABLE)}."
@@ -122,7 +127,9 @@ class Job:
             verdict.match = same_tree.compare(image, Library(elf), objects, toolchain.core)
 
         if not (self.proofs_only or verdict.unproved or verdict.conditionals):
-            setup = _emulator_for(toolchain)
+            setup = _emulator_for(
+                toolchain, Setup(compiler=self.compiler, level=self.level, cflags=self.cflags)
+            )
             verdict.tested_on = setup.board_for(manifest.options).core.mcpu
             verdict.tested = _test(tree, setup, folder / "firmware", progress)
             verdict.tree_secrecy = self._follow_secrets(elf, "the tree", toolchain.core, progress)
@@ -135,7 +142,7 @@ class Job:
         if core and core.fpu and core_of(options).hard_float:
             core = replace(core, hard_float=True)
         options = replace(options, reserve=self.reserve or options.reserve)
-        return usual_toolchain(options, self.compiler, self.level, core)
+        return usual_toolchain(options, self.compiler, self.level, core, self.cflags)
 
     def _follow_secrets(
         self, elf: Path, whose: str, core: Core | None, progress: Progress
@@ -146,14 +153,14 @@ class Job:
         return secrets.check_image(elf, show, core, self.reserve)
 
 
-def _emulator_for(toolchain: Toolchain) -> Setup:
+def _emulator_for(toolchain: Toolchain, usual: Setup) -> Setup:
     """An emulated board with the build's architecture, or else the tree's usual one."""
-    usual = Setup(compiler=toolchain.compiler, level=toolchain.level)
     for name, board in builtin_boards().items():
         is_alike = board.core.architecture == toolchain.core.architecture
         if board.loader == "emulator" and is_alike:
             return replace(usual, name=name)
-    return usual
+    for_any_core = [f for f in usual.cflags if not f.startswith(("-mcpu=", "-march=", "-mfpu="))]
+    return replace(usual, cflags=tuple(for_any_core))
 
 
 def _test(tree: Path, setup: Setup, folder: Path, progress: Progress) -> comparison.Report:
