@@ -3,6 +3,7 @@
 __all__ = [
     "ArgumentError",
     "AuthError",
+    "KeyHolderError",
     "MessageError",
     "ProtocolError",
     "RandomError",
@@ -51,3 +52,9 @@ class AuthError(ProtocolError):
     """The password is wrong, or the peer is not who it should be."""
 
     status = -6
+
+
+class KeyHolderError(ProtocolError):
+    """Whatever holds a server's keys failed, or gave an unusable key."""
+
+    status = -7

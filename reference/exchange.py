@@ -50,9 +50,9 @@ def refill(state: State, secrets: object) -> None:
     state._secrets = secrets
 
 
-def require(callback: _T | None, name: str) -> _T:
+def require(callback: _T | None, name: str, owner: str = "config") -> _T:
     if callback is None:
-        raise ArgumentError(f"this step needs config.{name}")
+        raise ArgumentError(f"this step needs {owner}.{name}")
     return callback
 
 
@@ -89,14 +89,14 @@ def check_tag(name: str, tag: bytes, expected: bytes) -> None:
 
 
 def draw(random: Random, size: int) -> bytes:
-    return _call_back(lambda: random(size), size, "the random source", RandomError)
+    return call_back(lambda: random(size), size, "the random source", RandomError)
 
 
 def stretched(run: Callable[[], bytes], size: int) -> bytes:
-    return _call_back(run, size, "key stretching", StretchError)
+    return call_back(run, size, "key stretching", StretchError)
 
 
-def _call_back(run: Callable[[], bytes], size: int, name: str, failure: type[Exception]) -> bytes:
+def call_back(run: Callable[[], bytes], size: int, name: str, failure: type[Exception]) -> bytes:
     try:
         result = run()
     except Exception as error:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from opaquegen.reference import oprf, scalar, triple_dh
 from opaquegen.reference.envelope import (
@@ -159,8 +160,10 @@ def client_register_start(password: bytes, config: Config) -> tuple[State, bytes
 def server_register_start(request: bytes, credential_id: bytes, keys: ServerKeys) -> bytes:
     """Section 5.2.2: the response for the client."""
     check_strings(credential_id=credential_id)
-    _private_scalar(keys.private_key)
-    return _evaluate(deserialize_element(request), credential_id, keys) + keys.public_key
+    private_scalar(keys.private_key)
+    blinded_element = deserialize_element(request)
+    oprf_key = derive_oprf_key(keys.oprf_seed, credential_id)
+    return bytes(oprf.blind_evaluate(oprf_key, blinded_element)) + keys.public_key
 
 
 def client_register_finish(
@@ -206,9 +209,24 @@ def server_login_start(
     ke1: bytes, record: bytes, credential_id: bytes, keys: ServerKeys, config: Config
 ) -> tuple[State, bytes]:
     """Section 6.2.2: the state, and KE2 for the client."""
+    check_strings(credential_id=credential_id)
+    server_private_key = private_scalar(keys.private_key)
+    get_oprf_key = partial(derive_oprf_key, keys.oprf_seed, credential_id)
+    long_term_dh = partial(diffie_hellman, server_private_key)
+    return generate_ke2(ke1, record, keys.public_key, get_oprf_key, long_term_dh, config)
+
+
+def generate_ke2(
+    ke1: bytes,
+    record: bytes,
+    server_public_key: bytes,
+    get_oprf_key: Callable[[], int],
+    long_term_dh: Callable[[Element], bytes],
+    config: Config,
+) -> tuple[State, bytes]:
+    """GenerateKE2. The two functions are its only uses of the server's secret keys."""
     random = require(config.random, "random")
-    _check_strings(config, credential_id=credential_id)
-    server_private_key = _private_scalar(keys.private_key)
+    _check_strings(config)
     blinded_message, _, client_keyshare = split("KE1", ke1, *_KE1_FIELDS)
     client_public_key, masking_key, envelope = split("record", record, *_RECORD_FIELDS)
     blinded_element = deserialize_element(blinded_message)
@@ -216,18 +234,18 @@ def server_login_start(
     client_element = deserialize_element(client_public_key)
 
     # Section 6.3.2.2, CreateCredentialResponse.
-    evaluated_message = _evaluate(blinded_element, credential_id, keys)
+    evaluated_message = bytes(oprf.blind_evaluate(get_oprf_key(), blinded_element))
     masking_nonce = draw(random, NONCE_SIZE)
-    masked_response = mask(masking_key, masking_nonce, keys.public_key + envelope)
+    masked_response = mask(masking_key, masking_nonce, server_public_key + envelope)
 
     # Section 6.4.4, AuthServerRespond.
     server_nonce = draw(random, NONCE_SIZE)
     server_secret, server_keyshare = derive_diffie_hellman_key_pair(draw(random, SEED_SIZE))
     ke2_body = evaluated_message + masking_nonce + masked_response + server_nonce + server_keyshare
     dh1 = diffie_hellman(server_secret, keyshare_element)
-    dh2 = diffie_hellman(server_private_key, keyshare_element)
+    dh2 = long_term_dh(keyshare_element)
     dh3 = diffie_hellman(server_secret, client_element)
-    preamble = _preamble(config, client_public_key, ke1, keys.public_key, ke2_body)
+    preamble = _preamble(config, client_public_key, ke1, server_public_key, ke2_body)
     agreed = triple_dh.handshake(dh1 + dh2 + dh3, preamble)
     return State(_AwaitingKe3(agreed.client_mac, agreed.session_key)), ke2_body + agreed.server_mac
 
@@ -289,7 +307,7 @@ def server_keygen(config: Config) -> ServerKeys:
 
 def server_import(oprf_seed: bytes, private_key: bytes) -> ServerKeys:
     """Import server keys from another library's two secrets, and compute the public key."""
-    return ServerKeys(oprf_seed, private_key, bytes(_private_scalar(private_key) * GENERATOR))
+    return ServerKeys(oprf_seed, private_key, bytes(private_scalar(private_key) * GENERATOR))
 
 
 def server_fake_record(config: Config) -> bytes:
@@ -313,11 +331,6 @@ def derive_oprf_key(oprf_seed: bytes, credential_id: bytes) -> int:
     return oprf.derive_private_key(seed, b"OPAQUE-DeriveKeyPair")
 
 
-def _evaluate(blinded_element: Element, credential_id: bytes, keys: ServerKeys) -> bytes:
-    oprf_key = derive_oprf_key(keys.oprf_seed, credential_id)
-    return bytes(oprf.blind_evaluate(oprf_key, blinded_element))
-
-
 def _preamble(
     config: Config, client_public_key: bytes, ke1: bytes, server_public_key: bytes, ke2_body: bytes
 ) -> bytes:
@@ -326,7 +339,7 @@ def _preamble(
     return triple_dh.preamble(config.context, client_identity, ke1, server_identity, ke2_body)
 
 
-def _private_scalar(private_key: bytes) -> int:
+def private_scalar(private_key: bytes) -> int:
     check_size("private_key", private_key, 32)
     value = int.from_bytes(private_key, "little")
     if not 0 < value < scalar.ORDER:

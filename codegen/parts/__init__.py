@@ -15,6 +15,7 @@ _NAMES = (
     "argon2id",
     "exchange",
     "opaque",
+    "keyless",
     "x25519",
     "cpace",
     "aucpace",

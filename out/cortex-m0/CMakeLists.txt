@@ -35,6 +35,8 @@ add_library(opaquegen STATIC
     src/og_hmac.c
     src/og_keccak.c
     src/og_keccak_permute.c
+    src/og_key_holder.c
+    src/og_keyless.c
     src/og_ladder.c
     src/og_ladder_formulas.c
     src/og_montgomery.c

@@ -31,6 +31,8 @@ add_library(opaquegen STATIC
     src/og_group_ladder.c
     src/og_hmac.c
     src/og_keccak.c
+    src/og_key_holder.c
+    src/og_keyless.c
     src/og_ladder.c
     src/og_montgomery.c
     src/og_opaque_client.c

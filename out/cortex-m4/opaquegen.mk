@@ -27,6 +27,8 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_group_ladder.c \
     $(OPAQUEGEN_DIR)/src/og_hmac.c \
     $(OPAQUEGEN_DIR)/src/og_keccak.c \
+    $(OPAQUEGEN_DIR)/src/og_key_holder.c \
+    $(OPAQUEGEN_DIR)/src/og_keyless.c \
     $(OPAQUEGEN_DIR)/src/og_ladder.c \
     $(OPAQUEGEN_DIR)/src/og_montgomery.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_client.c \

@@ -29,6 +29,8 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_hmac.c \
     $(OPAQUEGEN_DIR)/src/og_keccak.c \
     $(OPAQUEGEN_DIR)/src/og_keccak_permute.c \
+    $(OPAQUEGEN_DIR)/src/og_key_holder.c \
+    $(OPAQUEGEN_DIR)/src/og_keyless.c \
     $(OPAQUEGEN_DIR)/src/og_ladder.c \
     $(OPAQUEGEN_DIR)/src/og_ladder_formulas.c \
     $(OPAQUEGEN_DIR)/src/og_montgomery.c \

@@ -19,6 +19,7 @@ def _files(recipe: Recipe) -> Files:
         "src/og_opaque_shared.h",
         "src/og_opaque_shared.c",
         "src/og_opaque_client.c",
+        "src/og_opaque_server.h",
         "src/og_opaque_server.c",
         opaque=opaque,
         hash_to_group_dst=_c_string(dst_prime(oprf.HASH_TO_GROUP_DST)),

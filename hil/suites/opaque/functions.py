@@ -1,6 +1,6 @@
 """The functions of `opaque.h`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,7 @@ from opaquegen.hil.calls.parameters import (
     String,
     checked_word,
 )
-from opaquegen.hil.calls.steps import failing_callback, step, tape
+from opaquegen.hil.calls.steps import Converters, failing_callback, step, tape
 from opaquegen.hil.calls.structs import CallbackChoice, RandomSource, Struct
 from opaquegen.hil.suites.argon2id.functions import MOST_PASSES
 from opaquegen.hil.wire.fields import FieldWriter
@@ -64,16 +64,15 @@ def _config(random: bytes | int | None, stretch: str | None, **strings: bytes) -
     return opaque.Config(random=tape(random), stretch=_stretch(stretch), **strings)
 
 
+CONVERTERS: Converters = {"config": _config, "keys": opaque.ServerKeys.from_bytes}
+
+
 def _step(name: str, *parameters: Parameter, draws: int = 0) -> Operation:
     def function(*arguments: Any) -> Any:
         returned = getattr(opaque, name)(*arguments)
         return bytes(returned) if isinstance(returned, opaque.ServerKeys) else returned
 
-    converters: dict[str, Callable[..., Any]] = {
-        "config": _config,
-        "keys": opaque.ServerKeys.from_bytes,
-    }
-    return step(f"opaque_{name}", function, converters, *parameters, draws=draws)
+    return step(f"opaque_{name}", function, CONVERTERS, *parameters, draws=draws)
 
 
 _CONFIG = Struct(
@@ -97,8 +96,8 @@ _CLIENT, _SERVER, _KEYS_TYPE = (
     "og_opaque_server_state",
     "og_opaque_server_keys",
 )
-_KEYS, _NEW_KEYS = Fixed("keys", 128, _KEYS_TYPE), Output("keys", 128, _KEYS_TYPE)
-_PASSWORD, _CREDENTIAL_ID = String("password"), String("credential_id")
+KEYS, _NEW_KEYS = Fixed("keys", 128, _KEYS_TYPE), Output("keys", 128, _KEYS_TYPE)
+_PASSWORD, CREDENTIAL_ID = String("password"), String("credential_id")
 _NEW_RECORD = Output("record", opaque.RECORD_SIZE)
 _RECORD = Message("record", size=opaque.RECORD_SIZE)
 
@@ -129,8 +128,8 @@ OPERATIONS = by_name(
         "server_register_start",
         Output("response", opaque.RESPONSE_SIZE),
         Message("request", size=opaque.REQUEST_SIZE),
-        _CREDENTIAL_ID,
-        _KEYS,
+        CREDENTIAL_ID,
+        KEYS,
     ),
     _step(
         "client_register_finish",
@@ -157,8 +156,8 @@ OPERATIONS = by_name(
         Output("ke2", opaque.KE2_SIZE),
         Message("ke1", size=opaque.KE1_SIZE),
         _RECORD,
-        _CREDENTIAL_ID,
-        _KEYS,
+        CREDENTIAL_ID,
+        KEYS,
         _CONFIG,
         draws=96,
     ),

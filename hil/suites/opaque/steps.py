@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from opaquegen.hil.calls.script import Outputs
-from opaquegen.hil.kit.case import Check
+from opaquegen.hil.calls.script import Caller, Outputs
 from opaquegen.reference.known_answers.opaque import ANONYMOUS, Exchange, ServerReply
 
 
@@ -16,7 +15,7 @@ def strings(known: ServerReply) -> dict[str, Any]:
     }
 
 
-def server_login_start(known: ServerReply, check: Check, **changes: Any) -> Outputs:
+def server_login_start(known: ServerReply, check: Caller, **changes: Any) -> Outputs:
     usual: dict[str, Any] = {
         "ke1": known.ke1,
         "record": known.record,
@@ -29,7 +28,7 @@ def server_login_start(known: ServerReply, check: Check, **changes: Any) -> Outp
 
 @dataclass(frozen=True)
 class Steps:
-    check: Check
+    check: Caller
     known: Exchange = ANONYMOUS
 
     def register_start(self, **changes: Any) -> Outputs:

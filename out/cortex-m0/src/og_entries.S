@@ -414,6 +414,74 @@ FUNCTION og_cpace_confirm_finish
     bl      og_wipe_and_return
 END og_cpace_confirm_finish
 
+FUNCTION og_keyless_server_register_start
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    ldr     r4, [sp, #12]            @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r4}
+    .cfi_def_cfa_offset 12
+    ldr     r4, [sp, #12]
+    push    {r4}
+    .cfi_def_cfa_offset 16
+    add     r4, sp, #8
+    bl      og_keyless_server_register_start_body
+    bl      og_keyless_server_register_start_depth
+    bl      og_wipe_and_return
+END og_keyless_server_register_start
+
+FUNCTION og_keyless_server_login_start
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    ldr     r4, [sp, #28]            @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r4}
+    .cfi_def_cfa_offset 12
+    ldr     r4, [sp, #28]
+    push    {r4}
+    .cfi_def_cfa_offset 16
+    ldr     r4, [sp, #28]
+    push    {r4}
+    .cfi_def_cfa_offset 20
+    ldr     r4, [sp, #28]
+    push    {r4}
+    .cfi_def_cfa_offset 24
+    ldr     r4, [sp, #28]
+    push    {r4}
+    .cfi_def_cfa_offset 28
+    ldr     r4, [sp, #28]
+    push    {r4}
+    .cfi_def_cfa_offset 32
+    add     r4, sp, #24
+    bl      og_keyless_server_login_start_body
+    bl      og_keyless_server_login_start_depth
+    bl      og_wipe_and_return
+END og_keyless_server_login_start
+
+FUNCTION og_keyless_holder_oprf_key
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    add     r4, sp, #0
+    bl      og_keyless_holder_oprf_key_body
+    bl      og_keyless_holder_oprf_key_depth
+    bl      og_wipe_and_return
+END og_keyless_holder_oprf_key
+
+FUNCTION og_keyless_holder_diffie_hellman
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    add     r4, sp, #0
+    bl      og_keyless_holder_diffie_hellman_body
+    bl      og_keyless_holder_diffie_hellman_depth
+    bl      og_wipe_and_return
+END og_keyless_holder_diffie_hellman
+
 FUNCTION og_stretch_identity
     push    {r4, lr}
     .cfi_def_cfa_offset 8

@@ -11,6 +11,7 @@
 #include "opaquegen/channel.h"
 #include "opaquegen/common.h"
 #include "opaquegen/cpace.h"
+#include "opaquegen/keyless.h"
 #include "opaquegen/opaque.h"
 #include "opaquegen/ristretto255.h"
 #include "opaquegen/x25519.h"
@@ -116,6 +117,25 @@ int og_cpace_confirm_start_body(og_cpace_state *state, uint8_t tag[OG_CPACE_TAG_
 OG_NOINLINE
 int og_cpace_confirm_finish_body(og_cpace_state *state, uint8_t session_key[OG_CPACE_KEY_SIZE],
                                  og_bytes peer_tag);
+
+OG_NOINLINE
+int og_keyless_server_register_start_body(uint8_t response[OG_OPAQUE_RESPONSE_SIZE],
+                                          og_bytes request, og_bytes credential_id,
+                                          const og_key_holder *holder);
+
+OG_NOINLINE
+int og_keyless_server_login_start_body(og_opaque_server_state *state,
+                                       uint8_t ke2[OG_OPAQUE_KE2_SIZE], og_bytes ke1,
+                                       og_bytes record, og_bytes credential_id,
+                                       const og_key_holder *holder, const og_opaque_config *config);
+
+OG_NOINLINE
+int og_keyless_holder_oprf_key_body(uint8_t out[32], og_bytes credential_id,
+                                    const og_opaque_server_keys *keys);
+
+OG_NOINLINE
+int og_keyless_holder_diffie_hellman_body(uint8_t out[32], const uint8_t element[32],
+                                          const og_opaque_server_keys *keys);
 
 OG_NOINLINE
 int og_stretch_identity_body(void *user, uint8_t out[64], const uint8_t in[64]);

@@ -344,6 +344,62 @@ FUNCTION og_cpace_confirm_finish
     b.w     og_wipe_and_return
 END og_cpace_confirm_finish
 
+FUNCTION og_keyless_server_register_start
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    mov     r4, sp
+    ldrd    r12, lr, [r4, #8]      @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r12, lr}
+    .cfi_def_cfa_offset 16
+    bl      og_keyless_server_register_start_body
+    bl      og_keyless_server_register_start_depth
+    b.w     og_wipe_and_return
+END og_keyless_server_register_start
+
+FUNCTION og_keyless_server_login_start
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    mov     r4, sp
+    ldrd    r12, lr, [r4, #24]      @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r12, lr}
+    .cfi_def_cfa_offset 16
+    ldrd    r12, lr, [r4, #16]
+    push    {r12, lr}
+    .cfi_def_cfa_offset 24
+    ldrd    r12, lr, [r4, #8]
+    push    {r12, lr}
+    .cfi_def_cfa_offset 32
+    bl      og_keyless_server_login_start_body
+    bl      og_keyless_server_login_start_depth
+    b.w     og_wipe_and_return
+END og_keyless_server_login_start
+
+FUNCTION og_keyless_holder_oprf_key
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    mov     r4, sp
+    bl      og_keyless_holder_oprf_key_body
+    bl      og_keyless_holder_oprf_key_depth
+    b.w     og_wipe_and_return
+END og_keyless_holder_oprf_key
+
+FUNCTION og_keyless_holder_diffie_hellman
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    mov     r4, sp
+    bl      og_keyless_holder_diffie_hellman_body
+    bl      og_keyless_holder_diffie_hellman_depth
+    b.w     og_wipe_and_return
+END og_keyless_holder_diffie_hellman
+
 FUNCTION og_stretch_identity
     push    {r4, lr}
     .cfi_def_cfa_offset 8

@@ -2,9 +2,8 @@
 /* OPAQUE's server. Section numbers are those of RFC 9807. */
 #include "og_bodies.h"
 #include "og_element.h"
-#include "og_opaque_shared.h"
+#include "og_opaque_server.h"
 #include "og_oprf.h"
-#include "og_secret.h"
 
 OG_ASSERT_FITS(og_pending_key, og_opaque_server_state);
 
@@ -17,15 +16,6 @@ typedef struct {
     const og_opaque_config *config;
 } login;
 
-/* Returns 1 if key is above zero and below the group order, else 0. */
-static uint32_t is_private_key(const uint8_t key[32])
-{
-    const uint32_t is_zero = og_is_zero(key, 32);
-
-    /* Public: it is 1 for every real key. */
-    return og_declassify(og_sc_is_canonical(key) & (is_zero ^ 1));
-}
-
 /* Draws a seed, and derives a key pair from it with DeriveDiffieHellmanKeyPair. */
 static int draw_key_pair(og_sc *private_key, uint8_t public_key[32], const og_random *random)
 {
@@ -37,9 +27,8 @@ static int draw_key_pair(og_sc *private_key, uint8_t public_key[32], const og_ra
     return status;
 }
 
-/* The OPRF key of one account (section 5.2.2). */
-static OG_NOINLINE void derive_oprf_key(og_sc *oprf_key, const og_opaque_server_keys *keys,
-                                        const og_bytes *credential_id)
+void og_opaque_derive_oprf_key(og_sc *oprf_key, const og_opaque_server_keys *keys,
+                               const og_bytes *credential_id)
 {
     og_hmac_key key;
     uint8_t seed[64]; /* of which 32 bytes are used */
@@ -71,7 +60,7 @@ int og_opaque_server_import_body(og_opaque_server_keys *keys, const uint8_t oprf
 {
     og_sc scalar;
 
-    if (!is_private_key(private_key)) {
+    if (!og_opaque_is_private_key(private_key)) {
         return og_zero_on_failure(OG_ERR_ARGUMENT, keys, sizeof *keys);
     }
     og_copy(keys->oprf_seed, oprf_seed, sizeof keys->oprf_seed);
@@ -88,14 +77,14 @@ static int answer_request(og_opaque_response *response, const og_bytes *request,
     og_point blinded;
     og_sc oprf_key;
 
-    if (OG_TOO_LONG(credential_id->size) || !is_private_key(keys->private_key)) {
+    if (OG_TOO_LONG(credential_id->size) || !og_opaque_is_private_key(keys->private_key)) {
         return OG_ERR_ARGUMENT;
     }
     if (request->size != OG_OPAQUE_REQUEST_SIZE ||
         og_element_receive(&blinded, request->data) != OG_OK) {
         return OG_ERR_MESSAGE;
     }
-    derive_oprf_key(&oprf_key, keys, credential_id);
+    og_opaque_derive_oprf_key(&oprf_key, keys, credential_id);
     og_element_mul(response->evaluated, &oprf_key, &blinded);
     og_copy(response->server_public_key, keys->public_key, 32);
     return OG_OK;
@@ -163,7 +152,7 @@ static OG_NOINLINE int multiply_keys(og_opaque_ke2 *ke2, uint8_t ikm[96], const 
         return OG_ERR_RANDOM;
     }
 
-    derive_oprf_key(&long_term_key, in->keys, in->credential_id);
+    og_opaque_derive_oprf_key(&long_term_key, in->keys, in->credential_id);
     og_group_mul(&products[EVALUATED], &long_term_key, &blinded);
     og_group_mul_base(&products[KEYSHARE], &keyshare_secret);
     og_sc_from_bytes(&long_term_key, in->keys->private_key);
@@ -177,15 +166,6 @@ static OG_NOINLINE int multiply_keys(og_opaque_ke2 *ke2, uint8_t ikm[96], const 
     return OG_OK;
 }
 
-static void mask_credentials(og_opaque_ke2 *ke2, const login *in)
-{
-    og_opaque_credentials *masked = (og_opaque_credentials *)ke2->masked_response;
-
-    og_opaque_make_pad(masked, in->record->masking_key, ke2->masking_nonce);
-    og_opaque_xor(masked->server_public_key, in->keys->public_key, 32);
-    og_opaque_xor(&masked->envelope, &in->record->envelope, sizeof masked->envelope);
-}
-
 /* CreateCredentialResponse and AuthServerRespond (sections 6.3.2.2 and 6.4.4). */
 static int answer_ke1(og_pending_key *pending, og_opaque_ke2 *ke2, const login *in)
 {
@@ -196,7 +176,7 @@ static int answer_ke1(og_pending_key *pending, og_opaque_ke2 *ke2, const login *
     if (status != OG_OK) {
         return status;
     }
-    mask_credentials(ke2, in);
+    og_opaque_mask_credentials(ke2, in->record, in->keys->public_key);
     transcript.config = in->config;
     transcript.client_public_key = in->record->client_public_key;
     transcript.server_public_key = in->keys->public_key;
@@ -225,7 +205,7 @@ int og_opaque_server_login_start_body(og_opaque_server_state *state,
     og_wipe(state, sizeof *state);
     if (config->random.fill == NULL ||
         OG_TOO_LONG(credential_id.size | OG_OPAQUE_STRING_SIZES(config)) ||
-        !is_private_key(keys->private_key)) {
+        !og_opaque_is_private_key(keys->private_key)) {
         status = OG_ERR_ARGUMENT;
     } else if (ke1.size != sizeof *in.ke1 || record.size != sizeof *in.record) {
         status = OG_ERR_MESSAGE;

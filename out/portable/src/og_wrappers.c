@@ -302,6 +302,57 @@ int og_cpace_confirm_finish(og_cpace_state *state, uint8_t session_key[OG_CPACE_
     return status;
 }
 
+DEFINE_STACK_WIPE(wipe_after_keyless_server_register_start, OG_KEYLESS_SERVER_REGISTER_START_DEPTH)
+
+ENTRY
+int og_keyless_server_register_start(uint8_t response[OG_OPAQUE_RESPONSE_SIZE], og_bytes request,
+                                     og_bytes credential_id, const og_key_holder *holder)
+{
+    const int status = og_keyless_server_register_start_body(response, request, credential_id,
+                                                             holder);
+    KEEP_SIGNATURE(og_keyless_server_register_start);
+    wipe_after_keyless_server_register_start();
+    return status;
+}
+
+DEFINE_STACK_WIPE(wipe_after_keyless_server_login_start, OG_KEYLESS_SERVER_LOGIN_START_DEPTH)
+
+ENTRY
+int og_keyless_server_login_start(og_opaque_server_state *state, uint8_t ke2[OG_OPAQUE_KE2_SIZE],
+                                  og_bytes ke1, og_bytes record, og_bytes credential_id,
+                                  const og_key_holder *holder, const og_opaque_config *config)
+{
+    const int status = og_keyless_server_login_start_body(state, ke2, ke1, record, credential_id,
+                                                          holder, config);
+    KEEP_SIGNATURE(og_keyless_server_login_start);
+    wipe_after_keyless_server_login_start();
+    return status;
+}
+
+DEFINE_STACK_WIPE(wipe_after_keyless_holder_oprf_key, OG_KEYLESS_HOLDER_OPRF_KEY_DEPTH)
+
+ENTRY
+int og_keyless_holder_oprf_key(uint8_t out[32], og_bytes credential_id,
+                               const og_opaque_server_keys *keys)
+{
+    const int status = og_keyless_holder_oprf_key_body(out, credential_id, keys);
+    KEEP_SIGNATURE(og_keyless_holder_oprf_key);
+    wipe_after_keyless_holder_oprf_key();
+    return status;
+}
+
+DEFINE_STACK_WIPE(wipe_after_keyless_holder_diffie_hellman, OG_KEYLESS_HOLDER_DIFFIE_HELLMAN_DEPTH)
+
+ENTRY
+int og_keyless_holder_diffie_hellman(uint8_t out[32], const uint8_t element[32],
+                                     const og_opaque_server_keys *keys)
+{
+    const int status = og_keyless_holder_diffie_hellman_body(out, element, keys);
+    KEEP_SIGNATURE(og_keyless_holder_diffie_hellman);
+    wipe_after_keyless_holder_diffie_hellman();
+    return status;
+}
+
 DEFINE_STACK_WIPE(wipe_after_stretch_identity, OG_STRETCH_IDENTITY_DEPTH)
 
 ENTRY

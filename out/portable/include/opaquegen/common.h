@@ -39,7 +39,8 @@ enum {
     OG_ERR_RANDOM = -3,   /* the random source reported failure, or its bytes gave a zero scalar */
     OG_ERR_STRETCH = -4,  /* the key-stretching function or password hash reported failure */
     OG_ERR_MESSAGE = -5,  /* a wrong length, a bad encoding, the identity or a low-order point */
-    OG_ERR_AUTH = -6      /* the password is wrong, or the peer is not who it should be */
+    OG_ERR_AUTH = -6,     /* the password is wrong, or the peer is not who it should be */
+    OG_ERR_HOLDER = -7    /* whatever holds the server's keys failed; see keyless.h */
 };
 
 /* A byte string. The library reads it during the call, and does not keep the pointer. */
