@@ -5,17 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from opaquegen import __version__
 from opaquegen.errors import UsageError
 from opaquegen.hil.calls.operation import Operation
 from opaquegen.hil.firmware.harness import Harness
 from opaquegen.hil.link import DeviceFailure
 from opaquegen.hil.wire.fields import FenceBroken, FieldReader, FieldWriter
-from opaquegen.hil.wire.frames import LOOP_TURNS, FrameKind
+from opaquegen.hil.wire.frames import LARGEST_REPLY, LOOP_TURNS, FrameKind
 from opaquegen.hil.wire.session import Session
 
 HELLO_PATIENCE, CALL_PATIENCE = 10.0, 40.0
 
-_IDENTITY = struct.Struct("<3I32s")
+_IDENTITY = struct.Struct("<16s32s4I")
 # SUBS takes one cycle, and a taken branch one plus a refill of one to three.
 _PLAUSIBLE_LOOP_CYCLES = range(3 * LOOP_TURNS - 20, 5 * LOOP_TURNS + 20)
 
@@ -34,7 +35,7 @@ class Result:
     cycles: int | None
     """Modelled on the emulator, measured on a board, and None without a working counter."""
     stack: int | None
-    """Bytes of stack that the call wrote to. None under an operating system."""
+    """Bytes of stack that the call wrote to. None unless the firmware is opaquegen's own."""
 
     def __getitem__(self, name: str) -> bytes:
         return self.outputs[name]
@@ -43,25 +44,33 @@ class Result:
 class Connection:
     """A device that has confirmed that its firmware was built from `harness`."""
 
+    _WAY_OUT = "Flash it again, by leaving out --no-flash."
+
     def __init__(self, session: Session, harness: Harness) -> None:
         self.session, self._identity = session, harness.identity
         self.suites = harness.suites
         reply = session.exchange(FrameKind.HELLO, b"", HELLO_PATIENCE).payload
-        if len(reply) != _IDENTITY.size or not reply.endswith(self._identity):
+        if len(reply) != _IDENTITY.size or not reply.startswith(f"{__version__}\0".encode()):
+            raise UsageError(
+                "the device runs stale firmware: its harness is from another release of "
+                f"opaquegen, and this is {__version__}.\n  {self._WAY_OUT}"
+            )
+        _, identity, *figures = _IDENTITY.unpack(reply)
+        if identity != self._identity:
             raise UsageError(
                 f"the device runs stale firmware: it was not built from {harness.tree} as that is "
-                "now, by this release.\n  Flash it again, by leaving out --no-flash."
+                f"now, by this release.\n  {self._WAY_OUT}"
             )
-        self.capacity, self._overhead, self.loop_cycles, _ = _IDENTITY.unpack(reply)
+        self.capacity, self._has_counter, self._overhead, self.loop_cycles = figures
 
     @property
     def counts_cycles(self) -> bool:
-        return self.loop_cycles in _PLAUSIBLE_LOOP_CYCLES
+        return self.counter_problem is None
 
     @property
     def counter_problem(self) -> str | None:
         """Why there are no cycle counts, if there are none."""
-        if self.counts_cycles:
+        if self.loop_cycles in _PLAUSIBLE_LOOP_CYCLES:
             return None
         if self.loop_cycles == 0:
             return "the cycle counter is stuck"
@@ -81,10 +90,15 @@ class Connection:
         chosen, shift = self.suites.operation_for(operation, arguments), misalign % 4
         request = self._request(chosen, arguments, shift)
         reply = self.session.exchange(FrameKind.CALL, request, CALL_PATIENCE)
-        if reply.kind != FrameKind.RESULT:
+        if reply.kind == FrameKind.NO_ROOM:
             raise DoesNotFit(
-                f"the device refused {operation}: a state has the wrong size, or the arguments and "
-                f"work area exceed its {self.capacity:,} bytes, or it now runs other firmware."
+                f"{operation} does not fit: its arguments, results and work area exceed the "
+                f"device's {self.capacity:,} bytes, or its results exceed {LARGEST_REPLY:,}."
+            )
+        if reply.kind != FrameKind.RESULT:
+            raise UsageError(
+                f"the device refused {operation}: a state has the wrong size, or a work area is "
+                "larger than any device has, or it now runs other firmware."
             )
         return self._result(chosen, FieldReader(reply.payload, shift))
 

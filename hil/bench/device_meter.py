@@ -73,6 +73,7 @@ def build_bench_firmware(library: Library, board: Board, folder: Path, link: Lin
     sizes = [f"-DTIMED_CALL_MEMORY={MEMORY_LIMIT + WORK_AREA_SIZE}"]
     sizes += [f"-DTIMED_CALL_WORDS={_REGISTERS + _STACKED}"]
     sources = [BENCH_SOURCES / "timed_call.c", BENCH_SOURCES / "trampoline.S"]
+    harness.write_portable_sources(folder)  # for their headers
     objects = toolchain.compile(sources, folder, firmware_includes(harness, board, folder), sizes)
     keep = [*library.entry_points, _NOTHING]
     return link_firmware(

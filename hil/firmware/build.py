@@ -10,6 +10,9 @@ from opaquegen.hil.families.family import SHARED_FIRMWARE, Board, LinkKind
 from opaquegen.hil.firmware.harness import Harness
 from opaquegen.hil.toolchain import Toolchain, usual_toolchain
 
+OWN_FIRMWARE = "-DOG_HIL_OWN_FIRMWARE"
+"""Has the harness also measure the stack, with `board/meter.S`."""
+
 _LARGEST_STACK = 16 * 1024
 
 
@@ -57,7 +60,7 @@ def link_firmware(
         folder / "firmware.ld", board=board, stack_size=_stack_size(board), sections=sections
     )
     includes = firmware_includes(harness, board, folder)
-    objects = [*toolchain.compile(sources, folder, includes), *tree_objects]
+    objects = [*toolchain.compile(sources, folder, includes, [OWN_FIRMWARE]), *tree_objects]
     elf = toolchain.link(objects, folder / "firmware.elf", script, keep=["reset_handler", *keep])
     binary = folder / "firmware.bin"
     binary.write_bytes(flash_image(elf))

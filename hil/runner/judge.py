@@ -7,7 +7,7 @@ from typing import Any
 
 from opaquegen.hil.calls.operation import Expected, Operation
 from opaquegen.hil.calls.script import StateOf
-from opaquegen.hil.device import Connection, Result
+from opaquegen.hil.device import Connection, DoesNotFit, Result
 from opaquegen.hil.kit.case import Case, CheckedCall, Published
 from opaquegen.hil.link import DeviceFailure, DeviceHung
 from opaquegen.hil.runner.report import Difference, Failure, Report, as_text
@@ -28,7 +28,7 @@ def run_cases(
         try:
             case.script(trial)
         except _TooLarge as skipped:
-            report.skipped[f"too large for this device's RAM, in {skipped.args[0]}"] += 1
+            report.add_too_large(skipped.args[0])
         except _Mismatch as mismatch:
             report.add_failure(trial.failure("the results differ", mismatch.differences))
         except DeviceFailure as error:
@@ -82,9 +82,12 @@ class _Trial:
         shift = next(self._shifts) % 4 if misalign is None else misalign
         self._calls.append(CheckedCall(operation, arguments, published or {}, shift))
         for_device, for_oracle = self._with_states(arguments)
-        if self._case.built_in and chosen.memory_needed(for_device) > self._device.capacity:
-            raise _TooLarge(operation)
-        result = self._device.call(operation, misalign=shift, **for_device)
+        try:
+            result = self._device.call(operation, misalign=shift, **for_device)
+        except DoesNotFit:
+            if self._case.built_in:
+                raise _TooLarge(operation) from None
+            raise
         expected = chosen.expect(for_oracle)
         differences = [*_against_oracle(chosen, result, expected)]
         differences += _against_published(result, published or {})

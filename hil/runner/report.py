@@ -73,6 +73,7 @@ class Report:
     stories: dict[str, list[tuple[str, bytes]]] = field(default_factory=dict)
     """Labelled outputs to show, by title, from each case that has a story and passed."""
     _tallies: dict[str, Tally] = field(default_factory=dict)
+    _too_large: set[str] = field(default_factory=set)
 
     @property
     def tallies(self) -> dict[str, Tally]:
@@ -82,6 +83,11 @@ class Report:
     def covered(self) -> list[str]:
         """The suites whose functions were called."""
         return [suite.name for suite in SUITES if self._tallies.keys() & suite.operations.keys()]
+
+    @property
+    def never_fitted(self) -> list[str]:
+        """The operations of which every call was too large for the device."""
+        return sorted(self._too_large - self._tallies.keys())
 
     @property
     def passed(self) -> int:
@@ -101,6 +107,11 @@ class Report:
         tally.passed[origin] += 1
         tally.cycles = max(tally.cycles or 0, result.cycles or 0) or None
         tally.stack = max(tally.stack or 0, result.stack or 0) or None
+
+    def add_too_large(self, operation: str) -> None:
+        """Count a case that ended at a call of `operation` which did not fit."""
+        self.skipped[f"too large for this device's RAM, in {operation}"] += 1
+        self._too_large.add(operation)
 
     def add_failure(self, failure: Failure) -> None:
         tally = self._tallies.setdefault(failure.operation, Tally())

@@ -7,21 +7,23 @@ from enum import IntEnum
 
 END, ESCAPE, ESCAPED_END, ESCAPED_ESCAPE = b"\xc0", b"\xdb", b"\xdc", b"\xdd"
 HEADER, CHECKSUM = struct.Struct("<II"), struct.Struct("<I")
-REPLY_CAPACITY = 2048
+LARGEST_REPLY = 32 * 1024
 LOOP_TURNS = 1000  # a device times a loop this long, so that its cycle counter can be checked
 
-_LONGEST_FRAME = 2 * (HEADER.size + REPLY_CAPACITY + CHECKSUM.size)
+_LONGEST_FRAME = 2 * (HEADER.size + LARGEST_REPLY + CHECKSUM.size)
 
 
 class FrameKind(IntEnum):
     HELLO = 0x01
     CALL = 0x02
+    WATCH_COUNTER = 0x03
     IDENTITY = 0x81
     RESULT = 0x82
     REFUSED = 0x83
     DAMAGED = 0x84
     STARTED = 0x85
     FAULT = 0x86
+    NO_ROOM = 0x87
 
 
 @dataclass(frozen=True)

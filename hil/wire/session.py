@@ -18,6 +18,7 @@ _FIRST_WAIT = 1 / 16  # as a share of the patience; it doubles each time that no
 _FIRST_PAUSE = 0.05  # seconds for the line to settle after trouble; it doubles with each attempt
 _BEFORE_ANY_REQUEST = 0
 _FAULT = struct.Struct("<4I")
+_REPLIES = (FrameKind.IDENTITY, FrameKind.RESULT, FrameKind.REFUSED, FrameKind.NO_ROOM)
 
 
 class _Trouble(Enum):
@@ -85,8 +86,7 @@ class Session:
             _BEFORE_ANY_REQUEST,
         ):
             raise DeviceFailure(self._describe_fault(frame.payload))
-        is_reply = frame.kind in (FrameKind.IDENTITY, FrameKind.RESULT, FrameKind.REFUSED)
-        return frame if is_reply and frame.sequence == self._sequence else None
+        return frame if frame.kind in _REPLIES and frame.sequence == self._sequence else None
 
     def _describe_fault(self, payload: bytes) -> str:
         pc, lr, cause, address = _FAULT.unpack(payload)
@@ -101,11 +101,14 @@ def _giving_up(trouble: _Trouble, kind: FrameKind) -> Exception:
             "  Check the baud rate, the ground wire, and that nothing else uses the port."
         )
     if trouble is _Trouble.RESET:
-        return DeviceHung("the device resets again and again; check its power and watchdog")
+        return DeviceHung(
+            "the device resets again and again: its code faults, its watchdog fires, or its "
+            "power fails"
+        )
     if kind is FrameKind.HELLO:
         return LinkError(
             "the device does not answer.\n"
-            "  Check that it runs opaquegen's firmware, that the port is the right one, and that\n"
-            "  TX and RX are crossed."
+            "  Check that it runs opaquegen's firmware or harness, that the port and baud rate\n"
+            "  are right, and that TX and RX are crossed."
         )
-    return DeviceHung("the device fell silent: its code is stuck, or a wire came loose")
+    return DeviceHung("the device fell silent: its code faulted or is stuck, or a wire came loose")

@@ -20,8 +20,7 @@ BOARD = Path(__file__).with_name("an505")
 
 def build_firmware(harness, folder):
     toolchain = toolchain_or_skip(cpu="cortex-m33")
-    sources = harness.write_portable_sources(folder)
-    sources += [BOARD / "main.c", harness.sources / "hosted/meter.c"]
+    sources = [*harness.write_portable_sources(folder), BOARD / "main.c"]
     objects = toolchain.compile(sources, folder, harness.includes(folder))
     objects += toolchain.compile_tree(harness.tree, folder / "tree")
     return toolchain.link(objects, folder / "an505.elf", BOARD / "memory.ld", ["reset_handler"])

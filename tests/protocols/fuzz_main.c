@@ -17,14 +17,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "call.h"
-#include "wire.h"
+#include "og_hil_call.h"
+#include "og_hil_wire.h"
 
 enum { CAPACITY = 1 << 22, MOST_BLOCKS = 32 };
 
 typedef enum { INPUT, OUTPUT, STATE } purpose;
 
-static uint64_t request[CAPACITY / 8], reply[WIRE_REPLY_CAPACITY / 8];
+static uint64_t request[CAPACITY / 8];
+static const og_hil_port no_counter;
 static size_t request_size;
 static long offset, statuses, wipes_state, kept_state, authenticates;
 
@@ -64,12 +65,12 @@ static int is_fuzzed(const call *c)
     return c->request.used + 4 == (size_t)offset;
 }
 
-og_bytes __real_take_bytes(call *c);
+og_bytes __real_og_hil_take_bytes(call *c);
 
-og_bytes __wrap_take_bytes(call *c)
+og_bytes __wrap_og_hil_take_bytes(call *c)
 {
     const int replace = is_fuzzed(c);
-    og_bytes field = __real_take_bytes(c);
+    og_bytes field = __real_og_hil_take_bytes(c);
 
     if (replace) {
         genuine = field;
@@ -80,10 +81,10 @@ og_bytes __wrap_take_bytes(call *c)
 }
 
 /* The size is fixed, so the fuzzer's input overwrites as much of the genuine one as it can. */
-const void *__wrap_take_fixed(call *c, size_t size)
+const void *__wrap_og_hil_take_fixed(call *c, size_t size)
 {
     const int replace = is_fuzzed(c);
-    const og_bytes field = __real_take_bytes(c);
+    const og_bytes field = __real_og_hil_take_bytes(c);
     uint8_t *const block = new_block(INPUT, field.data, size);
 
     if (replace) {
@@ -94,14 +95,14 @@ const void *__wrap_take_fixed(call *c, size_t size)
     return block;
 }
 
-void *__wrap_give_room(call *c, size_t size)
+void *__wrap_og_hil_give_room(call *c, size_t size)
 {
     (void)c;
     return new_block(OUTPUT, NULL, size);
 }
 
 /* The dispatcher calls this after the function, to hand back its state. */
-void __wrap_give_bytes(call *c, const void *state, size_t size)
+void __wrap_og_hil_give_bytes(call *c, const void *state, size_t size)
 {
     (void)c;
     new_block(STATE, state, size);
@@ -159,10 +160,13 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    uint8_t *const memory = (uint8_t *)request;
+    size_t reply_size;
+
     fuzzed = (og_bytes){data, size};
-    require(run_call((uint8_t *)request, request_size, CAPACITY, (uint8_t *)reply) != 0,
+    require(run_call(&no_counter, memory, request_size, CAPACITY, &reply_size) == KIND_RESULT,
             "the dispatcher refused the request");
-    check((int32_t)load_word((uint8_t *)reply));
+    check((int32_t)load_word(memory + request_size));
     while (block_count > 0) {
         free(blocks[--block_count].data);
     }

@@ -44,11 +44,8 @@ class Dispatcher:
 
     def compile_all(self, folder):
         """Put an object file for each source into `folder`."""
-        ours = [
-            path for path in self.harness.write_portable_sources(folder) if path.stem != "server"
-        ]
-        meter = self.harness.sources / "hosted/meter.c"
-        for source in (self._main, meter, *ours, *tree_sources(self.harness.tree)):
+        ours = self.harness.write_portable_sources(folder)
+        for source in (self._main, *ours, *tree_sources(self.harness.tree)):
             self._compile(source, folder, folder)
 
     def objects_with_fault(self, built, folder, sound, broken):

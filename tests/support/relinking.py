@@ -3,7 +3,7 @@
 import shutil
 from dataclasses import replace
 
-from opaquegen.hil.firmware.build import firmware_includes, flash_image
+from opaquegen.hil.firmware.build import OWN_FIRMWARE, firmware_includes, flash_image
 from support.boards import EMULATOR
 
 
@@ -13,7 +13,7 @@ def relinked(firmware, build, folder, name, text, board=EMULATOR):
     (folder / name).write_text(text)
     original = firmware.elf.parent
     includes = firmware_includes(firmware.harness, board, original)
-    [changed] = firmware.toolchain.compile([folder / name], folder, includes)
+    [changed] = firmware.toolchain.compile([folder / name], folder, includes, [OWN_FIRMWARE])
     objects = [*original.glob("*.o"), *build.objects]
     kept = [path for path in objects if path.name != changed.name]
     assert len(kept) == len(objects) - 1

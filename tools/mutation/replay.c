@@ -11,9 +11,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "call.h"
+#include "og_hil_call.h"
 #include "switches.h"
-#include "wire.h"
+#include "og_hil_wire.h"
 
 enum { MOST_CALLS = 1 << 13, REQUEST_CAPACITY = 1 << 20 };
 
@@ -70,15 +70,17 @@ static const uint8_t *changed_input_state(const recorded_call *c)
 /* As in hil's own runner, a live state is not compared. It is passed on to the next step. */
 static int gives_same_reply(recorded_call *c)
 {
-    static uint64_t request[REQUEST_CAPACITY / 8], reply_words[WIRE_REPLY_CAPACITY / 8];
-    uint8_t *const reply = (uint8_t *)reply_words;
+    static uint64_t request[REQUEST_CAPACITY / 8];
+    static const og_hil_port no_counter;
+    uint8_t *const reply = (uint8_t *)request + c->is.request_size;
+    size_t size;
     const size_t state_size = c->is.state_size;
 
     memcpy(request, c->request, c->is.request_size);
     if (changed_input_state(c)) {
         memcpy((uint8_t *)request + c->is.state_in, changed_input_state(c), state_size);
     }
-    const size_t size = run_call((uint8_t *)request, c->is.request_size, sizeof request, reply);
+    run_call(&no_counter, (uint8_t *)request, c->is.request_size, sizeof request, &size);
     const int32_t out = c->is.state_out;
 
     if (mutant && out >= 0 && memcmp(reply + out, c->reply + out, state_size) != 0) {

@@ -57,8 +57,7 @@ def try_mutants(
 
 
 def _build(harness: Harness, mutated: Path, flags: list[str], jobs: int) -> Path:
-    ours = [path for path in harness.write_portable_sources(mutated) if path.stem != "server"]
-    ours += [harness.sources / "hosted/meter.c", HEADER.with_name("replay.c")]
+    ours = [*harness.write_portable_sources(mutated), HEADER.with_name("replay.c")]
     compiler: list[str | Path] = ["gcc", "-O1", "-w"]
     compiler += [f"-I{include}" for include in harness.includes(mutated)]
 

@@ -1,6 +1,6 @@
 #include "timed_call.h"
 
-#include "call.h"
+#include "og_hil_call.h"
 
 /* In trampoline.S. The low word of the result is r0, and the high word the cycles. */
 uint64_t trampoline(uint32_t routine, const uint32_t *words);

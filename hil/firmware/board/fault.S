@@ -1,5 +1,5 @@
 /* The hard fault handler. A stack overflow may have caused the fault, so the handler switches to a
- * small stack of its own. It passes the old stack pointer to report_fault, in main.c. */
+ * small stack of its own. It passes the old stack pointer to handle_fault, in main.c. */
     .syntax unified
     .thumb
     .section .text.fault_handler, "ax", %progbits
@@ -11,7 +11,7 @@ fault_handler:
     mov     r0, sp
     ldr     r1, =fault_stack_top
     mov     sp, r1
-    bl      report_fault                @ never returns; on ARMv6-M, `b` reaches only 2 KiB
+    bl      handle_fault                @ never returns; on ARMv6-M, `b` reaches only 2 KiB
     .ltorg
     .size fault_handler, . - fault_handler
 

@@ -1,6 +1,7 @@
 /* The test firmware: serves requests from the link, and reports faults. */
 #include "link.h"
-#include "server.h"
+#include "meter.h"
+#include "og_hil_server.h"
 #include "startup.h"
 
 /* The cause of a fault, and the address that was accessed. ARMv6-M records neither. */
@@ -21,25 +22,45 @@ typedef struct {
     uint32_t r0, r1, r2, r3, r12, lr, pc, xpsr;
 } exception_frame;
 
-void report_fault(const exception_frame *frame);
+void handle_fault(const exception_frame *frame);
+
+static uint8_t read_byte(void *user)
+{
+    (void)user;
+    return link_get();
+}
+
+static void write_bytes(void *user, const uint8_t *data, size_t size)
+{
+    (void)user;
+    for (size_t i = 0; i < size; i++) {
+        link_put(data[i]);
+    }
+}
+
+static const og_hil_port port = {read_byte, write_bytes, meter_read_counter, NULL};
+static volatile int link_is_up;
 
 int main(void)
 {
     link_init();
-    server_start(bss_end, (uintptr_t)ram_end - (uintptr_t)bss_end, link_put);
-    for (;;) {
-        server_receive(link_get());
-    }
+    link_is_up = 1;
+    og_hil_serve(&port, bss_end, (uintptr_t)ram_end - (uintptr_t)bss_end);
+    return 0;
 }
 
 /* Called by fault.S. */
-void report_fault(const exception_frame *frame)
+void handle_fault(const exception_frame *frame)
 {
     /* If the stack overflowed or its pointer was corrupt, the core could not push a frame. */
     const int pushed = (uintptr_t)frame >= (uintptr_t)stack_bottom &&
                        (uintptr_t)frame <= (uintptr_t)stack_top - sizeof *frame;
+    const uint32_t pc = pushed ? frame->pc : 0, lr = pushed ? frame->lr : 0;
+    const uint32_t registers[] = {pc, lr, SCB_CFSR, SCB_BFAR};
 
-    server_report_fault(pushed ? frame->pc : 0, pushed ? frame->lr : 0, SCB_CFSR, SCB_BFAR);
-    link_flush();
+    if (link_is_up) {
+        report_fault(&port, bss_end, registers);
+        link_flush();
+    }
     reset_chip();
 }

@@ -1,28 +1,32 @@
-/* meter.h for any Cortex-M. The chip's family gives the cycle counter, in counter.h and counter.c.
+/* What only opaquegen's own firmware can measure, on any Cortex-M: see OG_HIL_OWN_FIRMWARE in
+ * portable/call.h. The chip's family gives the cycle counter, in counter.h and counter.c.
  *
- * To measure the stack, meter_start fills its unused part with the word PAINT, and meter_stop
+ * og_hil_paint_stack fills the unused part of the stack with the word PAINT, and og_hil_stack_used
  * finds the lowest word that has changed. This is assembly so that measuring uses no stack
- * itself, and so that meter_known_loop takes the same time with every compiler. */
+ * itself, and so that og_hil_time_loop takes the same time with every compiler. */
 #include "counter.h"
 
 #define PAINT 0xC5C5C5C5
 
     .syntax unified
     .thumb
-
-    .section .bss.meter, "aw", %nobits
-    .balign 4
-start_count:
-    .space 4
-
     .section .text.meter, "ax", %progbits
 
-    .global meter_start
-    .type meter_start, %function
+    .global meter_read_counter
+    .type meter_read_counter, %function
     .balign 4
-meter_start:
+meter_read_counter:
+    ldr     r0, =CYCLE_COUNT
+    ldr     r0, [r0]
+    bx      lr
+    .size meter_read_counter, . - meter_read_counter
+
+    .global og_hil_paint_stack
+    .type og_hil_paint_stack, %function
+    .balign 4
+og_hil_paint_stack:
     push    {r0, lr}
-    bl      meter_enable_counter        @ each time, since a debugger may have stopped it
+    bl      meter_enable_counter
     pop     {r0, r3}                    @ r3 = the return address
     ldr     r0, =stack_bottom
     mov     r1, sp
@@ -30,45 +34,41 @@ meter_start:
 1:  stm     r0!, {r2}
     cmp     r0, r1
     blo     1b
-    ldr     r0, =CYCLE_COUNT
-    ldr     r1, =start_count
-    ldr     r0, [r0]
-    str     r0, [r1]
     bx      r3
-    .size meter_start, . - meter_start
+    .size og_hil_paint_stack, . - og_hil_paint_stack
 
-    .global meter_stop
-    .type meter_stop, %function
+    .global og_hil_stack_used
+    .type og_hil_stack_used, %function
     .balign 4
-meter_stop:
-    ldr     r1, =CYCLE_COUNT
-    ldr     r1, [r1]
-    ldr     r2, =start_count
-    ldr     r2, [r2]
-    subs    r1, r1, r2
-    str     r1, [r0]                    @ reading->cycles
+og_hil_stack_used:
     ldr     r1, =stack_bottom
     ldr     r2, =PAINT
-    mov     r12, sp
+    mov     r0, sp
 1:  ldr     r3, [r1]
     cmp     r3, r2
     bne     2f
     adds    r1, r1, #4
-    cmp     r1, r12
+    cmp     r1, r0
     blo     1b
-2:  mov     r2, sp
-    subs    r2, r2, r1
-    str     r2, [r0, #4]                @ reading->stack
+2:  subs    r0, r0, r1
     bx      lr
-    .size meter_stop, . - meter_stop
+    .size og_hil_stack_used, . - og_hil_stack_used
 
-    .global meter_known_loop
-    .type meter_known_loop, %function
+    .global og_hil_time_loop
+    .type og_hil_time_loop, %function
     .balign 4
-meter_known_loop:
+og_hil_time_loop:
+    push    {r0, lr}
+    bl      meter_enable_counter
+    pop     {r0, r3}                    @ r0 = turns, r3 = the return address
+    ldr     r1, =CYCLE_COUNT
+    ldr     r2, [r1]
+    .balign 4
 1:  subs    r0, r0, #1
     bne     1b
-    bx      lr
-    .size meter_known_loop, . - meter_known_loop
+    ldr     r0, [r1]
+    subs    r0, r0, r2
+    bx      r3
+    .size og_hil_time_loop, . - og_hil_time_loop
 
     .ltorg

@@ -16,24 +16,33 @@ void store_word(uint8_t bytes[4], uint32_t word)
     }
 }
 
+/* These two store through volatile pointers, or a compiler might call memcpy and memset. */
 void copy_bytes(void *to, const void *from, size_t size)
 {
     for (size_t i = 0; i < size; i++) {
-        ((uint8_t *)to)[i] = ((const uint8_t *)from)[i];
+        ((volatile uint8_t *)to)[i] = ((const uint8_t *)from)[i];
     }
 }
 
 void fill_bytes(void *to, uint8_t value, size_t size)
 {
     for (size_t i = 0; i < size; i++) {
-        ((uint8_t *)to)[i] = value;
+        ((volatile uint8_t *)to)[i] = value;
     }
+}
+
+static int has_room(call *c, const buffer *in, size_t size)
+{
+    if (!c->refused && size > in->size - in->used) {
+        c->refused = 1;
+        c->out_of_room = in == &c->reply;
+    }
+    return !c->refused;
 }
 
 static uint8_t *claim(call *c, buffer *from, size_t size)
 {
-    if (c->refused || size > from->size - from->used) {
-        c->refused = 1;
+    if (!has_room(c, from, size)) {
         return NULL;
     }
     from->used += size;
@@ -160,41 +169,47 @@ void give_words(call *c, const uint32_t *words, size_t count)
 
 void *borrow(call *c, size_t size)
 {
-    claim(c, &c->spare, -(uintptr_t)(c->spare.data + c->spare.used) % 8);
-    return claim(c, &c->spare, size);
+    /* The end of the reply's buffer is 8-aligned, and stays so. */
+    if (!has_room(c, &c->reply, size) || !has_room(c, &c->reply, (size + 7) / 8 * 8)) {
+        return NULL;
+    }
+    c->reply.size -= (size + 7) / 8 * 8;
+    return c->reply.data + c->reply.size;
 }
 
-static void set_buffer(buffer *b, uint8_t *data, size_t size)
-{
-    b->data = data;
-    b->size = size;
-    b->used = 0;
-}
-
-size_t run_call(uint8_t *request, size_t size, size_t capacity, uint8_t *reply)
+uint32_t run_call(const og_hil_port *port, uint8_t *memory, size_t size, size_t capacity,
+                  size_t *reply_size)
 {
     static const uint8_t identity[] = WIRE_IDENTITY;
+    const size_t end = capacity / 8 * 8;
     call c;
 
     fill_bytes(&c, 0, sizeof c);
-    set_buffer(&c.request, request, size);
-    set_buffer(&c.spare, request + size, capacity - size);
-    set_buffer(&c.reply, reply, WIRE_REPLY_CAPACITY);
-    claim(&c, &c.reply, REPLY_HEADER_SIZE);
+    c.port = port;
+    c.request.data = memory;
+    c.request.size = size;
+    c.reply.data = memory + size;
+    c.reply.size = end > size ? end - size : 0;
+    *reply_size = 0;
 
     /* Checked on every call, since a board can be flashed again in the middle of a run. */
     const int meant_for_us = take_number(&c) == load_word(identity);
     const uint32_t number = take_number(&c);
     c.shift = take_number(&c) % 4;
-    if (c.refused || !meant_for_us || number >= operation_count) {
-        return 0;
+    if (c.refused || !meant_for_us || number >= operation_count || size % 4 != 0) {
+        return KIND_REFUSED;
     }
+    claim(&c, &c.reply, REPLY_HEADER_SIZE);
     operations[number](&c);
-    if (c.refused) {
-        return 0;
+    if (c.out_of_room || c.reply.used > WIRE_LARGEST_REPLY) {
+        return KIND_NO_ROOM;
     }
-    store_word(reply, (uint32_t)c.status);
-    store_word(reply + 4, c.reading.cycles);
-    store_word(reply + 8, c.reading.stack);
-    return c.reply.used;
+    if (c.refused) {
+        return KIND_REFUSED;
+    }
+    store_word(c.reply.data, (uint32_t)c.status);
+    store_word(c.reply.data + 4, c.cycles);
+    store_word(c.reply.data + 8, c.stack);
+    *reply_size = c.reply.used;
+    return KIND_RESULT;
 }

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "meter.h"
+#include "og_hil.h"
 #include "opaquegen/common.h"
 
 typedef struct {
@@ -17,12 +17,14 @@ typedef struct {
 } buffer;
 
 typedef struct {
-    buffer request, reply;
-    buffer spare; /* the memory behind the request */
+    const og_hil_port *port;
+    buffer request;
+    buffer reply; /* the rest of the work area; `borrow` takes memory from its far end */
     size_t shift; /* every byte buffer starts this far past a word boundary */
     int refused;
+    int out_of_room; /* whether that is why it was refused */
     int status;
-    meter_reading reading;
+    uint32_t cycles, stack; /* zero if they were not measured */
     og_bytes tape; /* what the random source has left to give */
 } call;
 
@@ -32,8 +34,25 @@ typedef void operation(call *c);
 extern operation *const operations[];
 extern const size_t operation_count;
 
-/* Returns the size of the reply, or 0 for a refusal. Both buffers are word-aligned. */
-size_t run_call(uint8_t *request, size_t size, size_t capacity, uint8_t *reply);
+/* Runs the request that fills the first `size` bytes of `memory`, which is 8-aligned. Returns the
+ * kind of frame to answer with. Its payload follows the request in memory. */
+uint32_t run_call(const og_hil_port *port, uint8_t *memory, size_t size, size_t capacity,
+                  size_t *reply_size);
+
+/* A macro, so that it takes no stack of its own. */
+#define read_cycles(port) ((port)->cycles ? (port)->cycles((port)->user) : 0u)
+
+/* opaquegen's own firmware knows where its stack ends and what its core is. So it can also measure
+ * the stack below a caller's frame, and check its counter on a loop of three cycles a turn. */
+#ifdef OG_HIL_OWN_FIRMWARE
+void og_hil_paint_stack(void);
+uint32_t og_hil_stack_used(void);
+uint32_t og_hil_time_loop(uint32_t turns);
+#else
+#define og_hil_paint_stack() ((void)0)
+#define og_hil_stack_used() 0u
+#define og_hil_time_loop(turns) 0u
+#endif
 
 og_bytes take_bytes(call *c);
 const void *take_fixed(call *c, size_t size);

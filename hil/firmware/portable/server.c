@@ -1,20 +1,23 @@
+/* The device's side of the wire protocol: collects a frame in the work area, and answers it. */
 #include "server.h"
 
 #include "call.h"
-#include "meter.h"
 #include "wire.h"
 
-static void (*put_byte)(uint8_t byte);
+enum { SEQUENCE_AT = 4, LARGEST_WRITE = 64 };
 
-/* The frame that is arriving. A size past the capacity marks one that did not fit. */
-static uint8_t *frame;
-static size_t frame_capacity, frame_size;
-static int escaped;
+typedef struct {
+    const og_hil_port *port;
+    uint8_t *frame;
+    size_t capacity;
+} server;
 
-/* The number of the last undamaged frame, so that a fault can name the request that caused it. */
-static uint32_t sequence;
-
-static uint32_t reply_words[WIRE_REPLY_CAPACITY / 4];
+/* Collects the bytes of a frame, since a write can cost as much as a whole USB packet. */
+typedef struct {
+    const og_hil_port *port;
+    size_t size;
+    uint8_t bytes[LARGEST_WRITE];
+} outbox;
 
 /* CRC-32, as zlib computes it. Pass 0 to begin. */
 static uint32_t crc32(uint32_t crc, const uint8_t *data, size_t size)
@@ -29,141 +32,193 @@ static uint32_t crc32(uint32_t crc, const uint8_t *data, size_t size)
     return ~crc;
 }
 
-static void put_escaped(const uint8_t *data, size_t size)
+static void flush(outbox *out)
+{
+    out->port->write(out->port->user, out->bytes, out->size);
+    out->size = 0;
+}
+
+static void put(outbox *out, uint8_t byte)
+{
+    if (out->size == sizeof out->bytes) {
+        flush(out);
+    }
+    out->bytes[out->size++] = byte;
+}
+
+static void put_escaped(outbox *out, const uint8_t *data, size_t size)
 {
     for (size_t i = 0; i < size; i++) {
         if (data[i] == WIRE_END || data[i] == WIRE_ESCAPE) {
-            put_byte(WIRE_ESCAPE);
-            put_byte(data[i] == WIRE_END ? WIRE_ESCAPED_END : WIRE_ESCAPED_ESCAPE);
+            put(out, WIRE_ESCAPE);
+            put(out, data[i] == WIRE_END ? WIRE_ESCAPED_END : WIRE_ESCAPED_ESCAPE);
         } else {
-            put_byte(data[i]);
+            put(out, data[i]);
         }
     }
 }
 
-static void send_frame(uint32_t kind, const uint8_t *payload, size_t size)
+/* Sends a frame with the sequence number of `request`. */
+static void send_frame(const og_hil_port *port, const uint8_t *request, uint32_t kind,
+                       const uint8_t *payload, size_t size)
 {
     uint8_t header[WIRE_HEADER_SIZE], checksum[WIRE_CHECKSUM_SIZE];
+    outbox out;
 
     store_word(header, kind);
-    store_word(header + 4, sequence);
+    store_word(header + SEQUENCE_AT, load_word(request + SEQUENCE_AT));
     store_word(checksum, crc32(crc32(0, header, sizeof header), payload, size));
-    put_byte(WIRE_END); /* ends any noise that went before */
-    put_escaped(header, sizeof header);
-    put_escaped(payload, size);
-    put_escaped(checksum, sizeof checksum);
-    put_byte(WIRE_END);
+    out.port = port;
+    out.size = 0;
+    put(&out, WIRE_END); /* ends any noise that went before */
+    put_escaped(&out, header, sizeof header);
+    put_escaped(&out, payload, size);
+    put_escaped(&out, checksum, sizeof checksum);
+    put(&out, WIRE_END);
+    flush(&out);
 }
 
-/* Never inlined, so that two timings run the same code and differ only in their turns. */
-__attribute__((noinline)) static uint32_t time_known_loop(uint32_t turns)
+/* What reading the counter adds to a call. It takes the least, as an interrupt may add more. */
+static uint32_t time_nothing(const og_hil_port *port)
 {
-    meter_reading reading;
+    uint32_t least = UINT32_MAX;
 
-    meter_start();
-    meter_known_loop(turns);
-    meter_stop(&reading);
-    return reading.cycles;
+    for (int i = 0; i < 4; i++) {
+        const uint32_t start = read_cycles(port);
+        const uint32_t cycles = read_cycles(port) - start;
+
+        least = cycles < least ? cycles : least;
+    }
+    return least;
 }
 
-static uint32_t time_nothing(void)
+static void answer_hello(const server *s)
 {
-    meter_reading reading;
-
-    meter_start();
-    meter_stop(&reading);
-    return reading.cycles;
-}
-
-static void answer_hello(void)
-{
+    static const char release[16] = WIRE_RELEASE;
     static const uint8_t identity[] = WIRE_IDENTITY;
-    const uint32_t longer = time_known_loop(2 * WIRE_LOOP_TURNS);
-    uint8_t payload[12 + sizeof identity];
+    uint8_t payload[sizeof release + sizeof identity + 16];
+    uint8_t *const words = payload + sizeof release + sizeof identity;
+    const uint32_t longer = og_hil_time_loop(2 * WIRE_LOOP_TURNS);
 
-    store_word(payload, (uint32_t)(frame_capacity - WIRE_HEADER_SIZE - WIRE_CHECKSUM_SIZE));
-    store_word(payload + 4, time_nothing());
-    store_word(payload + 8, longer - time_known_loop(WIRE_LOOP_TURNS));
-    copy_bytes(payload + 12, identity, sizeof identity);
-    send_frame(KIND_IDENTITY, payload, sizeof payload);
+    copy_bytes(payload, release, sizeof release);
+    copy_bytes(payload + sizeof release, identity, sizeof identity);
+    store_word(words, (uint32_t)(s->capacity - WIRE_HEADER_SIZE - WIRE_CHECKSUM_SIZE));
+    store_word(words + 4, s->port->cycles != NULL);
+    store_word(words + 8, time_nothing(s->port));
+    store_word(words + 12, longer - og_hil_time_loop(WIRE_LOOP_TURNS));
+    send_frame(s->port, s->frame, KIND_IDENTITY, payload, sizeof payload);
 }
 
-static void answer_call(size_t size)
+/* Watches the counter until a 24-bit one would have wrapped, which shows as a step backwards.
+ * The reply has the first reading and the last two. */
+static void answer_watch(const server *s)
 {
-    uint8_t *const reply = (uint8_t *)reply_words;
-    const size_t reply_size =
-        run_call(frame + WIRE_HEADER_SIZE, size, frame_capacity - WIRE_HEADER_SIZE, reply);
+    enum { MOST_READINGS = 1 << 14, TURNS_BETWEEN = 512 }; /* a turn takes over two cycles */
+    const uint32_t first = read_cycles(s->port);
+    uint32_t before = first, now = first;
+    uint8_t payload[12];
 
-    send_frame(reply_size ? KIND_RESULT : KIND_REFUSED, reply, reply_size);
+    for (int i = 0; i < MOST_READINGS && now - first <= 1u << 24; i++) {
+        for (volatile int turn = 0; turn < TURNS_BETWEEN; turn = turn + 1) {
+        }
+        before = now;
+        now = read_cycles(s->port);
+        if (now - before > INT32_MAX || (now == first && i == MOST_READINGS / 16)) {
+            break; /* it went backwards, or is stuck */
+        }
+    }
+    store_word(payload, first);
+    store_word(payload + 4, before);
+    store_word(payload + 8, now);
+    send_frame(s->port, s->frame, KIND_RESULT, payload, sizeof payload);
 }
 
-static int frame_is_sound(void)
+static void answer_call(const server *s, size_t size)
 {
-    if (frame_size < WIRE_HEADER_SIZE + WIRE_CHECKSUM_SIZE || frame_size > frame_capacity) {
+    uint8_t *const request = s->frame + WIRE_HEADER_SIZE;
+    size_t reply_size;
+    const uint32_t kind =
+        run_call(s->port, request, size, s->capacity - WIRE_HEADER_SIZE, &reply_size);
+
+    send_frame(s->port, s->frame, kind, request + size, reply_size);
+}
+
+static int frame_is_sound(const server *s, size_t size)
+{
+    if (size < WIRE_HEADER_SIZE + WIRE_CHECKSUM_SIZE || size > s->capacity) {
         return 0;
     }
-    const size_t checked = frame_size - WIRE_CHECKSUM_SIZE;
-    return crc32(0, frame, checked) == load_word(frame + checked);
+    const size_t checked = size - WIRE_CHECKSUM_SIZE;
+    return crc32(0, s->frame, checked) == load_word(s->frame + checked);
 }
 
-static void answer_frame(void)
+static void answer_frame(const server *s, size_t size)
 {
-    if (!frame_is_sound()) {
-        send_frame(KIND_DAMAGED, NULL, 0);
+    if (!frame_is_sound(s, size)) {
+        send_frame(s->port, s->frame, KIND_DAMAGED, NULL, 0);
         return;
     }
     /* Other kinds get no answer: a line that echoes must not start an endless exchange. */
-    const uint32_t kind = load_word(frame);
-    sequence = load_word(frame + 4);
+    const uint32_t kind = load_word(s->frame);
     if (kind == KIND_HELLO) {
-        answer_hello();
+        answer_hello(s);
+    } else if (kind == KIND_WATCH_COUNTER) {
+        answer_watch(s);
     } else if (kind == KIND_CALL) {
-        answer_call(frame_size - WIRE_HEADER_SIZE - WIRE_CHECKSUM_SIZE);
+        answer_call(s, size - WIRE_HEADER_SIZE - WIRE_CHECKSUM_SIZE);
     }
 }
 
-static void append(uint8_t byte)
+/* Returns the frame's size. A size past the capacity marks one that did not fit. */
+static size_t receive_frame(const server *s)
 {
-    if (frame_size < frame_capacity) {
-        frame[frame_size] = byte;
-    }
-    if (frame_size <= frame_capacity) {
-        frame_size++;
-    }
-}
+    size_t size = 0;
+    int escaped = 0;
 
-void server_start(uint8_t *memory, size_t size, void (*put)(uint8_t byte))
-{
-    frame = memory;
-    frame_capacity = size;
-    put_byte = put;
-    send_frame(KIND_STARTED, NULL, 0);
-}
+    for (;;) {
+        const uint8_t byte = s->port->read(s->port->user);
 
-void server_receive(uint8_t byte)
-{
-    if (byte == WIRE_END) {
-        if (frame_size > 0) {
-            answer_frame();
+        if (byte == WIRE_END) {
+            if (size > 0) {
+                return size;
+            }
+        } else if (escaped || byte != WIRE_ESCAPE) {
+            const uint8_t unescaped = byte == WIRE_ESCAPED_END ? WIRE_END : WIRE_ESCAPE;
+
+            if (size < s->capacity) {
+                s->frame[size] = escaped ? unescaped : byte;
+            }
+            size += size <= s->capacity;
         }
-        frame_size = 0;
-    } else if (escaped) {
-        append(byte == WIRE_ESCAPED_END ? WIRE_END : WIRE_ESCAPE);
-    } else if (byte != WIRE_ESCAPE) {
-        append(byte);
+        escaped = byte == WIRE_ESCAPE;
     }
-    escaped = byte == WIRE_ESCAPE;
 }
 
-void server_report_fault(uint32_t pc, uint32_t lr, uint32_t cause, uint32_t address)
+void og_hil_serve(const og_hil_port *port, void *work, size_t work_size)
+{
+    /* Room for a hello, so that the host can say that the work area is too small. */
+    uint8_t last_resort[WIRE_HEADER_SIZE + WIRE_CHECKSUM_SIZE];
+    const size_t misalignment = (0u - (uintptr_t)work) % 8;
+    const int usable = work != NULL && work_size >= misalignment + sizeof last_resort;
+    server s;
+
+    s.port = port;
+    s.frame = usable ? (uint8_t *)work + misalignment : last_resort;
+    s.capacity = usable ? work_size - misalignment : sizeof last_resort;
+
+    store_word(s.frame + SEQUENCE_AT, 0); /* no request has this number */
+    send_frame(port, s.frame, KIND_STARTED, NULL, 0);
+    for (;;) {
+        answer_frame(&s, receive_frame(&s));
+    }
+}
+
+void report_fault(const og_hil_port *port, const void *work, const uint32_t registers[4])
 {
     uint8_t payload[16];
 
-    store_word(payload, pc);
-    store_word(payload + 4, lr);
-    store_word(payload + 8, cause);
-    store_word(payload + 12, address);
-    if (put_byte) { /* else the fault came before the link was up */
-        send_frame(KIND_FAULT, payload, sizeof payload);
+    for (int i = 0; i < 4; i++) {
+        store_word(payload + 4 * i, registers[i]);
     }
+    send_frame(port, work, KIND_FAULT, payload, sizeof payload);
 }

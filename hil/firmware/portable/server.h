@@ -1,15 +1,11 @@
-/* The device's side of the wire protocol: takes bytes, and answers each whole frame. */
+/* What opaquegen's own firmware uses of the server, beside og_hil_serve. Private. */
 #ifndef SERVER_H
 #define SERVER_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "og_hil.h"
 
-/* Announces a fresh start. `memory`, 8-aligned, will hold a request and its work area. */
-void server_start(uint8_t *memory, size_t size, void (*put)(uint8_t byte));
-
-void server_receive(uint8_t byte);
-
-void server_report_fault(uint32_t pc, uint32_t lr, uint32_t cause, uint32_t address);
+/* For a fault handler. `port` and `work` are those that og_hil_serve was given.
+ * The registers are PC, LR, CFSR and BFAR. */
+void report_fault(const og_hil_port *port, const void *work, const uint32_t registers[4]);
 
 #endif

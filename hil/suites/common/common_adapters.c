@@ -46,5 +46,7 @@ og_random take_random_source(call *c)
 void give_state(call *c, const void *state, size_t size, uint8_t fence)
 {
     give_bytes(c, state, size);
-    c->reply.data[c->reply.used - 1] ^= (uint8_t)(fence ^ STATE_FENCE);
+    if (!c->refused) {
+        c->reply.data[c->reply.used - 1] ^= (uint8_t)(fence ^ STATE_FENCE);
+    }
 }

@@ -1,6 +1,6 @@
-/* The runner's server on QEMU's mps2-an505, a Cortex-M33, in the secure state that it boots in.
+/* The harness on QEMU's mps2-an505, a Cortex-M33, in the secure state that it boots in.
  * QEMU loads the whole image into RAM, so there is nothing to copy or clear. */
-#include "server.h"
+#include "og_hil.h"
 
 typedef struct {
     volatile uint32_t data, state, control, interrupts, baud_divisor;
@@ -14,24 +14,32 @@ typedef struct {
 static uint64_t memory[64 * 1024];
 static uint64_t stack[2 * 1024];
 
-static void put(uint8_t byte)
+static uint8_t read_byte(void *user)
 {
-    while (UART0->state & TX_FULL) {
+    (void)user;
+    while (!(UART0->state & RX_FULL)) {
     }
-    UART0->data = byte;
+    return (uint8_t)UART0->data;
 }
+
+static void write_bytes(void *user, const uint8_t *data, size_t size)
+{
+    (void)user;
+    for (size_t i = 0; i < size; i++) {
+        while (UART0->state & TX_FULL) {
+        }
+        UART0->data = data[i];
+    }
+}
+
+static const og_hil_port port = {.read = read_byte, .write = write_bytes};
 
 void reset_handler(void)
 {
     UART0->baud_divisor = 16;
     UART0->control = TX_AND_RX_ENABLE;
     (void)UART0->data; /* makes QEMU deliver what arrived before the UART was enabled */
-    server_start((uint8_t *)memory, sizeof memory, put);
-    for (;;) {
-        if (UART0->state & RX_FULL) {
-            server_receive((uint8_t)UART0->data);
-        }
-    }
+    og_hil_serve(&port, memory, sizeof memory);
 }
 
 /* With no handlers, a fault locks the core up and QEMU exits. */

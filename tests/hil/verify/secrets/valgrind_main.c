@@ -6,12 +6,13 @@
 #include <stdio.h>
 #include <valgrind/memcheck.h>
 
-#include "call.h"
-#include "wire.h"
+#include "og_hil_call.h"
+#include "og_hil_wire.h"
 
 enum { CAPACITY = 1 << 22, FIRST_OUTPUT_BYTE = 16, BROKEN = 3 };
 
-static uint64_t request[CAPACITY / 8], reply[WIRE_REPLY_CAPACITY / 8];
+static uint64_t request[CAPACITY / 8];
+static const og_hil_port no_counter;
 static uint8_t mask[CAPACITY];
 
 static uint32_t made_public(uint32_t value)
@@ -41,8 +42,12 @@ int main(int argc, char **argv)
             VALGRIND_SET_VBITS(request, mask, size) != 1) {
             return BROKEN;
         }
-        size = (uint32_t)run_call((uint8_t *)request, size, CAPACITY, (uint8_t *)reply);
-        if (argc > 1 && ((uint8_t *)reply)[FIRST_OUTPUT_BYTE] & 1) {
+        uint8_t *const reply = (uint8_t *)request + size;
+        size_t reply_size;
+
+        run_call(&no_counter, (uint8_t *)request, size, CAPACITY, &reply_size);
+        size = (uint32_t)reply_size;
+        if (argc > 1 && reply[FIRST_OUTPUT_BYTE] & 1) {
             fputs("odd\n", stderr);
         }
         (void)VALGRIND_GET_VBITS(reply, mask, size);
