@@ -97,8 +97,8 @@ class Connection:
             )
         if reply.kind != FrameKind.RESULT:
             raise UsageError(
-                f"the device refused {operation}: a state has the wrong size, or a work area is "
-                "larger than any device has, or it now runs other firmware."
+                f"the device refused {operation}: a state has the wrong size, "
+                "or it now runs other firmware."
             )
         return self._result(chosen, FieldReader(reply.payload, shift))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -44,8 +44,6 @@ class Setup:
     compiler: str | None = None
     level: str | None = None
     model_cycles: bool = False
-    most_ram: bool = False
-    """Whether a QEMU machine whose RAM can be chosen gets the most that its family has."""
     cflags: tuple[str, ...] = ()
 
     @cached_property
@@ -67,8 +65,6 @@ class Setup:
                 f"{board.name} has a {board.core.mcpu}, which cannot run a {options.target} tree.\n"
                 f"  Use a tree from: opaquegen generate --target {self.default_options.target}"
             )
-        if self.most_ram and board.loader == "qemu" and _has_choice_of_ram(board):
-            return replace(board, ram_kib=board.family.ram.most_kib)
         return board
 
     @property
@@ -123,10 +119,6 @@ class Setup:
         else:
             with self.start(self.build(tree, folder)) as connection:
                 yield connection
-
-
-def _has_choice_of_ram(board: Board) -> bool:
-    return board.family.qemu is not None and board.family.qemu.ram_property is not None
 
 
 def emulate(firmware: Firmware, board: Board, count_cycles: bool = False) -> ChipLink:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from opaquegen.codegen import Options, generate
@@ -101,7 +101,6 @@ def run_benchmarks(
 @contextmanager
 def _open_meter(library: Library, setup: Setup, folder: Path) -> Iterator[tuple[Meter, str | None]]:
     """A meter, and the reason if it cannot count cycles."""
-    setup = replace(setup, most_ram=True)  # a micro:bit's 16 KiB cannot hold the work area too
     board = setup.board_for(library.options)
     if board.loader == "emulator":
         yield ModelMeter(library.elf, library.toolchain.core), None

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from opaquegen.errors import UsageError
 from opaquegen.hil.boards.board_file import read_board
-from opaquegen.hil.families import FAMILIES, QEMU_ONLY_FAMILIES
+from opaquegen.hil.families import FAMILIES
 from opaquegen.hil.families.family import Board
 
 
 def builtin_boards() -> dict[str, Board]:
     """The boards of every family, by name."""
     boards = []
-    for family in (*FAMILIES, *QEMU_ONLY_FAMILIES):
+    for family in FAMILIES:
         boards += [
             family.board(virtual.name, virtual.loader, virtual.flash_kib, virtual.ram_kib)
             for virtual in family.virtual_boards

@@ -55,9 +55,7 @@ def connect(
         if board.loader == "qemu":
             machine = board.family.qemu
             assert machine, f"{board.family.name} has a board for QEMU, but no machine"
-            sizes = {machine.ram_property: len(board.ram)} if machine.ram_property else {}
-            qemu = run_qemu(firmware.elf, machine.name, machine.uart_index, sizes)
-            yield stack.enter_context(qemu)
+            yield stack.enter_context(run_qemu(firmware.elf, machine.name, machine.uart_index))
         elif port is None:
             yield stack.enter_context(_over_rtt(board, firmware, probe, flash))
         else:

@@ -4,7 +4,7 @@ import re
 import shutil
 import subprocess
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -31,18 +31,26 @@ def find_qemu() -> str:
 
 
 @contextmanager
-def run_qemu(
-    elf: Path, machine: str, uart_index: int, properties: Mapping[str, int] | None = None
-) -> Iterator[Link]:
-    """Boot `elf` on a QEMU machine, and yield a link to its serial port number `uart_index`.
+def run_qemu(elf: Path, machine: str, uart_index: int) -> Iterator[Link]:
+    """Boot `elf` on a QEMU machine, and yield a link to its serial port number `uart_index`."""
+    with (
+        serve_qemu(elf, machine, uart_index) as url,
+        open_serial(url, DEFAULT_BAUD, name="QEMU's serial line") as link,
+    ):
+        yield link
+
+
+@contextmanager
+def serve_qemu(
+    elf: Path, machine: str, uart_index: int, options: Sequence[str] = ()
+) -> Iterator[str]:
+    """Start QEMU, and yield the URL of that serial port. `elf` boots when the URL is opened.
 
     QEMU is stopped when the `with` block ends, for whatever reason.
     """
     command = [find_qemu(), "-M", machine, "-display", "none", "-monitor", "none", "-nic", "none"]
     command += ["-serial", "null"] * uart_index + ["-serial", _LISTENER]
-    for name, value in (properties or {}).items():
-        command += ["-global", f"{name}={value}"]
-    command += ["-kernel", str(elf.absolute())]
+    command += [*options, "-kernel", str(elf.absolute())]
     with ExitStack() as stack:
         stack.enter_context(stopping_cleanly())  # or SIGTERM would leave QEMU running
         log = stack.enter_context(scratch_folder()) / "qemu.log"
@@ -52,8 +60,7 @@ def run_qemu(
             )
             stack.callback(process.wait)
             stack.callback(process.kill)
-        url = f"socket://127.0.0.1:{_announced_port(process, log)}"
-        yield stack.enter_context(open_serial(url, DEFAULT_BAUD, name="QEMU's serial line"))
+        yield f"socket://127.0.0.1:{_announced_port(process, log)}"
 
 
 def _announced_port(process: subprocess.Popen[bytes], log: Path) -> int:

@@ -12,8 +12,6 @@ from opaquegen.hil.calls.structs import CallbackMember, Struct
 from opaquegen.hil.wire.fields import FieldWriter
 from opaquegen.reference.errors import ProtocolError
 
-_HEADER_AND_PADDING = 128
-
 
 @dataclass(frozen=True)
 class Expected:
@@ -98,13 +96,6 @@ class Operation:
                 parameter.send(completed, writer)
         except ValueError as error:
             raise UsageError(f"{self.name}: {error}") from None
-
-    def memory_needed(self, arguments: Arguments) -> int:
-        """An upper bound on the bytes that a device needs for the arguments and any work area."""
-        writer, completed = FieldWriter(shift=3), self.complete(arguments)
-        self.send(arguments, writer)
-        borrowed = sum(parameter.borrows(completed) for parameter in self.parameters)
-        return len(writer.payload) + borrowed + _HEADER_AND_PADDING
 
     def words(self, arguments: Arguments, memory: ArgumentMemory) -> list[int]:
         """Place the arguments in `memory`, and return the words that the function is passed."""

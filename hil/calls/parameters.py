@@ -48,10 +48,6 @@ class Parameter:
     def send(self, arguments: Arguments, writer: FieldWriter) -> None:
         """Raises `ValueError` for an argument that the C function could not be given."""
 
-    def borrows(self, arguments: Arguments) -> int:
-        """The bytes of the device's memory that it takes, beyond those that are sent."""
-        return 0
-
     def receive(self, reader: FieldReader) -> dict[str, bytes]:
         return {}
 
@@ -181,13 +177,9 @@ class String(StructMember):
         data = checked_bytes(arguments, self.name)
         if self.limit is not None and len(data) > self.limit:
             raise ValueError(f"{self.name} may have at most {self.limit} bytes")
-        made_by_device = self.borrows(arguments) > 0
+        made_by_device = len(data) > _COUNTING_PERIOD and data == counting(len(data))
         writer.field(b"" if made_by_device else data)
         writer.number(len(data) if made_by_device else 0)
-
-    def borrows(self, arguments: Arguments) -> int:
-        size = len(arguments[self.name])
-        return size if size > _COUNTING_PERIOD and arguments[self.name] == counting(size) else 0
 
     def c_type(self) -> str:
         return "og_bytes"

@@ -35,9 +35,6 @@ class Struct(Parameter):
         for member in self.members:
             member.send(arguments, writer)
 
-    def borrows(self, arguments: Arguments) -> int:
-        return sum(member.borrows(arguments) for member in self.members)
-
     def c_read_request(self) -> list[str]:
         return [
             f"{self.type} {self.name};",

@@ -5,12 +5,9 @@ boards. No other code knows a family's addresses or registers. `family.py` says 
 `shared/` has the start-up code of all families, and `stm32.py` what the emulated STM32s share.
 """
 
-from opaquegen.hil.families import nrf51, stm32f4, stm32g0
+from opaquegen.hil.families import stm32f4, stm32g0
 
 FAMILIES = (stm32f4.FAMILY, stm32g0.FAMILY)
-
-QEMU_ONLY_FAMILIES = (nrf51.FAMILY,)
-"""These have no emulated chip and cannot be flashed, so a board file cannot name one."""
 
 FORMAT_1_FAMILY = stm32f4.FAMILY
 """A user's board file in format 1 names no family, and always means this one."""

@@ -77,8 +77,6 @@ class QemuMachine:
     """What follows QEMU's `-M`."""
     uart_index: int
     """Which of the machine's serial ports, counted from 0, is the family's default USART."""
-    ram_property: str | None = None
-    """What QEMU's `-global` calls the size of the RAM, if the machine lets that be chosen."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,7 +97,6 @@ class Family:
     virtual_boards: tuple[VirtualBoard, ...]
     qemu: QemuMachine | None = None
 
-    # A family that runs only in QEMU leaves out the rest.
     attach_peripherals: Callable[["Board", Bus], Peripherals] | None = None
     """Puts a board's emulated clocks, pins and USART on the bus of an emulated chip."""
     default_pyocd_target: str = ""

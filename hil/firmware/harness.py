@@ -77,7 +77,7 @@ class Harness:
         files = {_PUBLIC_HEADER: public}
         files[f"{_PREFIX}names.h"] = self._render("names.h", names=unprefixed)
         for name, text in texts.items():
-            files[new_names[name]] = _with_new_includes(text, new_names)
+            files[new_names[name]] = with_new_includes(text, new_names)
         return files
 
     def includes(self, folder: Path) -> list[Path]:
@@ -138,7 +138,7 @@ class Harness:
         return environment.get_template(f"templates/{name}.j2").render(**context)
 
 
-def _with_new_includes(text: str, new_names: dict[str, str]) -> str:
+def with_new_includes(text: str, new_names: dict[str, str]) -> str:
     """`text` with the files that it includes renamed, and the symbols' prefixes included first."""
     renamed = _INCLUDE.sub(lambda line: f'#include "{new_names.get(line[1], line[1])}"', text)
     return _INCLUDE.sub(rf'#include "{_PREFIX}names.h"\n\g<0>', renamed, count=1)

@@ -48,7 +48,8 @@ def compile_command(source):
 
 
 def link(objects, folder):
-    flags = ["-fsanitize=fuzzer", wrapping("take_bytes", "take_fixed", "give_room", "give_bytes")]
+    buffers = [f"og_hil_{name}" for name in ("take_bytes", "take_fixed", "give_room", "give_bytes")]
+    flags = ["-fsanitize=fuzzer", wrapping(*buffers)]
     run_tool(["clang", *SANITIZERS, *flags, *objects, "-o", folder / "fuzzer"], "link")
 
 

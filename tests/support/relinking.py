@@ -4,12 +4,16 @@ import shutil
 from dataclasses import replace
 
 from opaquegen.hil.firmware.build import OWN_FIRMWARE, firmware_includes, flash_image
+from opaquegen.hil.firmware.harness import with_new_includes
 from support.boards import EMULATOR
 
 
 def relinked(firmware, build, folder, name, text, board=EMULATOR):
     """`firmware`, made of `build`, with `text` in place of the source file called `name`."""
     folder.mkdir(exist_ok=True)
+    harness_names = {new.removeprefix("og_hil_"): new for new in firmware.harness.files}
+    if name in harness_names:
+        name, text = harness_names[name], with_new_includes(text, harness_names)
     (folder / name).write_text(text)
     original = firmware.elf.parent
     includes = firmware_includes(firmware.harness, board, original)

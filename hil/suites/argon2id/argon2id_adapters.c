@@ -4,8 +4,9 @@
 
 void borrow_work_area(call *c, og_argon2id_config *config)
 {
-    c->refused |= config->memory_kib > WIRE_HOSTED_MEMORY / sizeof *config->work;
-    config->work_size = config->memory_kib * sizeof *config->work;
+    const int is_too_large = config->memory_kib > WIRE_HOSTED_MEMORY / sizeof *config->work;
+
+    config->work_size = is_too_large ? SIZE_MAX : config->memory_kib * sizeof *config->work;
     config->work = borrow(c, config->work_size);
 }
 

@@ -25,9 +25,6 @@ class WorkArea(StructMember):
     def defaults(self) -> dict[str, object]:
         return {}
 
-    def borrows(self, arguments: Arguments) -> int:
-        return 1024 * int(arguments["memory_kib"])
-
     def c_set_in(self, struct: str) -> list[str]:
         return [f"borrow_work_area(c, &{struct});"]
 
@@ -53,9 +50,6 @@ class LongOutput(Parameter):
 
     def defaults(self) -> dict[str, object]:
         return {}
-
-    def borrows(self, arguments: Arguments) -> int:
-        return int(arguments["size"])
 
     def c_reserve_reply(self) -> list[str]:
         return [f"uint8_t *const {self.name} = borrow(c, size);"]

@@ -39,9 +39,6 @@ class _Room(Parameter):
     def defaults(self) -> dict[str, object]:
         return {}
 
-    def borrows(self, arguments: Arguments) -> int:
-        return int(arguments["size"]) + OVERHEAD
-
     def c_read_request(self) -> list[str]:
         return [f"uint8_t *const {self.name} = borrow(c, c->shift + size + {OVERHEAD});"]
 

@@ -32,9 +32,6 @@ class StretchChoice(CallbackChoice):
     def needs(self, arguments: Arguments) -> tuple[str, ...]:
         return ("argon2id",) if isinstance(arguments[self.name], tuple | list) else ()
 
-    def borrows(self, arguments: Arguments) -> int:
-        return 1024 * int(arguments[self.name][0]) if self.needs(arguments) else 0
-
     def send(self, arguments: Arguments, writer: FieldWriter) -> None:
         choice = arguments[self.name]
         if choice in self.choices:

@@ -1,4 +1,4 @@
-"""The default boards follow a tree's core, and QEMU's micro:bit runs ARMv6-M code."""
+"""The default boards follow a tree's core."""
 
 import pytest
 
@@ -8,7 +8,6 @@ from opaquegen.hil.bench.meter import ModelMeter
 from opaquegen.hil.bench.sections import run_section
 from opaquegen.hil.boards.catalog import find_board
 from opaquegen.hil.launch import Setup, emulate, greet
-from support.tools import needs
 
 
 @pytest.mark.quick
@@ -18,7 +17,7 @@ from support.tools import needs
         ("emulator", "cortex-m0", "emulator-stm32g0"),
         ("emulator", "cortex-m4f", "emulator"),
         ("emulator", "portable", "emulator"),
-        ("qemu", "cortex-m0", "qemu-microbit"),
+        ("qemu", "cortex-m0", "qemu"),
         ("qemu", "cortex-m4", "qemu"),
         ("nucleo-f401re", "cortex-m0", "nucleo-f401re"),
     ],
@@ -29,9 +28,9 @@ def test_the_board_for_a_tree(name, target, board):
 
 @pytest.mark.quick
 def test_the_tree_for_a_board():
-    names = "emulator", "nucleo-g071rb", "qemu-microbit", "host"
+    names = "emulator", "nucleo-g071rb", "host"
     targets = [Setup(name).default_options.target for name in names]
-    assert targets == ["cortex-m4", "cortex-m0", "cortex-m0", "portable"]
+    assert targets == ["cortex-m4", "cortex-m0", "portable"]
 
 
 def test_the_timer_gives_the_models_figures_within_a_nucleos_memory(bench_library, tmp_path):
@@ -41,13 +40,3 @@ def test_the_timer_gives_the_models_figures_within_a_nucleos_memory(bench_librar
     meters = DeviceMeter(connection, firmware, "measured"), ModelMeter(library.elf, board.core)
     on_chip, in_model = ([row.cycles for row in run_section("hash", m, str)] for m in meters)
     assert on_chip == in_model != []
-
-
-@pytest.mark.slow
-def test_hil_and_bench_run_on_the_microbit(opaquegen, tree):
-    needs("qemu-system-arm")
-    small = tree("cortex-m0", "small")
-    run = opaquegen("hil", small, "--board", "qemu", "--soak", 1, "--json")
-    assert (run.status, run.json["failed"], run.json["passed"]) == (0, 0, 3)
-    run = opaquegen("bench", small, "--board", "qemu", "--only", "argon2id", "--json")
-    assert (run.status, run.json["board"]) == (0, "qemu-microbit")

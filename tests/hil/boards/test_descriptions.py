@@ -47,7 +47,6 @@ def test_the_built_in_boards():
         "nucleo-f446re": (512, 128),
         "emulator-stm32g0": (512, 128),
         "nucleo-g071rb": (128, 32),
-        "qemu-microbit": (256, 16),
     }
     assert find_board("NUCLEO_F401RE").name == "nucleo-f401re"
 

@@ -39,7 +39,9 @@ def test_a_fault_is_reported_through_qemus_own_exception_entry(firmware, arm_bui
     unaligned = '__asm__ volatile("add r0, sp, #1; ldm r0, {r1, r2}" ::: "r0", "r1", "r2");'
     text = replace_once(soak, last, last + unaligned)
     with Setup("qemu").start(relinked(firmware(), arm_build(), tmp_path, "soak.c", text)) as device:
-        with pytest.raises(DeviceFailure, match=r"\(soak_start_adapter\+0x\w+\).* unaligned"):
+        with pytest.raises(
+            DeviceFailure, match=r"\(og_hil_soak_start_adapter\+0x\w+\).* unaligned"
+        ):
             device.call("soak_start", seed=b"")
         assert device.call("fe_reduce", a=bytes(32))["r"] == bytes(32)
 

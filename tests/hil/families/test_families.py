@@ -11,7 +11,7 @@ from opaquegen.hil.boards import catalog
 from opaquegen.hil.boards.board_file import read_board
 from opaquegen.hil.chip import Chip
 from opaquegen.hil.chip.bus import BusError
-from opaquegen.hil.families import FAMILIES, QEMU_ONLY_FAMILIES, stm32f4
+from opaquegen.hil.families import FAMILIES, stm32f4
 from opaquegen.hil.families.family import SHARED_FIRMWARE, Memory, Pin, UsartPins, VirtualBoard
 from opaquegen.hil.firmware import harness
 from opaquegen.hil.firmware.build import firmware_includes
@@ -19,8 +19,7 @@ from opaquegen.hil.image import Image
 from opaquegen.hil.launch import Setup
 from support.tools import needs
 
-ALL_FAMILIES = (*FAMILIES, *QEMU_ONLY_FAMILIES)
-each_family = pytest.mark.parametrize("family", ALL_FAMILIES, ids=lambda family: family.name)
+each_family = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
 CPUID, DWT_CYCCNT = 0xE000_ED00, 0xE000_1004
 ONE = (1).to_bytes(32, "little")
 
@@ -69,7 +68,7 @@ def test_a_board_file_has_its_familys_defaults_and_limits(invented):
 
 @pytest.mark.quick
 def test_no_two_built_in_boards_share_a_name():
-    count = sum(len(family.virtual_boards) + len(family.board_files) for family in ALL_FAMILIES)
+    count = sum(len(family.virtual_boards) + len(family.board_files) for family in FAMILIES)
     assert len(catalog.builtin_boards()) == count
 
 

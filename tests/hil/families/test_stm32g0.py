@@ -119,7 +119,9 @@ def test_what_only_a_larger_core_runs_faults(start_changed, instructions):
     soak, last = (SUITES.named("soak").folder / "soak.c").read_text(), "out->product[0] = 1;"
     code = f'__asm__ volatile(".syntax unified; {instructions}" ::: "r0", "cc");'
     connection = start_changed("soak.c", replace_once(soak, last, last + code))
-    with pytest.raises(DeviceFailure, match=r"\(soak_start_adapter\+0x\w+\).* recorded no cause"):
+    with pytest.raises(
+        DeviceFailure, match=r"\(og_hil_soak_start_adapter\+0x\w+\).* recorded no cause"
+    ):
         connection.call("soak_start", seed=b"")
     assert connection.call("fe_reduce", a=ONE)["r"] == ONE
 

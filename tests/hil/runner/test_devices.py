@@ -228,8 +228,9 @@ def test_the_harness_compiles_without_warnings(firmware):
     needs("arm-none-eabi-gcc")
     built = firmware()
     includes = firmware_includes(built.harness, EMULATOR, built.elf.parent)
-    sources = [built.elf.with_name("operations.c"), *SOURCES.rglob("*.c")]
-    sources += [path for suite in SUITES if suite.folder for path in suite.folder.glob("*.c")]
+    sources = [*built.elf.parent.glob("og_hil_*.c"), *SOURCES.rglob("*.c")]
+    sources = [path for path in sources if path.parent.name != "portable"]  # written as og_hil_*
+    sources += [path for suite in SUITES for path in suite.bench_sources]
     strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
     sizes = ["-DTIMED_CALL_MEMORY=8", "-DTIMED_CALL_WORDS=4"]  # which bench supplies
     command = ["arm-none-eabi-gcc", *strict, *sizes, *(f"-I{path}" for path in includes), *sources]

@@ -114,7 +114,7 @@ def sabotaged(start_changed):
     [
         (
             "*(volatile int *)0x70000004 = 1;",
-            r"hard fault at 0x080\w+ \(soak_start_adapter\+0x\w+\).* access at 0x70000004",
+            r"hard fault at 0x080\w+ \(og_hil_soak_start_adapter\+0x\w+\).* access at 0x70000004",
         ),
         ("(void)*(volatile int *)0x50060800;", "bad memory access at 0x50060800"),
         ("*(volatile int *)0x08000100 = 1;", "bad memory access at 0x08000100"),
