@@ -9,7 +9,6 @@ from opaquegen.hil.calls.operation import Operation, by_name
 from opaquegen.hil.calls.outputs import Output, OutputLike, StateSlot
 from opaquegen.hil.calls.parameters import (
     LARGEST_WORD,
-    Arguments,
     Fixed,
     Message,
     Number,
