@@ -14,7 +14,7 @@ def make(tree):
     """`make(example, folder, *words)` is the command that builds an example into `folder`."""
 
     def command(example, folder, *words):
-        on_host = example == "walkthrough"
+        on_host = example in ("walkthrough", "key-holder")
         needs("make", "cc" if on_host else "arm-none-eabi-gcc")
         settings = [f"TREE={tree('portable' if on_host else 'cortex-m4')}", f"BUILD={folder}"]
         settings.append("CFLAGS=-O2 -Wall -Wextra -pedantic -Werror")
