@@ -9,6 +9,7 @@ from opaquegen.codegen.output import write_tree
 from opaquegen.codegen.parts.part import Recipe
 from opaquegen.codegen.proof.obligations import require
 from opaquegen.codegen.render import Files, with_banners
+from opaquegen.codegen.self_tests import self_test_files
 from opaquegen.errors import UsageError
 from opaquegen.user_files import as_path
 
@@ -22,6 +23,7 @@ def tree_files(options: Options) -> Files:
     for part in recipe.parts:
         files |= part.files(recipe)
     files |= entry_files(recipe, files)
+    files |= self_test_files(recipe)
     files |= _build_files(recipe, sorted(files))
     return with_banners(recipe.target.finished(files), options.command)
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from opaquegen.codegen import self_tests
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.prototypes import read_prototypes
 from opaquegen.errors import UsageError
@@ -231,8 +232,9 @@ def tree_sources(tree: Path) -> list[Path]:
 
 
 def public_functions(tree: Path) -> list[str]:
-    """The functions that a tree's public headers declare."""
-    headers = [path for path in visible_files(tree / "include") if path.suffix == ".h"]
+    """The functions that a tree's public headers declare, other than the self-tests."""
+    files = visible_files(tree / "include")
+    headers = [path for path in files if path.suffix == ".h" and path.name != self_tests.HEADER]
     texts = [header.read_text(encoding="utf-8", errors="replace") for header in headers]
     return [prototype.name for prototype in read_prototypes(texts)]
 

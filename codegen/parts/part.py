@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from opaquegen.codegen.formulas.library import FormulaGroup
@@ -14,6 +14,17 @@ from opaquegen.codegen.transforms.definition import Transform
 
 def _nothing(_recipe: Recipe) -> tuple[()]:
     return ()
+
+
+@dataclass(frozen=True)
+class SelfTest:
+    """The function `og_self_test_NAME`, whose template is `og_NAME_self_test.c.j2`."""
+
+    checks: str
+    """Its comment in `self_test.h`."""
+    values: Callable[[], Mapping[str, bytes]]
+    """Its inputs and right answers. Each becomes a constant array of that name."""
+    parameters: str = "void"
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,8 @@ class Part:
     routines: Callable[[Recipe], Sequence[RoutineGroup]] = _nothing
     obligations: Callable[[Recipe], Iterable[Obligation]] = _nothing
     """What must be proved besides its formulas and routines."""
+    self_test: SelfTest | None = None
+    """Every part with a public header needs one, unless that header only has definitions."""
     transforms: tuple[Transform, ...] = ()
     """Its number-theoretic transforms, which are printed and proved for it."""
 

@@ -16,7 +16,9 @@ add_library(opaquegen STATIC
     src/og_argon2id.c
     src/og_argon2id_compress.c
     src/og_argon2id_memory.c
+    src/og_argon2id_self_test.c
     src/og_aucpace_client.c
+    src/og_aucpace_self_test.c
     src/og_aucpace_server.c
     src/og_aucpace_shared.c
     src/og_blake2b.c
@@ -24,8 +26,10 @@ add_library(opaquegen STATIC
     src/og_chacha20.c
     src/og_chacha20_block.c
     src/og_channel.c
+    src/og_channel_self_test.c
     src/og_comb.c
     src/og_cpace.c
+    src/og_cpace_self_test.c
     src/og_element.c
     src/og_exchange.c
     src/og_field.c
@@ -37,11 +41,13 @@ add_library(opaquegen STATIC
     src/og_keccak_permute.c
     src/og_key_holder.c
     src/og_keyless.c
+    src/og_keyless_self_test.c
     src/og_ladder.c
     src/og_ladder_formulas.c
     src/og_montgomery.c
     src/og_montgomery_formulas.c
     src/og_opaque_client.c
+    src/og_opaque_self_test.c
     src/og_opaque_server.c
     src/og_opaque_shared.c
     src/og_oprf.c
@@ -49,12 +55,14 @@ add_library(opaquegen STATIC
     src/og_poly1305.c
     src/og_power_formulas.c
     src/og_ristretto255.c
+    src/og_ristretto255_self_test.c
     src/og_scalar.c
     src/og_scalar_inversion.c
     src/og_sha512.c
     src/og_sha512_compress.c
     src/og_wipe.c
     src/og_x25519.c
+    src/og_x25519_self_test.c
 )
 add_library(opaquegen::opaquegen ALIAS opaquegen)
 target_include_directories(opaquegen PUBLIC include)

@@ -12,7 +12,9 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_argon2id.c \
     $(OPAQUEGEN_DIR)/src/og_argon2id_compress.c \
     $(OPAQUEGEN_DIR)/src/og_argon2id_memory.c \
+    $(OPAQUEGEN_DIR)/src/og_argon2id_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_aucpace_client.c \
+    $(OPAQUEGEN_DIR)/src/og_aucpace_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_aucpace_server.c \
     $(OPAQUEGEN_DIR)/src/og_aucpace_shared.c \
     $(OPAQUEGEN_DIR)/src/og_blake2b.c \
@@ -20,8 +22,10 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_chacha20.c \
     $(OPAQUEGEN_DIR)/src/og_chacha20_block.c \
     $(OPAQUEGEN_DIR)/src/og_channel.c \
+    $(OPAQUEGEN_DIR)/src/og_channel_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_comb.c \
     $(OPAQUEGEN_DIR)/src/og_cpace.c \
+    $(OPAQUEGEN_DIR)/src/og_cpace_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_element.c \
     $(OPAQUEGEN_DIR)/src/og_exchange.c \
     $(OPAQUEGEN_DIR)/src/og_field.c \
@@ -33,11 +37,13 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_keccak_permute.c \
     $(OPAQUEGEN_DIR)/src/og_key_holder.c \
     $(OPAQUEGEN_DIR)/src/og_keyless.c \
+    $(OPAQUEGEN_DIR)/src/og_keyless_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_ladder.c \
     $(OPAQUEGEN_DIR)/src/og_ladder_formulas.c \
     $(OPAQUEGEN_DIR)/src/og_montgomery.c \
     $(OPAQUEGEN_DIR)/src/og_montgomery_formulas.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_client.c \
+    $(OPAQUEGEN_DIR)/src/og_opaque_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_server.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_shared.c \
     $(OPAQUEGEN_DIR)/src/og_oprf.c \
@@ -45,12 +51,14 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_poly1305.c \
     $(OPAQUEGEN_DIR)/src/og_power_formulas.c \
     $(OPAQUEGEN_DIR)/src/og_ristretto255.c \
+    $(OPAQUEGEN_DIR)/src/og_ristretto255_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_scalar.c \
     $(OPAQUEGEN_DIR)/src/og_scalar_inversion.c \
     $(OPAQUEGEN_DIR)/src/og_sha512.c \
     $(OPAQUEGEN_DIR)/src/og_sha512_compress.c \
     $(OPAQUEGEN_DIR)/src/og_wipe.c \
-    $(OPAQUEGEN_DIR)/src/og_x25519.c
+    $(OPAQUEGEN_DIR)/src/og_x25519.c \
+    $(OPAQUEGEN_DIR)/src/og_x25519_self_test.c
 
 OPAQUEGEN_ASM_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_declassify.S \

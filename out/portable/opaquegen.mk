@@ -10,7 +10,9 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_argon2id.c \
     $(OPAQUEGEN_DIR)/src/og_argon2id_compress.c \
     $(OPAQUEGEN_DIR)/src/og_argon2id_memory.c \
+    $(OPAQUEGEN_DIR)/src/og_argon2id_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_aucpace_client.c \
+    $(OPAQUEGEN_DIR)/src/og_aucpace_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_aucpace_server.c \
     $(OPAQUEGEN_DIR)/src/og_aucpace_shared.c \
     $(OPAQUEGEN_DIR)/src/og_blake2b.c \
@@ -18,8 +20,10 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_chacha20.c \
     $(OPAQUEGEN_DIR)/src/og_chacha20_block.c \
     $(OPAQUEGEN_DIR)/src/og_channel.c \
+    $(OPAQUEGEN_DIR)/src/og_channel_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_comb.c \
     $(OPAQUEGEN_DIR)/src/og_cpace.c \
+    $(OPAQUEGEN_DIR)/src/og_cpace_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_element.c \
     $(OPAQUEGEN_DIR)/src/og_exchange.c \
     $(OPAQUEGEN_DIR)/src/og_field.c \
@@ -31,11 +35,13 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_keccak_permute.c \
     $(OPAQUEGEN_DIR)/src/og_key_holder.c \
     $(OPAQUEGEN_DIR)/src/og_keyless.c \
+    $(OPAQUEGEN_DIR)/src/og_keyless_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_ladder.c \
     $(OPAQUEGEN_DIR)/src/og_ladder_formulas.c \
     $(OPAQUEGEN_DIR)/src/og_montgomery.c \
     $(OPAQUEGEN_DIR)/src/og_montgomery_formulas.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_client.c \
+    $(OPAQUEGEN_DIR)/src/og_opaque_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_server.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_shared.c \
     $(OPAQUEGEN_DIR)/src/og_oprf.c \
@@ -44,6 +50,7 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_poly1305_routines.c \
     $(OPAQUEGEN_DIR)/src/og_power_formulas.c \
     $(OPAQUEGEN_DIR)/src/og_ristretto255.c \
+    $(OPAQUEGEN_DIR)/src/og_ristretto255_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_scalar.c \
     $(OPAQUEGEN_DIR)/src/og_scalar_inversion.c \
     $(OPAQUEGEN_DIR)/src/og_scalar_routines.c \
@@ -51,7 +58,8 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_sha512.c \
     $(OPAQUEGEN_DIR)/src/og_sha512_compress.c \
     $(OPAQUEGEN_DIR)/src/og_wrappers.c \
-    $(OPAQUEGEN_DIR)/src/og_x25519.c
+    $(OPAQUEGEN_DIR)/src/og_x25519.c \
+    $(OPAQUEGEN_DIR)/src/og_x25519_self_test.c
 
 OPAQUEGEN_ASM_SOURCES :=
 

@@ -1,16 +1,15 @@
 """Modelled cycles reveal no secret, long strings need no more stack, unused code costs no flash."""
 
-import re
 from functools import partial
 
 import pytest
 
 from opaquegen.hil.image import Image
 from opaquegen.hil.kit.inputs import overwrite
+from opaquegen.hil.suites import SUITES
 from opaquegen.hil.suites.aucpace import script as aucpace_script
 from opaquegen.hil.suites.cpace import script as cpace_script
 from opaquegen.hil.suites.opaque import script as opaque_script
-from opaquegen.hil.toolchain import public_functions
 from opaquegen.reference import envelope, opaque, oprf
 from opaquegen.reference.aucpace import Augmentation, SaltKind
 from opaquegen.reference.field import P
@@ -117,18 +116,16 @@ def test_stack_use_does_not_grow_with_the_strings(device, script, names):
 
 
 @pytest.mark.parametrize("profile", ["fast", pytest.param("small", marks=pytest.mark.slow)])
-def test_the_other_protocols_add_no_byte_to_a_program_that_uses_only_opaque(
+def test_the_rest_of_a_tree_adds_no_byte_to_a_program_that_uses_only_opaque(
     arm_build, tmp_path, profile
 ):
-    build = arm_build("cortex-m4", profile)
-    used = [name for name in public_functions(build.tree) if name.startswith("og_opaque")]
-    others = ("cpace", "x25519", "montgomery")
-    without = [path for path in build.objects if not any(word in path.name for word in others)]
-    assert len(without) < len(build.objects)
+    """The rest is all other parts, and the self-tests."""
+    whole, alone = (arm_build("cortex-m4", profile, **only) for only in ({}, {"only": ("opaque",)}))
+    used = [operation.function for operation in SUITES.named("opaque").operations.values()]
+    needed = [path for path in alone.objects if "self_test" not in path.name]
+    assert len(needed) < len(alone.objects) < len(whole.objects)
 
-    whole = Image(build.toolchain.link(build.objects, tmp_path / "whole.elf", keep=used))
-    alone = Image(build.toolchain.link(without, tmp_path / "alone.elf", keep=used))
-    assert whole.flash == alone.flash
-    assert not [
-        name for name in whole.sizes if re.search("cpace|x25519|og_montgomery|leb128", name)
-    ]
+    with_the_rest = Image(whole.toolchain.link(whole.objects, tmp_path / "whole.elf", keep=used))
+    without = Image(whole.toolchain.link(needed, tmp_path / "alone.elf", keep=used))
+    assert with_the_rest.sizes == without.sizes
+    assert with_the_rest.flash == without.flash

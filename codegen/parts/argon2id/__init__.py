@@ -2,6 +2,7 @@
 
 from opaquegen.codegen.kernels.argon2 import MIX
 from opaquegen.codegen.kernels.sha512 import INITIAL_STATE
+from opaquegen.codegen.parts.argon2id.self_test import SELF_TEST
 from opaquegen.codegen.parts.part import Part, Recipe
 from opaquegen.codegen.render import Files
 from opaquegen.reference import argon2id
@@ -51,5 +52,8 @@ def _files(recipe: Recipe) -> Files:
 
 
 PART = Part(
-    "argon2id", _files, offers="Argon2id (RFC 9106), the key stretching for an OPAQUE client"
+    "argon2id",
+    _files,
+    offers="Argon2id (RFC 9106), the key stretching for an OPAQUE client",
+    self_test=SELF_TEST,
 )

@@ -1,5 +1,6 @@
 """AuCPace's client and server."""
 
+from opaquegen.codegen.parts.aucpace.self_test import SELF_TEST
 from opaquegen.codegen.parts.part import Part, Recipe
 from opaquegen.codegen.render import Files
 from opaquegen.reference import aucpace
@@ -24,4 +25,10 @@ def _files(recipe: Recipe) -> Files:
     )
 
 
-PART = Part("aucpace", _files, needs=("exchange", "x25519"), offers="AuCPace (experimental)")
+PART = Part(
+    "aucpace",
+    _files,
+    needs=("exchange", "x25519"),
+    offers="AuCPace (experimental)",
+    self_test=SELF_TEST,
+)

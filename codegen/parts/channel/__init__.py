@@ -1,5 +1,6 @@
 """The channel that protects messages after a login, and `og_derive_key`."""
 
+from opaquegen.codegen.parts.channel.self_test import SELF_TEST
 from opaquegen.codegen.parts.part import Part, Recipe
 from opaquegen.codegen.render import Files
 from opaquegen.reference import channel
@@ -24,4 +25,5 @@ PART = Part(
     _files,
     needs=("sha512", "chacha20poly1305"),
     offers="Encrypted messages after a login, and further keys from its session key",
+    self_test=SELF_TEST,
 )

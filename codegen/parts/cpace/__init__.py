@@ -1,5 +1,6 @@
 """CPace, on X25519 and on ristretto255."""
 
+from opaquegen.codegen.parts.cpace.self_test import SELF_TEST
 from opaquegen.codegen.parts.part import Part, Recipe
 from opaquegen.codegen.render import Files
 from opaquegen.reference import cpace
@@ -10,5 +11,9 @@ def _files(recipe: Recipe) -> Files:
 
 
 PART = Part(
-    "cpace", _files, needs=("exchange", "x25519"), offers="CPace, for pairing by a short code"
+    "cpace",
+    _files,
+    needs=("exchange", "x25519"),
+    offers="CPace, for pairing by a short code",
+    self_test=SELF_TEST,
 )

@@ -1,5 +1,6 @@
 """An OPAQUE server whose secret keys are held elsewhere, and the functions for that other place."""
 
+from opaquegen.codegen.parts.keyless.self_test import SELF_TEST
 from opaquegen.codegen.parts.part import Part, Recipe
 from opaquegen.codegen.render import Files
 
@@ -15,4 +16,5 @@ PART = Part(
     _files,
     needs=("opaque",),
     offers="An OPAQUE server whose keys stay in TrustZone or a secure element",
+    self_test=SELF_TEST,
 )

@@ -2,6 +2,7 @@
 
 import re
 
+from opaquegen.codegen.parts.opaque.self_test import SELF_TEST
 from opaquegen.codegen.parts.part import Part, Recipe
 from opaquegen.codegen.render import Files
 from opaquegen.reference import opaque, oprf
@@ -46,4 +47,10 @@ def _c_string(data: bytes) -> str:
     return " ".join(f'"{text}"' for text in texts)
 
 
-PART = Part("opaque", _files, needs=("exchange",), offers="OPAQUE (RFC 9807), client and server")
+PART = Part(
+    "opaque",
+    _files,
+    needs=("exchange",),
+    offers="OPAQUE (RFC 9807), client and server",
+    self_test=SELF_TEST,
+)

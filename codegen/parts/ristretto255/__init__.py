@@ -4,6 +4,7 @@ from opaquegen.codegen.parts.part import Part, Recipe
 from opaquegen.codegen.parts.ristretto255.comb import Comb
 from opaquegen.codegen.parts.ristretto255.formulas import comb_shape, formula_groups
 from opaquegen.codegen.parts.ristretto255.ladder import normalise
+from opaquegen.codegen.parts.ristretto255.self_test import SELF_TEST
 from opaquegen.codegen.render import Files
 from opaquegen.reference import edwards
 from opaquegen.reference.ristretto255 import GENERATOR
@@ -52,4 +53,5 @@ PART = Part(
     needs=("field", "scalar"),
     offers="The group ristretto255 (RFC 9496) and its scalars",
     formulas=formula_groups,
+    self_test=SELF_TEST,
 )

@@ -5,6 +5,7 @@ from opaquegen.codegen.formulas.library import FormulaGroup
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.codegen.parts.part import Part, Recipe
 from opaquegen.codegen.parts.x25519 import formulas
+from opaquegen.codegen.parts.x25519.self_test import SELF_TEST
 from opaquegen.codegen.render import Files
 from opaquegen.reference.x25519 import BASE_POINT, elligator2
 
@@ -30,4 +31,11 @@ def _formulas(_recipe: Recipe) -> list[FormulaGroup]:
     return [FormulaGroup("og_montgomery_formulas", summary, P25519, listed)]
 
 
-PART = Part("x25519", _files, needs=("field",), offers="X25519 (RFC 7748)", formulas=_formulas)
+PART = Part(
+    "x25519",
+    _files,
+    needs=("field",),
+    offers="X25519 (RFC 7748)",
+    formulas=_formulas,
+    self_test=SELF_TEST,
+)

@@ -20,15 +20,4 @@ static uint32_t og_opaque_is_private_key(const uint8_t key[32])
 OG_NOINLINE void og_opaque_derive_oprf_key(og_sc *oprf_key, const og_opaque_server_keys *keys,
                                            const og_bytes *credential_id);
 
-/* Fills in ke2->masked_response, from ke2->masking_nonce (section 6.3.2.2). */
-static inline void og_opaque_mask_credentials(og_opaque_ke2 *ke2, const og_opaque_record *record,
-                                              const uint8_t server_public_key[32])
-{
-    og_opaque_credentials *masked = (og_opaque_credentials *)ke2->masked_response;
-
-    og_opaque_make_pad(masked, record->masking_key, ke2->masking_nonce);
-    og_opaque_xor(masked->server_public_key, server_public_key, 32);
-    og_opaque_xor(&masked->envelope, &record->envelope, sizeof masked->envelope);
-}
-
 #endif

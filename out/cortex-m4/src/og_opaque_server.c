@@ -166,6 +166,15 @@ static OG_NOINLINE int multiply_keys(og_opaque_ke2 *ke2, uint8_t ikm[96], const 
     return OG_OK;
 }
 
+static void mask_credentials(og_opaque_ke2 *ke2, const login *in)
+{
+    og_opaque_credentials *masked = (og_opaque_credentials *)ke2->masked_response;
+
+    og_opaque_make_pad(masked, in->record->masking_key, ke2->masking_nonce);
+    og_opaque_xor(masked->server_public_key, in->keys->public_key, 32);
+    og_opaque_xor(&masked->envelope, &in->record->envelope, sizeof masked->envelope);
+}
+
 /* CreateCredentialResponse and AuthServerRespond (sections 6.3.2.2 and 6.4.4). */
 static int answer_ke1(og_pending_key *pending, og_opaque_ke2 *ke2, const login *in)
 {
@@ -176,7 +185,7 @@ static int answer_ke1(og_pending_key *pending, og_opaque_ke2 *ke2, const login *
     if (status != OG_OK) {
         return status;
     }
-    og_opaque_mask_credentials(ke2, in->record, in->keys->public_key);
+    mask_credentials(ke2, in);
     transcript.config = in->config;
     transcript.client_public_key = in->record->client_public_key;
     transcript.server_public_key = in->keys->public_key;

@@ -9,6 +9,7 @@ from unittest.mock import Mock
 
 import pytest
 
+from opaquegen.codegen import self_tests
 from opaquegen.codegen.parts import PARTS
 from opaquegen.hil.calls.script import trace
 from opaquegen.hil.calls.structs import Struct
@@ -33,7 +34,7 @@ def all_calls():
 def compile_with_headers(tree, code, *flags):
     """The output of the Arm compiler for `code`, which follows all public headers."""
     needs("arm-none-eabi-gcc")
-    headers = sorted((tree / "include").rglob("*.h"))
+    headers = sorted(h for h in (tree / "include").rglob("*.h") if h.name != self_tests.HEADER)
     source = "".join(f'#include "{header}"\n' for header in headers) + code
     command = ["arm-none-eabi-gcc", "-ffreestanding", f"-I{tree}/include", *flags, "-xc", "-"]
     done = subprocess.run(command, input=source, capture_output=True, text=True)

@@ -40,7 +40,8 @@ enum {
     OG_ERR_STRETCH = -4,  /* the key-stretching function or password hash reported failure */
     OG_ERR_MESSAGE = -5,  /* a wrong length, a bad encoding, the identity or a low-order point */
     OG_ERR_AUTH = -6,     /* the password is wrong, or the peer is not who it should be */
-    OG_ERR_HOLDER = -7    /* whatever holds the server's keys failed; see keyless.h */
+    OG_ERR_HOLDER = -7,   /* whatever holds the server's keys failed; see keyless.h */
+    OG_ERR_SELF_TEST = -8 /* the library gave a wrong answer; see self_test.h */
 };
 
 /* A byte string. The library reads it during the call, and does not keep the pointer. */

@@ -23,7 +23,7 @@
 extern "C" {
 #endif
 
-/* Each `run` asks the holder, writes its 32-byte answer to out and returns 0. Any other return value
+/* Each `run` asks the holder, writes its 32-byte answer to out and returns 0. Any other result
  * makes the step fail with OG_ERR_HOLDER. The library wipes out; wipe any other copy yourself. */
 typedef struct {
     int (*run)(void *user, uint8_t out[32], og_bytes credential_id);

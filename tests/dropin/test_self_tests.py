@@ -1,0 +1,74 @@
+"""Each self-test passes on each target and fails on a damaged image."""
+
+import ctypes
+import re
+
+import pytest
+
+from opaquegen.codegen.parts import CHOOSABLE, PARTS
+from opaquegen.hil.suites import SUITES
+
+FAILED = -8
+TESTED = [name for name, part in PARTS.items() if part.self_test]
+RETURN_ZERO = bytes.fromhex("0020 7047")  # movs r0, #0; bx lr
+SLOW = pytest.mark.slow
+
+
+def run(machine, name):
+    """Argon2id's takes a work area. The others ignore the argument."""
+    return machine.call(f"og_self_test_{name}", machine.alloc(8 * 1024)).status
+
+
+def damage(machine, address):
+    machine.write(address, bytes([machine.read(address, 1)[0] ^ 1]))
+
+
+@pytest.mark.quick
+def test_every_primitive_has_one():
+    assert set(TESTED) == set(CHOOSABLE)
+
+
+@pytest.mark.parametrize(
+    ("target", "profile"),
+    [
+        ("cortex-m4", "fast"),
+        pytest.param("cortex-m4", "small", marks=SLOW),
+        pytest.param("cortex-m4f", "fast", marks=SLOW),
+        pytest.param("cortex-m0", "small", marks=SLOW),
+    ],
+)
+def test_they_pass_on_the_emulator(machine, target, profile):
+    emulated = machine(target, profile)
+    assert {name: run(emulated, name) for name in TESTED} == dict.fromkeys(TESTED, 0)
+
+
+@pytest.mark.parametrize("name", TESTED)
+def test_it_passes_on_this_computer(host_library, name):
+    work = (ctypes.c_uint64 * 1024)()
+    assert getattr(host_library(), f"og_self_test_{name}")(work) == 0
+
+
+@pytest.mark.parametrize("name", TESTED)
+def test_it_fails_if_the_last_byte_of_any_known_answer_is_wrong(machine, name):
+    emulated = machine()
+    [segment] = [s for s in emulated.image.segments if s.data]
+    known = [v for key, v in PARTS[name].self_test.values().items() if key.startswith("known_")]
+    assert known
+    for answer in known:
+        copies = [
+            segment.address + m.end() - 1 for m in re.finditer(re.escape(answer), segment.data)
+        ]
+        for address in copies:
+            damage(emulated, address)
+        assert run(emulated, name) == FAILED
+        for address in copies:
+            damage(emulated, address)
+
+
+@pytest.mark.parametrize("name", TESTED)
+def test_it_fails_if_the_primitive_reports_success_and_does_nothing(machine, name):
+    emulated = machine()
+    for operation in SUITES.named(name).operations.values():
+        if operation.public:
+            emulated.write(emulated.address(operation.function) & ~1, RETURN_ZERO)
+    assert run(emulated, name) == FAILED
