@@ -18,7 +18,6 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from opaquegen.codegen.fields import P25519, Field
-from opaquegen.codegen.fields.pseudo_mersenne.routines import product_routine
 from opaquegen.codegen.targets.armv7em.convention import field_convention
 from opaquegen.codegen.targets.armv7em.emitter.compiler import REGISTERS, compile_routine
 from opaquegen.codegen.targets.armv7em.emitter.field import best_orders
@@ -41,7 +40,7 @@ class Problem:
 
     def estimate(self, order: list[Term]) -> int:
         """The cycles without register allocation, which is the slowest part of compiling."""
-        routine = product_routine(self.field, self.routine, order)
+        routine = self.field.product_routine(self.routine, order)
         code = lower(routine, field_convention(routine.contract, self.reserved))
         registers = len(REGISTERS) - len(self.reserved)
         scheduled = schedule(spill(code, registers, fpu=self.fpu), registers)
@@ -49,7 +48,7 @@ class Problem:
 
     def cost(self, order: list[Term]) -> tuple[int, int]:
         """The cycles and the bytes of stack of the fully compiled routine."""
-        routine = product_routine(self.field, self.routine, order)
+        routine = self.field.product_routine(self.routine, order)
         compiled = compile_routine(
             routine, field_convention(routine.contract, self.reserved), self.fpu
         )

@@ -12,7 +12,7 @@ from rich.table import Column, Table
 
 from opaquegen import codegen
 from opaquegen.codegen.analysis import tables
-from opaquegen.codegen.analysis.loading import load_formula, parse_modulus
+from opaquegen.codegen.analysis.loading import load_formula
 from opaquegen.codegen.analysis.report import PLACEMENTS, Analysis
 from opaquegen.codegen.analysis.transforms import TransformAnalysis, analyze_transforms
 from opaquegen.display import JsonFlag, err, out, print_json, say
@@ -82,7 +82,9 @@ def analyze(
     ] = False,
     modulus: Annotated[
         str | None,
-        typer.Option(metavar="PRIME", help="Experimental: another field, such as 2^127-1."),
+        typer.Option(
+            metavar="PRIME", help="Another field: 2^127-1, 0x..., or a name such as p256."
+        ),
     ] = None,
     emit: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write your formula as C and assembly.")
@@ -97,7 +99,7 @@ def analyze(
         if formula is None:
             analyses = list(codegen.analyze_library(placement=placement).values())
         else:
-            prime = P if modulus is None else parse_modulus(modulus)
+            prime = P if modulus is None else modulus
             function = load_formula(formula)
             analyses = [
                 codegen.analyze(function, placement=placement, canonical=canonical, modulus=prime)

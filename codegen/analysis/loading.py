@@ -1,7 +1,6 @@
-"""Reads what a user names on the command line: a formula in a file, and a modulus."""
+"""Reads a formula from the file that a user names on the command line."""
 
 import inspect
-import re
 import sys
 import traceback
 from collections.abc import Callable
@@ -57,15 +56,3 @@ def load_formula(reference: str) -> Callable[..., Any]:
         ]
         raise UsageError(f"{file} has no function {name}. It defines: {', '.join(own) or 'none'}.")
     return function
-
-
-def parse_modulus(text: str) -> int:
-    """Read a modulus written as 2^127-1, as 2**127 - 1, or in decimal or hexadecimal."""
-    if power := re.fullmatch(r"2(?:\^|\*\*)(\d{1,4})([+-]\d{1,99})", "".join(text.split())):
-        return (1 << int(power[1])) + int(power[2])
-    try:
-        return int(text, 0)
-    except ValueError:
-        raise UsageError(
-            f"cannot read the modulus {text!r}. Write a number, or 2^n-c as in 2^127-1."
-        ) from None

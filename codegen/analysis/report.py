@@ -4,16 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from numbers import Integral
 from os import PathLike
 from typing import Any
 
-from sympy import isprime
-
 from opaquegen.codegen.analysis import tables
 from opaquegen.codegen.analysis.emit import emit
-from opaquegen.codegen.analysis.interpreter import results
-from opaquegen.codegen.analysis.loading import parse_modulus
+from opaquegen.codegen.analysis.interpreter import as_held, as_plain, moves, results
 from opaquegen.codegen.analysis.results import Reduction, Row
 from opaquegen.codegen.analysis.witness import find_witness
 from opaquegen.codegen.fields import P25519, Field, field_of
@@ -27,20 +23,21 @@ from opaquegen.codegen.formulas.storage import allocate
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.codegen.options import PROFILES, Options
 from opaquegen.codegen.parts.retired import RETIRED
-from opaquegen.codegen.targets.armv7em.chaining import plan
+from opaquegen.codegen.targets.armv7em.convention import fits_accumulator
 from opaquegen.codegen.targets.armv7em.emitter import formula_printer as thumb_printer
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.errors import UsageError
 from opaquegen.user_files import as_path
 
-PLACEMENTS = {"cheapest": CHEAPEST, "2p": MODULO_2P}
+PLACEMENTS = ("cheapest", "eager", "2p")
+_FOLDINGS = {"p": CHEAPEST, "2p": MODULO_2P}
 
 
 def _routine_cycles(program: Program, *, eager: bool) -> int:
     compiled = compiled_field_routines(program.field, False)
     reduce = compiled.get("reduce_tight", compiled["reduce"])
     total = 0
-    for move in plan(program).moves:
+    for move in moves(program):
         if move.step.callee:
             total += _routine_cycles(move.step.callee, eager=eager)
         elif move.routine:
@@ -49,12 +46,19 @@ def _routine_cycles(program: Program, *, eager: bool) -> int:
     return total
 
 
-def _check_input(value: Node, given: Any) -> None:
+def _check_input(value: Node, given: Any, field: Field) -> None:
     count = value.member.entries if value.member else 1
     is_table = value.kind is NodeKind.TABLE
     numbers = given if is_table else [given]
+
+    def fits(number: object) -> bool:
+        if not isinstance(number, int):
+            return False
+        is_element = value.kind is not NodeKind.WORD
+        return number in value.bound or (is_element and field.held(number) in value.bound)
+
     enough = isinstance(numbers, Sequence) and len(numbers) >= count
-    if not enough or not all(isinstance(n, int) and n in value.bound for n in numbers):
+    if not enough or not all(map(fits, numbers)):
         wanted = f"a list of {count} values, each" if is_table else "a value that is"
         raise UsageError(f"give the input {value.name} {wanted} {value.bound.name}.")
 
@@ -62,20 +66,27 @@ def _check_input(value: Node, given: Any) -> None:
 class Analysis:
     """Where a formula's reductions go, and why. Get one from `analyze` or `analyze_library`."""
 
-    def __init__(self, formula: Formula, field: Field, placement: str) -> None:
+    def __init__(self, formula: Formula, field: Field, placement: str, folding: str = "p") -> None:
         if not isinstance(placement, str) or placement not in PLACEMENTS:
             known = ", ".join(PLACEMENTS)
             raise UsageError(f"unknown placement {placement!r}. Choose one of: {known}.")
-        if placement == "2p" and "mul_2p" not in field.routines():
+        if not isinstance(folding, str) or folding not in _FOLDINGS:
+            raise UsageError(f"unknown folding {folding!r}. Choose one of: {', '.join(_FOLDINGS)}.")
+        folding = "2p" if placement == "2p" else folding
+        if folding not in field.foldings:
             raise UsageError(
-                f"the 2p placement needs a modulus one bit short of whole words, unlike {field}."
+                "folding modulo 2p needs a modulus one bit short of whole words, and of the form "
+                f"2^n - c with c below 512, unlike {field}."
             )
-        self._formula, self._field, self._variants = formula, field, PLACEMENTS[placement]
+        self.foldings: tuple[str, ...] = field.foldings
+        self._formula, self._field, self._variants = formula, field, _FOLDINGS[folding]
+        self._eager = placement == "eager"
         self._program = self._build()
         self.name: str = self._program.name
         self.origin: str = self._program.origin
 
     def _build(self, *, eager: bool = False, omit: int | None = None) -> Program:
+        eager = eager or self._eager
         return build_program(self._formula, self._variants, self._field, eager=eager, omit=omit)
 
     @cached_property
@@ -126,7 +137,7 @@ class Analysis:
     @cached_property
     def cycles(self) -> int:
         """Modelled Cortex-M4 cycles inside field routines, without the loads and stores between."""
-        return _routine_cycles(self._program, eager=False)
+        return _routine_cycles(self._program, eager=self._eager)
 
     @cached_property
     def cycles_saved(self) -> int:
@@ -139,19 +150,26 @@ class Analysis:
         """Run the Cortex-M4 word programs, leaving out the reduction numbered `without`.
 
         Inputs and results go by name, such as "p.x". A bit that is returned is called "returned".
+        They are values, which this converts to and from Montgomery's form if the field has that.
         """
         if without is not None and without not in range(len(self._reduction_steps)):
             raise UsageError(f"{self.origin} has no reduction numbered {without}.")
         if not isinstance(inputs, Mapping):
             raise UsageError(f'give the inputs by name, as in {{"a": 1}}, not as {inputs!r}.')
         for value in self._program.inputs:
-            _check_input(value, inputs.get(value.name))
-        return results(self._build(omit=without), inputs)
+            _check_input(value, inputs.get(value.name), self._field)
+        program = self._build(omit=without)
+        return as_plain(program, results(program, as_held(program, inputs)))
 
     def c_source(self) -> str:
         return c_printer.definition(self._program)
 
     def assembly(self) -> str:
+        if not fits_accumulator(self._field.words):
+            raise UsageError(
+                "a formula over more than 256 bits is C on every target, and only the routines "
+                "that it calls are assembly. Use c_source() or emit()."
+            )
         return thumb_printer.definition(self._program)
 
     def emit(self, folder: str | PathLike[str]) -> list[str]:
@@ -165,29 +183,21 @@ class Analysis:
         return tables.as_html(self)
 
 
-def _prime_field(modulus: object) -> Field:
-    if not isinstance(modulus, str | Integral):
-        raise UsageError(f'give `modulus` as an int, or as in "2^127-1", not {modulus!r}.')
-    number = parse_modulus(modulus) if isinstance(modulus, str) else int(modulus)
-    field = field_of(number)
-    if not isprime(number):
-        raise UsageError(f"{field} is not prime, so it gives no field. Choose a prime modulus.")
-    return field
-
-
 def analyze(
     formula: Callable[..., Any],
     *,
     placement: str = "cheapest",
     canonical: bool = False,
     modulus: int | str = P25519.p,
+    folding: str = "p",
 ) -> Analysis:
     """Analyse a function of field elements. Raises `UsageError` if it cannot become code.
 
-    `placement` is "cheapest", or "2p" to fold only modulo 2p. `canonical` reduces the results
-    fully, as for encoding. `modulus` is experimental.
+    `modulus` is an odd prime of up to 521 bits. `folding` is "p", or "2p" to fold only modulo 2p.
+    `placement` is "cheapest", or "eager" to reduce after every operation; "2p" is "cheapest" with
+    that folding. `canonical` reduces the results fully, as for encoding.
     """
-    return Analysis(Formula(formula, all_encoded=canonical), _prime_field(modulus), placement)
+    return Analysis(Formula(formula, all_encoded=canonical), field_of(modulus), placement, folding)
 
 
 def analyze_library(*, placement: str = "cheapest") -> dict[str, Analysis]:

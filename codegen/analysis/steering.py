@@ -31,6 +31,7 @@ class _Functions:
         self.p, self.sampled = program.field.p, execute(program, sample, quick=True)
         self.zero = Rational.constant(0, self.p)
         self.w_squared = self.zero
+        self.radix = program.field.radix
         self.known = {unknown: _Algebraic(Rational.unknown(self.p), self.zero)}
 
     def constant(self, number: int) -> _Algebraic:
@@ -45,6 +46,12 @@ class _Functions:
     def _multiply(self, a: _Algebraic, b: _Algebraic) -> _Algebraic:
         plain = a.plain * b.plain + a.factor * self.w_squared * b.factor
         return _Algebraic(plain, a.plain * b.factor + a.factor * b.plain)
+
+    def _product(self, a: _Algebraic, b: _Algebraic) -> _Algebraic:
+        """What `mul` gives. The functions are those of the numbers in the words."""
+        if self.radix == 1:
+            return self._multiply(a, b)
+        return self._multiply(self._multiply(a, b), self.constant(pow(self.radix, -1, self.p)))
 
     def norm(self, a: _Algebraic) -> Rational:
         """A function that vanishes wherever `a` does, for either sign of w."""
@@ -67,7 +74,7 @@ class _Functions:
             case "sub":
                 return self.add(self[first], self._negate(self[last]))
             case "mul" | "sqr":
-                return self._multiply(self[first], self[last])
+                return self._product(self[first], self[last])
             case "scale_add":
                 return self.add(self._multiply(self[last], self[first]), self[value.inputs[1]])
             case "negate_if":
@@ -77,7 +84,7 @@ class _Functions:
             case "square_times":
                 power = self[first]
                 for _ in range(value.number):
-                    power = self._multiply(power, power)
+                    power = self._product(power, power)
                 return power
             case "call":
                 return self._shared_power(value, first)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from opaquegen.codegen.analysis.candidates import candidates
-from opaquegen.codegen.analysis.interpreter import RETURNED, Inputs, results
+from opaquegen.codegen.analysis.interpreter import RETURNED, Inputs, as_plain, results
 from opaquegen.codegen.formulas.program import Node, Program
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.codegen.parts.ristretto255 import encoding
@@ -40,9 +40,11 @@ def find_witness(
     """`weakened` is `program` without `reduction`. Both are run on each candidate."""
 
     def trial(inputs: Inputs, *, quick: bool) -> Witness | None:
-        right, wrong = (results(p, inputs, quick=quick) for p in (program, weakened))
+        right, wrong = (as_plain(p, results(p, inputs, quick=quick)) for p in (program, weakened))
         name = _difference(formula, program.field.p, right, wrong)
-        return None if name is None else Witness(inputs, name, right[name], wrong[name])
+        if name is None:
+            return None
+        return Witness(as_plain(program, inputs), name, right[name], wrong[name])
 
     for inputs in candidates(formula, program, reduction.inputs[0]):
         if trial(inputs, quick=True) and (confirmed := trial(inputs, quick=False)):

@@ -1,12 +1,12 @@
 """What the rest of the generator may ask of a field."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from opaquegen.codegen.fields.modulus import spell_modulus
 from opaquegen.codegen.words.contract import WORD_BITS, Bound
-from opaquegen.codegen.words.products import Orders
+from opaquegen.codegen.words.products import Orders, Term
 from opaquegen.codegen.words.program import Routine
 
 _FEWEST_WORDS = 2  # because an operand of one word is passed by value
@@ -25,8 +25,8 @@ class Field(ABC):
 
     @classmethod
     @abstractmethod
-    def objection(cls, p: int) -> str | None:
-        """Why this kind of field cannot serve the modulus `p`, or None if it can."""
+    def serves(cls, p: int) -> bool:
+        """Whether this kind of field can have the odd prime `p` as its modulus."""
 
     def __str__(self) -> str:
         """The modulus as people write it, such as "2^255 - 19"."""
@@ -57,6 +57,10 @@ class Field(ABC):
         A target may pass the order of word products that suits its registers.
         """
 
+    @abstractmethod
+    def product_routine(self, name: str, order: Sequence[Term]) -> Routine:
+        """One of the routines that `Orders` names, with its word products in this order."""
+
     def narrow_routines(self) -> Mapping[str, Routine]:
         """The same contracts, kept by programs that suit a core with no long multiply."""
         return self.routines()
@@ -73,6 +77,11 @@ class Field(ABC):
 
         The search for witnesses aims at such residues.
         """
+
+    @property
+    def foldings(self) -> tuple[str, ...]:
+        """The moduli, "p" and perhaps "2p", that the field has routines to work modulo."""
+        return ("p", "2p") if "mul_2p" in self.routines() else ("p",)
 
     @property
     def canonical(self) -> Bound:

@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 
 from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.formulas.expression import expression, operand
+from opaquegen.codegen.formulas.legalising import Legaliser
 from opaquegen.codegen.formulas.naming import c_identifier
 from opaquegen.codegen.formulas.program import Member, Node, NodeKind, Program
+from opaquegen.codegen.proof.calls import is_plain
 from opaquegen.codegen.words.contract import BIT, Bound, Contract
 from opaquegen.errors import UsageError
 
@@ -29,8 +32,8 @@ GENERAL: Variants = {
 }
 CHEAPEST: Variants = {
     **GENERAL,
-    "add": ("add_unfolded", "add"),
-    "sub": ("sub_tight", "sub"),
+    "add": ("add_lazy", "add_unfolded", "add"),
+    "sub": ("sub_lazy", "sub_tight", "sub"),
     "reduce": ("reduce_tight", "reduce"),
 }
 MODULO_2P: Variants = {
@@ -49,13 +52,26 @@ def bound_name(bound: Bound, field: Field) -> str:
 
 
 def describe(bound: Bound, field: Field) -> str:
-    """For instance "tight (< 2^255 + 2^230)"."""
+    """For instance "tight (< 2^255 + 2^230)" or "loose (< 16p)"."""
     top = bound.limit.bit_length() - 1
     rest = bound.limit - (1 << top)
     limit = f"2^{top} + 2^{(rest - 1).bit_length()}" if rest else f"2^{top}"
-    if limit in bound.name:
-        return bound.name
-    return f"{bound.name} (< {'p' if bound.limit == field.p else limit})"
+    if bound.limit % field.p == 0:
+        limit = _in_multiples(bound.limit, field)
+    return bound.name if bound.name.endswith(f" {limit}") else f"{bound.name} (< {limit})"
+
+
+def _in_multiples(limit: int, field: Field) -> str:
+    """A limit as a multiple of p, rounded up to a hundredth."""
+    hundredths = -(-100 * limit // field.p)
+    return "p" if hundredths == 100 else f"{hundredths / 100:.12g}p"
+
+
+def _exact_limit(contract: Contract, inputs: Sequence[Node]) -> int:
+    """The limit on a sum or difference that is not reduced at all."""
+    names = [wanted.name for wanted in contract.operands]
+    corners = product(*((0, value.bound.limit - 1) for value in inputs))
+    return 1 + int(max(contract.specification(**dict(zip(names, c, strict=True))) for c in corners))
 
 
 class _Placement:
@@ -63,14 +79,16 @@ class _Placement:
         self.field, self.variants, self.eager = traced.field, variants, eager
         self.contracts = {name: r.contract for name, r in self.field.routines().items()}
         self.omit = omit
+        self.legaliser = Legaliser(traced)
         self.reduced: list[Node] = []  # traced values, in the order of their reductions
         self.steps: list[Node] = []
         self.current = {value: value for value in traced.inputs}  # by traced value
 
     def _current(self, traced: Node) -> Node:
         if traced not in self.current:
-            exact = Bound(f"equal to {traced.number}", traced.number + 1, traced.number)
-            self.current[traced] = replace(traced, bound=exact)
+            constant = self.legaliser.held_constant(traced)
+            exact = Bound(f"equal to {constant.number}", constant.number + 1, constant.number)
+            self.current[traced] = replace(constant, bound=exact)
         return self.current[traced]
 
     def canonical(self, traced: Node, reason: str) -> None:
@@ -86,6 +104,13 @@ class _Placement:
             step.reason = reason
 
     def place(self, traced: Node) -> None:
+        steps = self.legaliser.steps_for(traced)
+        for step in steps:
+            if step not in self.current:
+                self._place(step)
+        self.current[traced] = self.current[steps[-1]]
+
+    def _place(self, traced: Node) -> None:
         if reason := _NEEDS_CANONICAL.get(traced.operation):
             self.canonical(traced.inputs[0], reason)
         inputs = tuple(map(self._current, traced.inputs))
@@ -125,13 +150,20 @@ class _Placement:
         for variant in candidates:
             contract = self.contracts[variant]
             for inputs in orders:
-                if not _violations(contract, inputs):
+                if not _violations(contract, inputs) and self._stays_loose(contract, inputs):
                     step.variant, step.inputs = variant, inputs
                     step.reason = self._why_safe(contract, inputs)
                     return
         raise self._unsafe(step, self.contracts[candidates[-1]])
 
+    def _stays_loose(self, contract: Contract, inputs: Sequence[Node]) -> bool:
+        return not is_plain(contract) or _exact_limit(contract, inputs) <= self.field.loose.limit
+
     def _why_safe(self, contract: Contract, inputs: Sequence[Node]) -> str:
+        if is_plain(contract):
+            return (
+                f"it is below {_in_multiples(_exact_limit(contract, inputs), self.field)} unreduced"
+            )
         needs = [
             f"{operand(value)} is {wanted.bound.name}"
             for wanted, value in zip(contract.operands, inputs, strict=True)
@@ -147,7 +179,11 @@ class _Placement:
         if step.operation in ("copy", "select", "lookup"):  # these pass an operand on unchanged
             limit = max(v.bound.limit for v in step.inputs if v.kind is not NodeKind.WORD)
             return Bound(bound_name(Bound("", limit), self.field), limit)
-        return self.contracts[step.variant].result.bound
+        contract = self.contracts[step.variant]
+        if is_plain(contract):
+            limit = _exact_limit(contract, step.inputs)
+            return Bound(f"below {_in_multiples(limit, self.field)}", limit)
+        return contract.result.bound
 
     def _check_forced(self, step: Node) -> None:
         known = {*CHEAPEST.get(step.operation, ()), *MODULO_2P.get(step.operation, ())}
@@ -158,12 +194,17 @@ class _Placement:
             )
 
     def _unsafe(self, step: Node, contract: Contract) -> UsageError:
-        value, wanted = _violations(contract, step.inputs)[0]
-        origin = f"comes from line {value.source.line}" if value.inputs else "is an input"
+        problem = f"The result might not be {describe(self.field.loose, self.field)}"
+        if violations := _violations(contract, step.inputs):
+            value, wanted = violations[0]
+            origin = f"comes from line {value.source.line}" if value.inputs else "is an input"
+            problem = (
+                f"{operand(value)} must be {describe(wanted, self.field)}, but it {origin} and is "
+                f"only known to be {describe(value.bound, self.field)}"
+            )
         return UsageError(
             f"{step.source}: cannot use {contract.name} for `{expression(step)}`\n"
-            f"  {operand(value)} must be {describe(wanted, self.field)}, but it {origin} and is "
-            f"only known to be {describe(value.bound, self.field)}.\n"
+            f"  {problem}.\n"
             f"  Remove force() from line {step.source.line} to let the generator choose. "
             "No files were written."
         )

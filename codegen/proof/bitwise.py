@@ -29,6 +29,7 @@ def add_with_carry(
     case: Case, x: Symbolic, y: Symbolic, carry: Symbolic
 ) -> tuple[Symbolic, Symbolic]:
     """The sum and the carry of two words and a bit."""
+    x, y = case.addend(x), case.addend(y)
     if x.exact.key() == y.exact.key():
         # Doubling carries out the top bit, which is then the same unknown that a shift gives.
         doubled, top = case.split(x * 2)

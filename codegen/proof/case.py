@@ -188,6 +188,11 @@ class Case:
         self.unknowns[number] = Unknown(f"the carry out of {self.place}", carry)
         return Symbolic(total.exact.plus(carry.exact, -radix), relaxed_low, 0, radix - 1)
 
+    def addend(self, word: Symbolic) -> Symbolic:
+        """The same word. The attempt that splits on factors also splits on a mask that is added."""
+        is_mask = self._split_on_factors and word.is_two_valued and word.high - word.low > 1
+        return Symbolic.of(self.decide(word)) if is_mask else word
+
     def _factor(self, value: Symbolic) -> Symbolic:
         value = self.tighten(value)
         if self._split_on_factors and value.is_two_valued:
@@ -221,7 +226,8 @@ def prove(claim: Callable[[Case], None]) -> int:
     """Run a claim in every case that it splits into, and return how many there were.
 
     The claim must be deterministic, and raises `Unproved` where it does not hold. Splitting on
-    every bit that is multiplied is slower and seldom needed, so it is the second attempt.
+    every bit that is multiplied, and every mask that is added, is slower and seldom needed. So it
+    is the second attempt.
     """
     try:
         return _all_cases(claim, split_on_factors=False)

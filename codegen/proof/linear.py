@@ -98,7 +98,8 @@ def upper_bounds(form: Linear, ranges: Sequence[Range], facts: Sequence[Linear])
 def _add_best_multiple(form: Linear, fact: Linear, ranges: Sequence[Range]) -> Linear:
     """Return form + m * fact for the m >= 0 that gives the least maximum.
 
-    That maximum is convex in m, and bends where a coefficient changes sign.
+    That maximum is convex in m, and bends where a coefficient changes sign. Where it starts
+    flat, m goes to the first bend: that gains nothing yet, but may let another fact apply.
     """
     slope = 0
     opposed = []
@@ -108,7 +109,7 @@ def _add_best_multiple(form: Linear, fact: Linear, ranges: Sequence[Range]) -> L
         slope += theirs * (high if (ours or theirs) > 0 else low)
         if ours * theirs < 0:
             opposed.append((ours, theirs, high - low))
-    if slope >= 0:
+    if slope > 0:
         return form
     bends = sorted((Fraction(-ours, theirs), abs(theirs) * size) for ours, theirs, size in opposed)
     for ratio, rise in bends:

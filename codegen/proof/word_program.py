@@ -54,7 +54,8 @@ def _compute(case: Case, op: Op, inputs: Words) -> Words:
         case Op.ADD, [x, y, carry]:
             return bitwise.add_with_carry(case, x, y, _bit(case, carry))
         case Op.SUBTRACT, [x, y, borrow]:
-            difference, carry = case.split(x + bitwise.bit_not(y) + (1 - _bit(case, borrow)))
+            flipped = bitwise.bit_not(case.addend(y))
+            difference, carry = case.split(x + flipped + (1 - _bit(case, borrow)))
             return difference, 1 - carry
         case Op.MASK, [bit]:
             return [_bit(case, bit) * WORD_MASK]

@@ -128,7 +128,7 @@ def test_analyze_covers_the_library_in_the_thesis_placement(tmp_path):
         (["absent.py:f"], "cannot read absent.py"),
         (["broken.py:f"], "broken.py:2: "),
         (["mine.py"], "Write FILE.py:FUNCTION"),
-        (["mine.py:sign_of_product", "--modulus", "p256"], "cannot read the modulus"),
+        (["mine.py:sign_of_product", "--modulus", "p257"], "cannot read the modulus"),
         ([], "are for your own FILE.py:FUNCTION"),
     ],
 )

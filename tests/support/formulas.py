@@ -28,7 +28,9 @@ def python_results(function, program, inputs):
     """What the formula gives on residues, named as the program names its results."""
 
     def lift(number):
-        return Residue(number, program.field.p) if isinstance(number, int) else [*map(lift, number)]
+        if not isinstance(number, int):
+            return [*map(lift, number)]
+        return Residue(program.field.plain(number), program.field.p)
 
     hints, arguments = get_type_hints(function), []
     taken = (parameter for parameter in program.parameters if not parameter.is_output)
@@ -106,5 +108,8 @@ def assert_agrees(target, function, program, inputs, in_place=False):
     got = call(target, program, inputs, in_place)
     for member, value in program.outputs.items():
         assert got[str(member)] in value.bound, member
-    residues = {name: number % program.field.p for name, number in got.items()}
+    field = program.field
+    residues = {
+        name: n if name == RETURNED else field.plain(n) % field.p for name, n in got.items()
+    }
     assert residues == python_results(function, program, inputs)

@@ -4,12 +4,13 @@ Such a core pays about twenty instructions for a product of two words, and has f
 products go by Karatsuba, and sums and lookups work on a few words at a time.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cache, partial
 from types import MappingProxyType
 
 from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.fields.pseudo_mersenne.folding import Words, fold_of, offset_of
+from opaquegen.codegen.fields.routines import narrow_lookups, routine
 from opaquegen.codegen.words import karatsuba
 from opaquegen.codegen.words.builder import Builder
 from opaquegen.codegen.words.contract import WORD_BITS, WORD_MASK
@@ -21,20 +22,15 @@ _AT_A_TIME = 4  # words
 @cache
 def narrow_routines(field: Field) -> Mapping[str, Routine]:
     """Every routine of the field. Those with no program here keep their usual one."""
-    routines = dict(field.routines())
-    programs: dict[str, Callable[..., Words]] = {
-        name: partial(_lookup, field) for name in routines if name.startswith("lookup")
-    }
+    routines = {**field.routines(), **narrow_lookups(field)}
+    programs: dict[str, Callable[..., Words]] = {}
     if field.spare_bits == 1:
         programs["add"] = partial(_sum, field)
     if field.spare_bits == 1 and field.words == 2 * _AT_A_TIME:
         programs["mul"] = partial(_product, field)
         programs["sqr"] = lambda build, a: _product(field, build, a, a)
     for name, program in programs.items():
-        contract = routines[name].contract
-        build = Builder(contract)
-        operands = [build.operand(operand.name) for operand in contract.operands]
-        routines[name] = build.finish(program(build, *operands))
+        routines[name] = routine(routines[name].contract, program)
     return MappingProxyType(routines)
 
 
@@ -151,19 +147,3 @@ def _add_from(build: Builder, start: int, xs: Words, ys: Words) -> tuple[list[Wo
         word, carry = build.add(f"w{index}", x, y, carry)
         words.append(word)
     return words, carry
-
-
-def _lookup(field: Field, build: Builder, table: Words, index: Sequence[Word]) -> Words:
-    result: list[Word] = []
-    for start in range(0, field.words, _AT_A_TIME):
-        columns = range(start, min(start + _AT_A_TIME, field.words))
-        chosen: dict[int, Word] = {}
-        for entry in range(len(table) // field.words):
-            build.block(f"words {start} to {columns[-1]}: r |= table[{entry}] if index is {entry}")
-            distance = build.subtract("distance", index[0], entry)[0] if entry else index[0]
-            mask = build.mask("mask", build.subtract("unused, equal", distance, 1)[1])
-            for column in columns:
-                word = build.and_("masked", table[entry * field.words + column], mask)
-                chosen[column] = build.or_(f"w{column}", chosen[column], word) if entry else word
-        result += chosen.values()
-    return result

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from opaquegen.codegen.fields.field import Field
-from opaquegen.codegen.proof import bitwise
+from opaquegen.codegen.proof import bitwise, calls
 from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.contracts import Words
 from opaquegen.codegen.proof.errors import Unproved
@@ -28,12 +29,17 @@ class _Element:
 
 
 class Elements:
-    """Gives each element its own unknown words, and recognises them wherever they are moved."""
+    """Gives each element its own unknown words, and recognises them wherever they are moved.
+
+    A term is always an element's value. Contracts speak of the number in its words, which is that
+    value times the field's radix.
+    """
 
     def __init__(self, case: Case, field: Field) -> None:
         self.case = case
         self.field = field
         self.terms = Terms(field.p)
+        self._per_radix = pow(field.radix, -1, field.p)
         self._by_first_word: dict[Symbolic, _Element] = {}
         self._canonical: dict[Term, Words] = {}
         self._is_zero: dict[Term, Symbolic] = {}
@@ -45,7 +51,7 @@ class Elements:
         """
         canonical = limit <= self.field.p
         if canonical and term.constant is not None:
-            return self.constant(term.constant)
+            return self.constant(self.field.held(term.constant))
         if canonical and term in self._canonical:
             return self._canonical[term]
         words = tuple(self.case.unknown("an element") for _ in range(self.field.words))
@@ -63,7 +69,9 @@ class Elements:
         return self._is_zero[term]
 
     def is_negative(self, term: Term) -> Symbolic:
-        return bitwise.bit_field(self.case, self.words(term, self.field.p)[0], 0, 1)
+        """The low bit of the element whose words hold this very value."""
+        words = self.words(term * self._per_radix, self.field.p)
+        return bitwise.bit_field(self.case, words[0], 0, 1)
 
     def residue(self, words: Words, bound: Bound, role: str) -> Term:
         """The residue of an element, which must be within the bound."""
@@ -74,6 +82,8 @@ class Elements:
         arguments = {
             o.name: self._argument(contract, o, operands[o.name]) for o in contract.operands
         }
+        if calls.is_plain(contract):
+            return self._exact_result(contract, arguments)
         selectors = [operand for operand in contract.operands if operand.selector]
         if not selectors:
             outcomes, selector = [arguments], Symbolic.of(0)
@@ -86,12 +96,22 @@ class Elements:
             # Such a routine passes an operand on unchanged, and so its bound too.
             term = self.terms.choice(selector, [option.term for option in options])
             return self.words(term, max(option.limit for option in options))
-        term = self.terms.choice(selector, options)
+        term = self.terms.choice(selector, [option * self._per_radix for option in options])
         if contract.relation is Relation.IS_ZERO and self._all_canonical(contract):
             return [self.is_zero(term)]
         if contract.relation is Relation.CONGRUENT and contract.modulus % self.field.p == 0:
             return self.words(term, contract.result.bound.limit)
         raise Unproved(f"the contract of {contract.name} says nothing modulo p")
+
+    def _exact_result(self, contract: Contract, arguments: Mapping[str, Any]) -> Words:
+        """A contract that gives its result exactly also bounds it, by its operands' limits."""
+        held = {name: element.term * self.field.radix for name, element in arguments.items()}
+        numbers = {
+            name: [self.case.unknown("an element", 0, element.limit - 1)]
+            for name, element in arguments.items()
+        }
+        limit = calls.specified(self.case, contract, numbers).high + 1
+        return self.words(contract.specification(**held) * self._per_radix, limit)
 
     def _all_canonical(self, contract: Contract) -> bool:
         return all(operand.bound.implies(self.field.canonical) for operand in contract.operands)
@@ -107,14 +127,15 @@ class Elements:
         found = [
             self._recognise(words[at : at + operand.words], operand.bound, role) for at in starts
         ]
-        entries = [e if contract.relation is Relation.EQUAL else e.term for e in found]
+        exact = contract.relation is Relation.EQUAL
+        entries = [element if exact else element.term * self.field.radix for element in found]
         return entries if operand.entries > 1 else entries[0]
 
     def _recognise(self, words: Words, bound: Bound, role: str) -> _Element:
         element = self._by_first_word.get(words[0])
         if all(word.is_constant for word in words):
             number = from_words([word.low for word in words])
-            element = _Element(self.terms.of(number), number + 1, tuple(words))
+            element = _Element(self.terms.of(number * self._per_radix), number + 1, tuple(words))
         if element is None or element.words != tuple(words):
             raise Unproved(f"{role} is not one whole field element")
         if element.limit > bound.limit:

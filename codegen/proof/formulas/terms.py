@@ -65,6 +65,12 @@ class Term:
         for term, factor in ((self, other.constant), (other, self.constant)):
             if factor is not None:
                 return self.terms.linear({n: c * factor for n, c in term.coefficients})
-        return self.terms.atom("product", frozenset((self, other)))
+        (x_factor, x), (y_factor, y) = self._factored(), other._factored()
+        return self.terms.atom("product", frozenset((x, y))) * (x_factor * y_factor)
+
+    def _factored(self) -> tuple[int, "Term"]:
+        """A number and a term whose product this is. All multiples of a term give the same term."""
+        _, factor = max(self.coefficients)
+        return factor, self if factor == 1 else self * pow(factor, -1, self.terms.p)
 
     __rmul__ = __mul__

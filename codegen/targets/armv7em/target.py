@@ -11,6 +11,7 @@ from opaquegen.codegen.proof.obligations import Obligation
 from opaquegen.codegen.render import Files, render_template
 from opaquegen.codegen.targets.arm.convention import aapcs
 from opaquegen.codegen.targets.arm.target import ThumbTarget
+from opaquegen.codegen.targets.armv7em.convention import fits_accumulator
 from opaquegen.codegen.targets.armv7em.emitter import formula_printer
 from opaquegen.codegen.targets.armv7em.emitter.compiler import compile_routine
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
@@ -33,7 +34,7 @@ class Armv7em(ThumbTarget):
 
     def prints_formulas(self, *, small: bool, field: Field = P25519) -> bool:
         """Chaining routines through registers is fastest, but calls from C take half the flash."""
-        return not small
+        return not small and fits_accumulator(field.words)
 
     def formula_files(self, module: Module) -> Files:
         words = module.field.words
@@ -45,11 +46,17 @@ class Armv7em(ThumbTarget):
         return {f"src/{module.stem}.S": text}
 
     def field_routine_files(self, linkage: Linkage) -> Files:
-        compiled = compiled_field_routines(linkage.field, self.fpu, self.reserved)
-        functions = [assembly(compiled[name]) for name in chained_routines(linkage)]
-        functions += [formula_printer.definition(w, self.reserved) for w in wrappers(linkage)]
-        text = render_template("armv7em/field_routines.S", field=linkage.field, functions=functions)
-        return {f"src/{linkage.field.stem}_routines.S": text}
+        field = linkage.field
+        compiled = compiled_field_routines(field, self.fpu, self.reserved)
+        if chained := fits_accumulator(field.words):
+            functions = [assembly(compiled[name]) for name in chained_routines(linkage)]
+            functions += [formula_printer.definition(w, self.reserved) for w in wrappers(linkage)]
+        else:
+            functions = [assembly(compiled[name], field.c_type) for name in linkage.callable_from_c]
+        text = render_template(
+            "armv7em/field_routines.S", field=field, functions=functions, chained=chained
+        )
+        return {f"src/{field.stem}_routines.S": text}
 
     def routine_files(self, group: RoutineGroup) -> Files:
         compiled = (
@@ -71,7 +78,10 @@ class Armv7em(ThumbTarget):
         return [transform_obligation(transform, code, self.reserved)]
 
     def field_code_obligations(self, linkage: Linkage, code: Code) -> Iterable[Obligation]:
-        return field_obligations(linkage, code, self.fpu, self.reserved)
+        if fits_accumulator(linkage.field.words):
+            return field_obligations(linkage, code, self.fpu, self.reserved)
+        routines = [linkage.field.routines()[name] for name in linkage.callable_from_c]
+        return self.routine_code_obligations(RoutineGroup("", "", routines), code)
 
     def routine_code_obligations(self, group: RoutineGroup, code: Code) -> Iterable[Obligation]:
         for contract in (routine.contract for routine in group.routines):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from opaquegen.codegen import analyze, generate
 from opaquegen.errors import UsageError
 from opaquegen.hil.machine import Machine
-from opaquegen.reference.field import Bit, F, P, invert, select
+from opaquegen.reference.field import Bit, F, invert, select
 from support.builds import toolchain_or_skip
 from support.formulas import Host, assert_agrees, inputs_of
 from support.host import build_library
@@ -67,19 +67,6 @@ def test_emitted_code_agrees_with_the_python(formula, options, tmp_path):
             assert_agrees(target, formula, analysis._program, inputs, in_place)
 
     check()
-
-
-@pytest.mark.parametrize(
-    ("modulus", "message"),
-    [
-        (2**256 - 2**224 + 2**192 + 2**96 - 1, "must be congruent to a number below"),
-        (2**521 - 1, "65 to 256 bits"),
-        (P - 2, "is not prime"),
-    ],
-)
-def test_an_unsuitable_modulus_is_refused(modulus, message):
-    with pytest.raises(UsageError, match=message):
-        analyze(quotient, modulus=modulus)
 
 
 def test_a_name_that_the_field_routines_have_is_refused(tmp_path):

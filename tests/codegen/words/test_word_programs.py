@@ -15,7 +15,6 @@ from opaquegen.codegen.words.c_printer import c_function
 from opaquegen.codegen.words.contract import Bound, Operand
 from opaquegen.codegen.words.interpreter import run
 from opaquegen.codegen.words.program import Op
-from opaquegen.errors import UsageError
 from support import strategies
 
 pytestmark = pytest.mark.quick
@@ -28,23 +27,6 @@ def test_the_named_bounds_of_curve25519():
     assert (P25519.words, fold_of(P25519)) == (8, 38)
     limits = [bound.limit for bound in (P25519.canonical, P25519.tight, P25519.loose)]
     assert limits == [2**255 - 19, 2**255 + 2**230, 2**256]
-
-
-@pytest.mark.parametrize(
-    ("p", "reason"),
-    [
-        (2**256 - 2**224 + 2**192 + 2**96 - 1, "below 1024"),
-        (2**130 - 5, "below 1024"),
-        (2**521 - 1, "65 to 256 bits"),
-        (2**61 - 1, "65 to 256 bits"),
-        (0, "65 to 256 bits"),
-        (19 - 2**255, "positive"),
-        (2**255 - 20, "even"),
-    ],
-)
-def test_a_modulus_of_another_form_is_refused_with_the_reason(p, reason):
-    with pytest.raises(UsageError, match=f"{reason}.*such as 2\\^255 - 19"):
-        field_of(p)
 
 
 def test_a_contract_refuses_a_wrong_result_and_one_outside_its_bound():

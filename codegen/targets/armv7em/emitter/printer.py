@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from opaquegen.codegen.targets.arm.printer import function_text
 from opaquegen.codegen.targets.armv7em.emitter.compiler import Compiled
 from opaquegen.codegen.targets.armv7em.emitter.instructions import Instruction, Thumb2Listing
+from opaquegen.codegen.words.c_printer import Types
 
 
-def assembly(compiled: Compiled) -> str:
+def assembly(compiled: Compiled, types: Types = "") -> str:
+    """`types` are those of its prototype, if C can call it."""
     fpu = {0: [], 1: ["s0"]}.get(compiled.fpu_registers, [f"s0-s{compiled.fpu_registers - 1}"])
-    return function_text(compiled, str(_listing(compiled.instructions)), {}, fpu)
+    return function_text(compiled, str(_listing(compiled.instructions)), types or {}, fpu)
 
 
 def _listing(instructions: Sequence[Instruction]) -> Thumb2Listing:

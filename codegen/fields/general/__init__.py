@@ -1,0 +1,1 @@
+"""The fields for all other primes. They differ only in how they reduce a product."""
