@@ -22,6 +22,8 @@ TREES = [
 
 # These hold wiping and word arithmetic, which the secret checks and the proofs answer for.
 _NOT_MUTATED = ("og_wrappers.c", "og_words.h", "og_product.h", "og_bodies.h", "og_wipe_depths.h")
+# The self-tests are checks themselves, which no case calls.
+_SELF_TESTS = ("_self_test.c", "og_known_answer.h")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Candidate:
 def candidates(trees: Iterable[Path]) -> list[Candidate]:
     """The mutants of each file that has a template of its own. Identical files count once."""
     written = {path.stem for path in Path(templates.__file__).parent.rglob("*.j2")}
+    written = {name for name in written if not name.endswith(_SELF_TESTS)}
     found, seen = [], set()
     for tree in trees:
         for path in sorted((tree / "src").glob("*.[ch]")):
