@@ -25,6 +25,7 @@ def open_device(
     port: str | None = None,
     probe: str | None = None,
     cycles: bool = False,
+    baud: int | None = None,
 ) -> Iterator[Device]:
     """Build `tree` and run it on `board`, with the meanings that `opaquegen hil` gives them.
 
@@ -39,6 +40,7 @@ def open_device(
         None if port is None else _as_text(port, "port"),
         None if probe is None else _as_text(probe, "probe"),
         model_cycles=cycles,
+        baud=baud,
     )
     setup.check()
     with scratch_folder() as folder, setup.open(source, folder) as device:

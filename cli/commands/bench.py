@@ -10,13 +10,26 @@ import typer
 from rich import box
 from rich.table import Table
 
-from opaquegen.commands.board_options import Cflags, Compiler, Level, NoFlash, Port, Probe, Tree
+from opaquegen.commands.board_options import (
+    Baud,
+    Cflags,
+    Compiler,
+    Level,
+    NoFlash,
+    Port,
+    Probe,
+    Tree,
+)
 from opaquegen.display import JsonFlag, err, out, print_json, say
 from opaquegen.errors import UsageError, hil_extra
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from pathlib import Path
+
     from opaquegen.hil.bench.meter import HotLoop
     from opaquegen.hil.bench.report import BenchReport, Figure
+    from opaquegen.hil.launch import Setup
 
 _FUNCTIONS_SHOWN = 25
 
@@ -24,9 +37,13 @@ _FUNCTIONS_SHOWN = 25
 def bench(
     tree: Tree = None,
     board: Annotated[
-        str, typer.Option(metavar="NAME", help="emulator, qemu, a board's name, or a TOML file.")
+        str,
+        typer.Option(
+            metavar="NAME", help="emulator, qemu, a board's name, a TOML file, or external."
+        ),
     ] = "emulator",
     port: Port = None,
+    baud: Baud = None,
     probe: Probe = None,
     no_flash: NoFlash = False,
     compiler: Compiler = None,
@@ -51,9 +68,14 @@ def bench(
         from opaquegen.hil.cflags import split_cflags
         from opaquegen.hil.launch import Setup
 
-    setup = Setup(board, port, probe, not no_flash, compiler, level, cflags=split_cflags(cflags))
-    if breakdown and setup.board.loader != "emulator":
+    setup = Setup(
+        board, port, probe, not no_flash, compiler, level, cflags=split_cflags(cflags), baud=baud
+    )
+    if breakdown and (setup.is_external or setup.board.loader != "emulator"):
         raise UsageError("--breakdown needs the cycle model. Leave out --board.")
+    if setup.is_external:
+        _bench_external(tree, setup, only or (), as_json)
+        return
     with err.status("Starting") as status:
         report = bench_tree(tree, setup, only or (), status.update)
     if as_json:
@@ -62,6 +84,26 @@ def bench(
     _show(report)
     if breakdown:
         out.print(_breakdown(report, breakdown))
+
+
+def _bench_external(tree: Path | None, setup: Setup, only: Sequence[str], as_json: bool) -> None:
+    from opaquegen.hil.bench.external import RUNS, bench_external
+
+    with err.status("Starting") as status:
+        report = bench_external(tree, setup, only, status.update)
+    if as_json:
+        print_json({"ok": True, **asdict(report), "options": report.options.document})
+        return
+    table = _table("Cycles,\nmeasured")
+    for _, section in groupby(report.rows, lambda row: row.section):
+        for row in section:
+            table.add_row(row.name, *_cells(row.cycles))
+        table.add_section()
+    out.print(table)
+    say(f"{report.options.target} {report.options.profile} in your own firmware.")
+    say(f"Cycles are as its counter gave them, for the fastest of {RUNS} runs.")
+    for what, why in report.not_measured.items():
+        say(f"Not measured: {what} ({why}).")
 
 
 def _show(report: BenchReport) -> None:

@@ -11,6 +11,10 @@ Tree = Annotated[
 Port = Annotated[
     str | None, typer.Option(metavar="URL", help="The board's serial port; else RTT is used.")
 ]
+Baud = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="RATE", help="For --board external.", show_default="115200"),
+]
 Probe = Annotated[str | None, typer.Option(metavar="ID", help="Which of several probes to use.")]
 NoFlash = Annotated[
     bool, typer.Option("--no-flash", help="Talk to firmware that is already there.")

@@ -14,7 +14,16 @@ from rich import box
 from rich.progress import Progress
 from rich.table import Table
 
-from opaquegen.commands.board_options import Cflags, Compiler, Level, NoFlash, Port, Probe, Tree
+from opaquegen.commands.board_options import (
+    Baud,
+    Cflags,
+    Compiler,
+    Level,
+    NoFlash,
+    Port,
+    Probe,
+    Tree,
+)
 from opaquegen.display import JsonFlag, err, out, print_json, say
 from opaquegen.errors import hil_extra
 
@@ -28,10 +37,12 @@ def hil(
     board: Annotated[
         str,
         typer.Option(
-            metavar="NAME", help="emulator, qemu, host, powerpc, a board's name, or a TOML file."
+            metavar="NAME",
+            help="emulator, qemu, host, powerpc, a board's name, a TOML file, or external.",
         ),
     ] = "emulator",
     port: Port = None,
+    baud: Baud = None,
     probe: Probe = None,
     no_flash: NoFlash = False,
     vectors: Annotated[
@@ -64,6 +75,10 @@ def hil(
     build_only: Annotated[
         bool, typer.Option("--build-only", help="Stop once the firmware is saved.")
     ] = False,
+    save_harness: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write the C for --board external, and stop."),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Run a tree as firmware, and compare every result with the oracle."""
@@ -73,9 +88,20 @@ def hil(
         from opaquegen.hil.runner.job import HilJob
 
     setup = Setup(
-        board, port, probe, not no_flash, compiler, level, cycles, cflags=split_cflags(cflags)
+        board,
+        port,
+        probe,
+        not no_flash,
+        compiler,
+        level,
+        cycles,
+        cflags=split_cflags(cflags),
+        baud=baud,
     )
     run = HilJob(setup, tree, vectors, count, seed, soak, junit, save_firmware, save_failures)
+    if save_harness:
+        _report_harness(run.save_harness(save_harness), as_json)
+        return
     if build_only:
         with _progress() as progress:
             saved = run.build_only(progress)
@@ -116,6 +142,7 @@ def _document(board: str, outcome: job.Outcome) -> dict[str, object]:
         "passed": report.passed,
         "failed": report.failed,
         "skipped": dict(report.skipped),
+        "never_fitted": report.never_fitted,
         "retries": outcome.retries,
         "cycle_source": outcome.cycle_source,
         "counter_problem": outcome.counter_problem,
@@ -156,6 +183,8 @@ def _show(board: str, outcome: job.Outcome) -> None:
         say(f"Covered: {', '.join(report.covered)}.")
     for reason, number in report.skipped.items():
         say(f"Skipped {number}: {reason}.")
+    if report.never_fitted:
+        say(f"Not tested at all, for lack of RAM: {', '.join(report.never_fitted)}.")
     if outcome.counter_problem:
         say(f"No cycles are shown: {outcome.counter_problem}.")
     if outcome.retries:
@@ -205,6 +234,18 @@ def _table(outcome: job.Outcome) -> Table:
         verdict = "FAIL" if tally.failed else "ok"
         table.add_row(name, *figures, verdict, style="bold red" if tally.failed else None)
     return table
+
+
+def _report_harness(paths: list[Path], as_json: bool) -> None:
+    if as_json:
+        print_json({"ok": True, "harness": [str(path) for path in paths]})
+        return
+    say(
+        f"Saved {len(paths)} files in {paths[0].parent}.\n"
+        "Compile its .c files with the tree's include/ and src/ on the include path, and call "
+        "og_hil_serve from og_hil.h.\n"
+        "Then run this command with --board external --port PORT in place of --save-harness."
+    )
 
 
 def _say_saved(paths: list[Path]) -> None:

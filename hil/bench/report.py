@@ -11,7 +11,7 @@ from opaquegen.hil.bench.device_meter import DeviceMeter, build_bench_firmware
 from opaquegen.hil.bench.library import Library
 from opaquegen.hil.bench.meter import HotLoop, ModelMeter
 from opaquegen.hil.bench.sections import choose_sections, parts_measured, run_section
-from opaquegen.hil.boards.connect import check_attached, link_kind
+from opaquegen.hil.boards.connect import link_kind
 from opaquegen.hil.kit.meter import Basis, Meter
 from opaquegen.hil.kit.recorder import BenchRow
 from opaquegen.hil.launch import Setup
@@ -59,7 +59,7 @@ def bench_tree(
 ) -> BenchReport:
     """Build `tree`, or a fresh default one, and run the sections in `only`, or all."""
     sections = choose_sections(only, SUITES.of_tree(tree) if tree else SUITES)
-    check_attached(setup.board, setup.port, setup.probe, setup.flash)
+    setup.check()
     options = read_manifest(tree).options if tree else setup.default_options
     core = setup.board_for(options).core_for(options)
     toolchain = usual_toolchain(options, setup.compiler, setup.level, core, setup.cflags)

@@ -30,5 +30,5 @@ def find_board(name_or_path: str | Path) -> Board:
     raise UsageError(
         f"unknown board {str(name_or_path)!r}.\n"
         f"  Choose one of {', '.join(boards)}, or give the path of a TOML description.\n"
-        "  hil also runs portable trees on host and powerpc."
+        "  Your own firmware is `external`. hil also runs portable trees on host and powerpc."
     )

@@ -48,9 +48,8 @@ class Recorder:
         words = operation.words(arguments, memory)
         split = len(words) if all_in_registers else _ARGUMENT_REGISTERS
         reading = self._meter.run(function, words[:split], words[split:], bytes(memory.block))
-        if operation.returns_status and reading.r0 != 0:
-            status = (reading.r0 ^ 2**31) - 2**31
-            raise CheckFailed(f"{function} returned {status} for valid input, {_ADVICE}")
+        if operation.returns_status:
+            require_success(function, status=(reading.r0 ^ 2**31) - 2**31)
         outputs: dict[str, bytes] = {}
         for parameter in operation.parameters:
             if place := memory.outputs.get(parameter.name):
@@ -84,6 +83,11 @@ class MeteredParty:
         if self._listed:
             self._bench.add(row, self._variant)
         return outputs
+
+
+def require_success(function: str, status: int) -> None:
+    if status != 0:
+        raise CheckFailed(f"{function} returned {status} for valid input, {_ADVICE}")
 
 
 def require_equal_keys(protocol: str, keys: SessionKeys) -> None:

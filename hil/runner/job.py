@@ -13,9 +13,10 @@ from opaquegen import codegen
 from opaquegen.codegen.manifest import MANIFEST
 from opaquegen.errors import UsageError
 from opaquegen.hil.device import Connection
+from opaquegen.hil.external import save_harness
 from opaquegen.hil.kit.case import Case
 from opaquegen.hil.kit.catalog import Catalog
-from opaquegen.hil.launch import HOSTED, Setup
+from opaquegen.hil.launch import EXTERNAL, HOSTED, Setup
 from opaquegen.hil.runner import files
 from opaquegen.hil.runner.judge import run_cases
 from opaquegen.hil.runner.junit import junit_xml
@@ -87,6 +88,17 @@ class HilJob:
             progress("Building", 0, None)
             return files.save_firmware(self.setup.build(tree, folder), self.firmware_folder)
 
+    def save_harness(self, folder: Path) -> list[Path]:
+        """Save the C that a user's own firmware needs. Nothing is built or run."""
+        if self.tree is None:
+            raise UsageError("--save-harness needs the tree that your firmware is built from.")
+        if self not in (HilJob(Setup(), self.tree), HilJob(Setup(EXTERNAL), self.tree)):
+            raise UsageError(
+                "--save-harness builds and runs nothing, and its files suit every board.\n"
+                "  Leave out the other options."
+            )
+        return save_harness(self.tree, folder)
+
     def _run(self, outcome: Outcome, progress: Progress) -> None:
         report = outcome.report
         from_file = read_vectors(self.vectors) if self.vectors else VectorFile()
@@ -116,7 +128,7 @@ class HilJob:
         folder = stack.enter_context(scratch_folder())
         tree = self._tree(folder, progress)
         progress("Building", 0, None)
-        if self.setup.name in HOSTED and not self.firmware_folder:
+        if not self.setup.builds_firmware and not self.firmware_folder:
             return stack.enter_context(self.setup.open(tree, folder))
         firmware = self.setup.build(tree, folder)
         outcome.compiler = firmware.toolchain.description
@@ -126,8 +138,8 @@ class HilJob:
         return stack.enter_context(self.setup.start(firmware))
 
     def _tree(self, folder: Path, progress: Progress) -> Path:
-        if self.tree:
-            return self.tree
+        if self.tree or self.setup.is_external:
+            return self.setup.require_tree(self.tree)
         if self.setup.name not in HOSTED:
             find_toolchain(self.setup.compiler, self.setup.level or "2")  # fail early if missing
         progress("Generating and proving", 0, None)

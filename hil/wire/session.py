@@ -19,6 +19,13 @@ _FIRST_PAUSE = 0.05  # seconds for the line to settle after trouble; it doubles 
 _BEFORE_ANY_REQUEST = 0
 _FAULT = struct.Struct("<4I")
 _REPLIES = (FrameKind.IDENTITY, FrameKind.RESULT, FrameKind.REFUSED, FrameKind.NO_ROOM)
+_BITS_PER_BYTE = 10  # with the start and stop bits
+_SLOWEST_EMULATED_LINK = 5000  # bytes a second
+
+
+def line_speed(baud: int) -> float:
+    """The bytes a second that a serial line can be trusted to carry, be it real or emulated."""
+    return min(baud / _BITS_PER_BYTE, _SLOWEST_EMULATED_LINK)
 
 
 class _Trouble(Enum):
@@ -31,7 +38,7 @@ class Session:
     def __init__(
         self,
         link: Link,
-        bytes_per_second: float = 5000,
+        bytes_per_second: float = _SLOWEST_EMULATED_LINK,
         locate: Callable[[int], str] = "{:#010x}".format,
     ) -> None:
         """`locate` names a code address for a fault's report."""
