@@ -128,10 +128,10 @@ class Number(StructMember):
         writer.number(checked_word(arguments[self.name], self.name, self.limit))
 
     def c_type(self) -> str:
-        return "uint32_t"
+        return self.type
 
     def c_take(self) -> str:
-        return "take_number(c)"
+        return "take_number(c)" if self.type == "uint32_t" else f"({self.type})take_number(c)"
 
     def words(self, arguments: Arguments, memory: ArgumentMemory) -> list[int]:
         return [int(arguments[self.name])]

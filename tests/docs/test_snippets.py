@@ -63,6 +63,7 @@ class Reader:
         needs("cc")
         flags = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-I."]
         flags.append(f"-I{self.clone}/out/portable/include")
+        flags += [f"-I{ROOT}/hil/firmware/portable", f"-idirafter{ROOT}/tests/docs/sdk_stand_ins"]
         self.run(snippet, "cc", *flags, "-xc", "-c", "-", "-o", os.devnull, stdin=snippet.text)
 
     def read_python(self, snippet):
