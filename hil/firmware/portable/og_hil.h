@@ -37,8 +37,9 @@ typedef struct {
 /* Answers the host for ever. `work` is 8-aligned, and holds one call's arguments and results.
  * It must have 4 KiB or more. A test case that needs more than it has is skipped, and counted.
  *
- * It needs the stack of the library's deepest function, and up to 2.5 KiB more. Your callbacks
- * and interrupts come on top of that. Nothing feeds a watchdog while the library runs. */
+ * It needs stack for the library's deepest function, for its largest protocol state, and up to
+ * 2.5 KiB more. Your callbacks and interrupts come on top of that. Nothing feeds a watchdog while
+ * the library runs. */
 void og_hil_serve(const og_hil_port *port, void *work, size_t work_size);
 
 #ifdef __cplusplus

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from opaquegen.hil.external import save_harness
+from opaquegen.hil.suites import SUITES
 from opaquegen.hil.toolchain import run_tool
 from support.tools import needs
 
@@ -64,8 +65,8 @@ def test_it_asks_nothing_of_the_firmware_around_it(tree, tmp_path, compiler, cpu
     below_a_call = sum(frames.pop("og_hil_server")) + max(frames.pop("og_hil_call"))
     operation = max(frames.pop("og_hil_operations"))
     adapters = max(sum(sorted(sizes)[-3:]) for sizes in frames.values())  # they nest three deep
-    print(below_a_call, operation, adapters)
-    assert below_a_call + operation + adapters <= STATED_STACK
+    state = max(each.state.size for each in SUITES.operations.values() if each.state)
+    assert below_a_call + operation + adapters <= STATED_STACK + state
 
 
 def frame_sizes(report):
