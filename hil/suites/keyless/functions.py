@@ -66,11 +66,11 @@ _HOLDER = Struct(
     "holder",
     "og_key_holder",
     (
+        InlineArray("public_key", 32),
         *(
             HolderCallback(name, Callback(name, writes=_ANSWER_SIZE, stand_in=f"bench_{name}"))
             for name in ("oprf_key", "diffie_hellman")
         ),
-        InlineArray("public_key", 32),
     ),
 )
 

@@ -15,6 +15,7 @@ typedef struct {
     const og_opaque_config *config;
 } login;
 
+/* Returns 1 if the holder gave a usable key, else 0. */
 static int ask_for_oprf_key(og_sc *oprf_key, const og_key_holder *holder,
                             const og_bytes *credential_id)
 {
@@ -23,11 +24,11 @@ static int ask_for_oprf_key(og_sc *oprf_key, const og_key_holder *holder,
     /* A key of zero, which a holder with a fault might give, would make the OPRF a constant. */
     if (holder->oprf_key.run(holder->oprf_key.user, answer, *credential_id) != 0 ||
         !og_opaque_is_private_key(answer)) {
-        return OG_ERR_HOLDER;
+        return 0;
     }
     OG_YIELD_POINT();
     og_sc_from_bytes(oprf_key, answer);
-    return OG_OK;
+    return 1;
 }
 
 /* CreateRegistrationResponse (section 5.2.2). */
@@ -44,7 +45,7 @@ static int answer_request(og_opaque_response *response, const og_bytes *request,
         og_element_receive(&blinded, request->data) != OG_OK) {
         return OG_ERR_MESSAGE;
     }
-    if (ask_for_oprf_key(&oprf_key, holder, credential_id) != OG_OK) {
+    if (!ask_for_oprf_key(&oprf_key, holder, credential_id)) {
         return OG_ERR_HOLDER;
     }
     og_element_mul(response->evaluated, &oprf_key, &blinded);
@@ -79,7 +80,7 @@ static OG_NOINLINE int multiply_keys(og_opaque_ke2 *ke2, uint8_t ikm[96], const 
         og_element_receive(&client_key, in->record->client_public_key) != OG_OK) {
         return OG_ERR_MESSAGE;
     }
-    if (ask_for_oprf_key(&oprf_key, in->holder, in->credential_id) != OG_OK) {
+    if (!ask_for_oprf_key(&oprf_key, in->holder, in->credential_id)) {
         return OG_ERR_HOLDER;
     }
     if (og_draw(random, ke2->masking_nonce, 32) != OG_OK ||

@@ -37,9 +37,9 @@ typedef struct {
 
 /* Zero this struct, then fill it in. */
 typedef struct {
+    uint8_t public_key[32]; /* a copy of public_key from the holder's keys */
     og_oprf_key_callback oprf_key;
     og_diffie_hellman_callback diffie_hellman; /* used only by logins */
-    uint8_t public_key[32];                    /* a copy of public_key from the holder's keys */
 } og_key_holder;
 
 /* As og_opaque_server_register_start. Calls holder->oprf_key once.
