@@ -4,7 +4,7 @@ import struct
 from hmac import compare_digest
 
 from opaquegen.reference.errors import AuthError, MessageError
-from opaquegen.reference.hashing import xor
+from opaquegen.reference.hashing import concat, xor
 
 __all__: list[str] = []
 
@@ -50,7 +50,7 @@ def chacha20_block(key: bytes, counter: int, nonce: bytes) -> bytes:
 def chacha20_encrypt(key: bytes, counter: int, nonce: bytes, plaintext: bytes) -> bytes:
     """Section 2.4. It also decrypts."""
     blocks = range(counter, counter + (len(plaintext) + 63) // 64)
-    key_stream = b"".join(chacha20_block(key, block, nonce) for block in blocks)
+    key_stream = concat(chacha20_block(key, block, nonce) for block in blocks)
     return xor(plaintext, key_stream[: len(plaintext)])
 
 

@@ -91,5 +91,5 @@ def directions(channel: State) -> tuple[Direction, Direction]:
 
 def update(channel: State, sending: Direction, receiving: Direction) -> None:
     """A count that no longer fits in a nonce ends the channel, in both directions."""
-    has_ended = max(sending.count, receiving.count) > LAST_COUNT
+    has_ended = sending.count > LAST_COUNT or receiving.count > LAST_COUNT
     refill(channel, None if has_ended else (sending, receiving))

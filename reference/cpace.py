@@ -23,7 +23,7 @@ from opaquegen.reference.exchange import (
     take,
 )
 from opaquegen.reference.field import from_255_bits
-from opaquegen.reference.hashing import BLOCK_SIZE, HASH_SIZE, hmac_sha512, sha512
+from opaquegen.reference.hashing import BLOCK_SIZE, HASH_SIZE, concat, hmac_sha512, sha512
 from opaquegen.reference.ristretto255 import Element
 from opaquegen.reference.x25519 import elligator2, x25519
 
@@ -160,7 +160,7 @@ def prepend_len(data: bytes) -> bytes:
 
 
 def lv_cat(*strings: bytes) -> bytes:
-    return b"".join(map(prepend_len, strings))
+    return concat(map(prepend_len, strings))
 
 
 def o_cat(a: bytes, b: bytes) -> bytes:

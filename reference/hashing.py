@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+from collections.abc import Iterable
 
 __all__ = ["expand_message_xmd", "hkdf_expand", "hkdf_extract", "hmac_sha512", "sha512"]
 
@@ -12,6 +13,14 @@ _LONGEST_OUTPUT = 255 * HASH_SIZE
 
 def i2osp(value: int, size: int) -> bytes:
     return value.to_bytes(size, "big")
+
+
+def concat(parts: Iterable[bytes]) -> bytes:
+    """Unlike `bytes.join`, this also works on the symbolic strings that `verify` passes in."""
+    whole = b""
+    for part in parts:
+        whole += part
+    return whole
 
 
 def with_length(data: bytes, size: int = 2) -> bytes:
@@ -41,7 +50,7 @@ def hkdf_expand(prk: bytes, info: bytes, length: int) -> bytes:
     t = [b""]
     for i in range(1, _count_digests(length) + 1):
         t.append(hmac_sha512(prk, t[-1] + info + i2osp(i, 1)))
-    return b"".join(t)[:length]
+    return concat(t)[:length]
 
 
 def dst_prime(dst: bytes) -> bytes:
@@ -59,7 +68,7 @@ def expand_message_xmd(msg: bytes, dst: bytes, len_in_bytes: int) -> bytes:
     b.append(sha512(b[0] + i2osp(1, 1) + dst_prime(dst)))
     for i in range(2, ell + 1):
         b.append(sha512(xor(b[0], b[i - 1]) + i2osp(i, 1) + dst_prime(dst)))
-    return b"".join(b[1:])[:len_in_bytes]
+    return concat(b[1:])[:len_in_bytes]
 
 
 def _count_digests(length: int) -> int:

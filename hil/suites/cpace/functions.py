@@ -18,6 +18,7 @@ from opaquegen.hil.calls.steps import step, tape
 from opaquegen.hil.calls.structs import RandomSource, Struct
 from opaquegen.reference import cpace
 from opaquegen.reference.exchange import split
+from opaquegen.reference.hashing import concat
 
 _RESULT_MEMBERS = (cpace.KEY_SIZE, 64, cpace.SHARE_SIZE, cpace.SHARE_SIZE)
 _RESULT = ("result", sum(_RESULT_MEMBERS), "og_cpace_result")
@@ -59,7 +60,7 @@ def _start_and_finish(name: str, suite: cpace.Suite) -> tuple[Operation, Operati
         ),
         _step(
             f"{name}_finish",
-            lambda *arguments: b"".join(astuple(cpace.finish(suite, *arguments))),
+            lambda *arguments: concat(astuple(cpace.finish(suite, *arguments))),
             _STATE,
             Output(*_RESULT),
             Message("peer_share", size=cpace.SHARE_SIZE),

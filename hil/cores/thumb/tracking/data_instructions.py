@@ -133,7 +133,7 @@ def _add(out: Statements, name: str, values: list[str], sets_flags: bool) -> Non
     if sets_flags:
         out.compute(f"{values[0]}, n, z, c, v", f"add_with_nzcv({', '.join(addends)})")
     else:
-        out.compute(values[0], f"{' + '.join(addends)} & 0xFFFFFFFF")
+        out.compute(values[0], "{} + ({} + {}) & 0xFFFFFFFF".format(*addends))
 
 
 def _logical_with_flags(out: Statements, target: str, expression: str, carry: str) -> None:

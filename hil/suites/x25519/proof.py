@@ -1,0 +1,67 @@
+"""X25519's public functions. The ladder and Elligator 2 are contracts."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from opaquegen.hil.symbolic.claims import SuiteProof, chain
+from opaquegen.hil.symbolic.contracts import Contract, Count, Layer, Pointer, byte_array, output
+from opaquegen.hil.symbolic.oracle import StandIn, Symbolic
+from opaquegen.hil.symbolic.terms import Function, Integer, from_bytes
+from opaquegen.reference import field, x25519
+
+_BYTES = byte_array(32)
+
+LADDER = Function(
+    "X25519's ladder", 256, lambda k, u: from_bytes(x25519.multiply(k, u.to_bytes(32, "little")))
+)
+ELLIGATOR2 = Function("Elligator 2", 256, lambda r: x25519.elligator2(field.Residue(r)).value)
+
+
+def _multiply(scalar: Integer, u: Any) -> Any:
+    assert len(u) == 32
+    return LADDER(scalar, from_bytes(u)).to_bytes(32, "little")
+
+
+@dataclass(frozen=True)
+class _FieldInput(Symbolic):
+    """What the oracle has in place of the `Residue` that it gives to Elligator 2."""
+
+    value: Integer
+
+
+def _low_255_bits(data: Any) -> _FieldInput:
+    return _FieldInput(from_bytes(data) % 2**255)
+
+
+def _elligator2(r: _FieldInput) -> Any:
+    return ELLIGATOR2(r.value).to_bytes(32, "little")
+
+
+_CONTRACTS = (
+    Contract(
+        "og_montgomery_mul_clamped",
+        Layer.CURVES,
+        "is the function X25519 of RFC 7748",
+        (output("out", _BYTES), Pointer("scalar", _BYTES), Pointer("u", _BYTES)),
+        lambda scalar, u: {"out": x25519.x25519(scalar, u)},
+        same=(("out", "scalar"), ("out", "u")),
+    ),
+    Contract(
+        "og_montgomery_from_hash",
+        Layer.CURVES,
+        "maps the low 255 bits of 32 bytes to a point, with Elligator 2",
+        (output("out", _BYTES), Pointer("digest", _BYTES), Count("size", [32])),
+        lambda digest, size: {"out": _elligator2(_low_255_bits(digest))},
+        same=(("out", "digest"),),
+    ),
+)
+
+PROOF = SuiteProof(
+    chains=(chain("x25519"), chain("x25519_base")),
+    contracts=lambda _recipe: _CONTRACTS,
+    stand_ins=(
+        StandIn(x25519, "multiply", _multiply),
+        StandIn(field, "from_255_bits", _low_255_bits),
+        StandIn(x25519, "elligator2", _elligator2),
+    ),
+)

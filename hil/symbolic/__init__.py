@@ -1,0 +1,14 @@
+"""Runs machine code and the oracle on values that stand for all contents at once. Private.
+
+From the bottom up:
+
+    bits, terms                 symbolic values, which act as Python's `int` and `bytes` do
+    paths                       follows both ways of each decision that depends on such a value
+    solver, examples            Z3, for what the values do not settle, and inputs that show a fault
+    memory, machine             runs compiled code on them
+    contracts                   what a call of a lower layer is replaced by
+    oracle, callbacks           runs the oracle on them
+    claims                      what a suite's `proof.py` is written with
+
+`hil/verify/steps/` puts these to work.
+"""

@@ -1,0 +1,159 @@
+"""Proves from the linked bytes that each public step gives the oracle's results.
+
+First each contract is discharged, from the lowest layer up. Then each chain of calls is proved,
+with the contracts in place of their functions. docs/proofs.md states the claim.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.util import find_spec
+
+from opaquegen.codegen.parts.part import Recipe
+from opaquegen.codegen.proof.errors import Unproved
+from opaquegen.hil.cores import Core
+from opaquegen.hil.image import Image
+from opaquegen.hil.suites import SUITES
+from opaquegen.hil.symbolic.callbacks import RANDOM_SOURCE
+from opaquegen.hil.symbolic.claims import Chain, SuiteProof
+from opaquegen.hil.symbolic.contracts import Contract, Layer, OutOfReach, Subject
+from opaquegen.hil.symbolic.machine import Machine
+from opaquegen.hil.symbolic.oracle import symbolic_oracle
+from opaquegen.hil.verify.steps import faults
+from opaquegen.hil.verify.steps.chains import ChainProof, Fault, Layouts
+from opaquegen.hil.verify.steps.coverage import login_share
+from opaquegen.hil.verify.steps.report import ContractReport, Outcome, StepReport, StepsReport
+
+__all__ = ["StepsReport", "prove_steps", "subject_of", "suite_proofs"]
+
+_NOT_RUN = "its proof was not run"
+
+
+def suite_proofs() -> Iterator[SuiteProof]:
+    """The `PROOF` of each suite that is a folder with a `proof.py`."""
+    for suite in SUITES:
+        package = import_module(f"opaquegen.hil.suites.{suite.name}")
+        if hasattr(package, "__path__") and find_spec(name := f"{package.__name__}.proof"):
+            yield import_module(name).PROOF
+
+
+def subject_of(
+    image: Image,
+    core: Core,
+    recipe: Recipe,
+    proved: Collection[str] = (),
+    progress: Callable[[str], None] = lambda _stage: None,
+) -> Subject:
+    """`proved` names the image's routines and formulas that are proved already."""
+    contracts = [each for proof in suite_proofs() for each in proof.contracts(recipe)]
+    contracts.sort(key=lambda contract: list(Layer).index(contract.layer))
+    present = {each.symbol: each for each in contracts if each.symbol in image.symbols}
+    subject = Subject(image, core, recipe, present, set(proved), progress)
+    subject.covered.update(*(s.extent for s in image.definitions if s.name in proved))
+    return subject
+
+
+def prove_steps(subject: Subject, only: Collection[str] | None = None) -> StepsReport:
+    """Stops at the first failure. `only` names the public functions and contracts to prove."""
+    report, proofs = StepsReport(), list(suite_proofs())
+    stand_ins = [RANDOM_SOURCE, *(each for proof in proofs for each in proof.stand_ins)]
+    public = (operation.function for operation in SUITES.operations.values() if operation.public)
+    present = [name for name in public if name in subject.image.symbols]
+    wanted = {name for name in (*present, *subject.contracts) if only is None or name in only}
+    machine, attempts = Machine(subject.image, subject.core), list[_Attempt]()
+    with symbolic_oracle(stand_ins):
+        for contract in subject.contracts.values():
+            is_wanted = report.ok and contract.symbol in wanted
+            report.contracts.append(_discharge(contract, subject, is_wanted))
+        for proof, chain in [(each, chain) for each in proofs for chain in each.chains]:
+            if not wanted.issuperset(_functions(chain)):
+                continue
+            if report.ok and all(each.outcome != "failed" for each in attempts):
+                attempts.append(_attempt(chain, proof.layouts, machine, subject, report))
+            else:
+                attempts.append(_Attempt(chain, "not proved", _NOT_RUN))
+    report.steps = [_step_report(name, attempts) for name in present if name in wanted]
+    report.login = login_share(subject.image, subject.covered)
+    return report
+
+
+def _discharge(contract: Contract, subject: Subject, is_wanted: bool) -> ContractReport:
+    facts = contract.symbol, contract.layer.value, contract.claim
+    if contract.proof is None:
+        return ContractReport(*facts, "not proved", "there is no proof of it")
+    if not is_wanted:
+        return ContractReport(*facts, "not proved", _NOT_RUN)
+    subject.progress(f"Proving {contract.layer.value}: {contract.symbol}")
+    try:
+        contract.proof(contract, subject)
+    except OutOfReach as reason:
+        return ContractReport(*facts, "not proved", str(reason))
+    except Unproved as error:
+        return ContractReport(*facts, "failed" if subject.own_build else "not proved", str(error))
+    subject.proved.add(contract.symbol)
+    return ContractReport(*facts, "proved")
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    """How the proof of one chain ended."""
+
+    chain: Chain
+    outcome: Outcome
+    reason: str = ""
+    culprit: str | None = None
+    sampled: Mapping[tuple[str, str], set[int]] = field(default_factory=dict)
+    used: Collection[str] = ()
+
+
+def _functions(chain: Chain) -> list[str]:
+    operations = (SUITES.operations[name] for name in chain.operations)
+    return [operation.function for operation in operations if operation.public]
+
+
+def _attempt(
+    chain: Chain, layouts: Layouts, machine: Machine, subject: Subject, report: StepsReport
+) -> _Attempt:
+    """Adds to the report all but the outcome."""
+    operations, used = [SUITES.operations[name] for name in chain.operations], set[str]()
+    last = operations[-1].function
+    proof = ChainProof(chain, operations, layouts, machine, subject.replacements(used))
+    machine.take_coverage()
+    try:
+        proof.run(lambda done: subject.progress(f"Proving the steps: {last}, sample {done + 1}"))
+    except Fault as fault:
+        culprit = operations[len(fault.sample) - 1].function
+        reason = faults.describe(fault, machine)
+        subject.progress(f"Looking for a counterexample: {culprit}")
+        example = faults.counterexample(fault, operations, layouts, subject)
+        if not (subject.own_build or (example and example.difference)):
+            return _Attempt(chain, "not proved", reason, culprit)
+        report.counterexample = example
+        return _Attempt(chain, "failed", reason, culprit)
+    except Unproved as error:
+        return _Attempt(chain, "failed" if subject.own_build else "not proved", str(error), last)
+    subject.covered |= machine.take_coverage()
+    report.paths += proof.paths
+    report.assumptions = sorted({*report.assumptions, *proof.assumptions})
+    return _Attempt(chain, "proved", sampled=proof.sampled, used=used)
+
+
+def _step_report(function: str, attempts: Iterable[_Attempt]) -> StepReport:
+    """A step is proved if every chain that has it is, and one of those lets it succeed."""
+    own = [each for each in attempts if function in _functions(each.chain)]
+    for attempt in own:
+        if attempt.culprit == function:
+            return StepReport(function, attempt.outcome, attempt.reason)
+    for attempt in own:
+        if attempt.outcome != "proved":
+            reason = f"it is proved with {attempt.culprit}" if attempt.culprit else attempt.reason
+            return StepReport(function, "not proved", reason)
+    if all(each.chain.mismatched for each in own):
+        return StepReport(function, "not proved", "there is no proof of it")
+    sampled: dict[str, list[int]] = {}
+    for attempt in own:
+        for (owner, name), values in attempt.sampled.items():
+            if owner == function:
+                sampled[name] = sorted({*sampled.get(name, ()), *values})
+    rests_on = sorted({symbol for attempt in own for symbol in attempt.used})
+    return StepReport(function, "proved", sampled=sampled, rests_on=rests_on)

@@ -1,0 +1,121 @@
+"""Says what went wrong on a path, and tries to show it with real inputs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from opaquegen.codegen.proof.errors import Unproved
+from opaquegen.hil.calls.operation import Operation
+from opaquegen.hil.calls.script import StateOf
+from opaquegen.hil.kit.case import CheckedCall
+from opaquegen.hil.symbolic.callbacks import AnyCallback
+from opaquegen.hil.symbolic.contracts import Subject
+from opaquegen.hil.symbolic.examples import Example, find_example, results_under
+from opaquegen.hil.symbolic.machine import Machine
+from opaquegen.hil.symbolic.paths import explore
+from opaquegen.hil.symbolic.terms import Result, TermString, identical, truth
+from opaquegen.hil.verify.steps.calls import Returned, call, pairs
+from opaquegen.hil.verify.steps.chains import (
+    Fault,
+    Layouts,
+    expect,
+    expected_outputs,
+    state_content,
+    with_states,
+)
+from opaquegen.reference.exchange import State
+
+_MOST_BLOCKS = 5_000_000  # for a call with nothing replaced by a contract
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """Calls in the form that `hil --vectors` replays."""
+
+    case: str
+    calls: tuple[CheckedCall, ...]
+    difference: str | None
+    """The first value that was wrong when all of the code ran on them. None if none was."""
+
+
+def describe(fault: Fault, machine: Machine) -> str:
+    settings = ", ".join(_setting(*each) for each in fault.sample[-1].settings)
+    given = f" (with {settings})" if settings else ""
+    if fault.stuck:
+        return f"{fault.stuck}{given}"
+    name = next(name for name, a, b in fault.unequal if fault.solver.allows(truth(a != b)))
+    if origin := _first_wrong_input(fault):
+        place = machine.describe(fault.code.results[origin])
+        given += f". The first value that differs is an input of {origin.function.name}, in {place}"
+    return f"{name} is not shown to be the oracle's{given}"
+
+
+def _setting(name: str, setting: object) -> str:
+    if isinstance(setting, int):
+        return f"{name}: {setting}"
+    return f"{name}: {'null' if setting is None else 'never started'}"
+
+
+def _first_wrong_input(fault: Fault) -> Result | None:
+    """The first result that only the code computes, where the oracle has one of its own."""
+    relevant = set(results_under(fault.facts))
+    ours, theirs = fault.code.results, fault.oracle.results
+    missed = {each.function for each in relevant.intersection(theirs).difference(ours)}
+    wrong = (each for each in ours if isinstance(each, Result) and each not in theirs)
+    return next((each for each in wrong if each in relevant and each.function in missed), None)
+
+
+def counterexample(
+    fault: Fault, operations: Sequence[Operation], layouts: Layouts, subject: Subject
+) -> Counterexample | None:
+    try:
+        example = find_example(fault.facts, fault.solver)
+    except Unproved:  # the solver gave up
+        return None
+    if example is None:
+        return None
+    calls = []
+    for index, (operation, given) in enumerate(zip(operations, fault.arguments, strict=False)):
+        arguments = {name: _in_example(value, example) for name, value in given.items()}
+        if operation.state and operation.state.started:
+            arguments.setdefault("state", StateOf(index - 1))
+        calls.append(CheckedCall(operation.name, arguments, {}, fault.misalignment))
+    machine = Machine(subject.image, subject.core)
+    machine.most_blocks = _MOST_BLOCKS
+    _, difference = next(explore(lambda: _run(machine, operations, calls, layouts)))
+    return Counterexample(f"counterexample to {calls[-1].operation}", tuple(calls), difference)
+
+
+def _in_example(value: Any, example: Example) -> Any:
+    if isinstance(value, AnyCallback):
+        return value.argument_in(example)
+    return example.of_bytes(value) if isinstance(value, TermString) else value
+
+
+def _run(
+    machine: Machine,
+    operations: Sequence[Operation],
+    calls: Sequence[CheckedCall],
+    layouts: Layouts,
+) -> str | None:
+    content, state = None, State()
+    for operation, made in zip(operations, calls, strict=False):
+        for_code, for_oracle = with_states(operation, made.arguments, content, state)
+        returned, expected = Returned(0, {}), expect(operation, for_oracle)
+        if operation.public:
+            try:
+                returned = call(machine, operation, for_code, made.misalign, {})
+            except Unproved:
+                return None
+        outputs = expected_outputs(operation, returned, expected, layouts)
+        for name, ours, theirs in pairs(returned, expected.status, outputs):
+            if not identical(ours, theirs):
+                shown = _signed(ours) if isinstance(ours, int) else "never set"
+                return f"{name} is {shown}, and the oracle's is {_signed(theirs)}"
+        if state := expected.outputs.get("state", State()):
+            content = state_content(operation, returned, state, layouts)
+    return None
+
+
+def _signed(word: Any) -> int:
+    return int(word - (word >> 31 << 32))
