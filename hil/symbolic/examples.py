@@ -8,13 +8,11 @@ from collections.abc import Collection, Iterable
 from random import Random
 
 from opaquegen.hil.symbolic.bits import NODES, TRUE, Bit, Gate, all_of, cone, conjuncts
+from opaquegen.hil.symbolic.paths import CONFLICTS
 from opaquegen.hil.symbolic.solver import Solver
 from opaquegen.hil.symbolic.terms import Integer, Result, bits_of, from_bits, truth
 
 _ATTEMPTS = 300  # at one function's arguments; one random string in 16 encodes a group element
-
-_CONFLICTS: list[frozenset[Bit]] = []
-"""Facts that the solver has shown cannot all be true. Samples tend to meet the same ones."""
 
 
 class Example:
@@ -62,11 +60,11 @@ def possible(facts: Collection[Bit]) -> Solver | None:
     known = {bit for fact in facts for bit in conjuncts(fact)} | {TRUE}
     if any(known.issuperset(conjuncts(bit ^ 1)) for bit in known):
         return None
-    if any(conflict <= known for conflict in _CONFLICTS):
+    if any(conflict <= known for conflict in CONFLICTS):
         return None
     solver = Solver()
     if not solver.allows(*known):
-        _CONFLICTS.append(solver.conflict())
+        CONFLICTS.append(solver.conflict())
         return None
     solver.add(known)
     _equate_results(facts, solver)

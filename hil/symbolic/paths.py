@@ -8,7 +8,7 @@ found out later, and only for a path on which something goes wrong.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -18,11 +18,14 @@ from opaquegen.hil.symbolic.bits import TRUE, Atom, Bit, conjuncts
 _T = TypeVar("_T")
 _MOST_PATHS = 300
 
+CONFLICTS: list[frozenset[Bit]] = []
+"""Sets of bits that the solver has shown are never all true. Samples tend to meet the same ones."""
+
 
 class Path:
     """All that is known about the inputs that lead one way through a computation."""
 
-    def __init__(self, before: Path | None = None, answers: Sequence[bool] = ()) -> None:
+    def __init__(self, before: Path | None = None, given: Iterable[Bit] = ()) -> None:
         self.facts: set[Bit] = set(before.facts) if before else {TRUE}
         self.assumptions: set[str] = set(before.assumptions) if before else set()
         """The reasons for those facts that exclude inputs, and do not just tell paths apart."""
@@ -31,22 +34,29 @@ class Path:
         self.results: dict[Atom, object] = {}
         """The results of functions that this run computed, each with the `place` at the time."""
         self.place: object = None
-        self.answers = list(answers)
-        self._asked = 0
+        self.guesses: list[Bit] = []
+        """The bits that this run took to be true, though they might be false."""
+        for bit in given:
+            self.learn(bit)
 
     def decide(self, bit: Bit) -> bool:
-        if self.facts.issuperset(conjuncts(bit)):
+        if self._rules_out(bit ^ 1):
+            self.learn(bit)
             return True
-        if bit ^ 1 in self.facts or any(each ^ 1 in self.facts for each in conjuncts(bit)):
+        if self._rules_out(bit):
+            self.learn(bit ^ 1)
             return False
-        if self.facts.issuperset(conjuncts(bit ^ 1)):
-            return False
-        if self._asked == len(self.answers):
-            self.answers.append(True)
-        answer = self.answers[self._asked]
-        self._asked += 1
-        self.learn(bit if answer else bit ^ 1)
-        return answer
+        self.guesses.append(bit)
+        self.learn(bit)
+        return True
+
+    def _rules_out(self, bit: Bit) -> bool:
+        facts, added = self.facts, conjuncts(bit)
+        return (
+            facts.issuperset(conjuncts(bit ^ 1))
+            or any(each ^ 1 in facts for each in added)
+            or any(facts.issuperset(each.difference(added)) for each in CONFLICTS)
+        )
 
     def learn(self, bit: Bit) -> None:
         self.facts.update(conjuncts(bit))
@@ -64,7 +74,7 @@ def explore(run: Callable[[], _T], before: Path | None = None) -> Iterator[tuple
 
     `run` must do the same each time, as long as it gets the same answers.
     """
-    pending: list[list[bool]] = [[]]
+    pending: list[list[Bit]] = [[]]
     for _ in range(_MOST_PATHS):
         given = pending.pop()
         path = Path(before, given)
@@ -73,7 +83,7 @@ def explore(run: Callable[[], _T], before: Path | None = None) -> Iterator[tuple
             result = run()
         finally:
             _CURRENT.reset(token)
-        pending += ([*path.answers[:i], False] for i in range(len(given), len(path.answers)))
+        pending += ([*given, *path.guesses[:i], bit ^ 1] for i, bit in enumerate(path.guesses))
         yield path, result
         if not pending:
             return

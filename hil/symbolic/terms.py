@@ -257,7 +257,12 @@ def condition(bit: Bit) -> Integer:
 
 def truth(value: Integer) -> Bit:
     """Whether the value is not zero."""
-    return all_of(bit ^ 1 for bit in bits_of(value)) ^ 1
+    return _any_of(bits_of(value))
+
+
+@_remembered
+def _any_of(bits: Bits) -> Bit:
+    return all_of(bit ^ 1 for bit in bits) ^ 1
 
 
 def choose(chooser: Integer, if_one: Integer, if_zero: Integer) -> Integer:
@@ -354,8 +359,13 @@ def _bitwise(gate: Callable[[Bit, Bit], Bit], first: Bits, second: Bits) -> Inte
 
 def add(a: Integer, b: Integer, carry: Bit) -> Integer:
     width = max(len(bits_of(a)), len(bits_of(b))) + 1
+    return _sum(padded(a, width), padded(b, width), carry)
+
+
+@_remembered
+def _sum(a: Bits, b: Bits, carry: Bit) -> Integer:
     total = []
-    for x, y in zip(padded(a, width), padded(b, width), strict=True):
+    for x, y in zip(a, b, strict=True):
         total.append(differ(differ(x, y), carry))
         carry = majority(x, y, carry)
     return from_bits(tuple(total))
