@@ -102,7 +102,8 @@ class Toolchain:
             roots += [f"-Wl,-u,{symbol}" for symbol in keep]
         inputs = [path.absolute() for path in objects]
         command: list[str | Path] = [*self._command(), "-T", script.absolute(), *roots, *flags]
-        command += [*inputs, *self._libraries(image.parent), "-Wl,-z,noexecstack"]
+        command += [*inputs, *self._stand_in_hook(image.parent), *self._libraries(image.parent)]
+        command += ["-Wl,-z,noexecstack"]
         run_tool([*command, "-o", image.absolute()], f"link {image.name}")
         return image
 
@@ -138,6 +139,12 @@ class Toolchain:
             # One set of flags serves C, assembly and the link, which -Werror must not mind.
             return ["-ffreestanding", "-fshort-enums", "-Qunused-arguments", *flags]
         return flags if _has_newlib(self.program) else ["-ffreestanding", *flags]
+
+    def _stand_in_hook(self, folder: Path) -> list[Path]:
+        """An empty hook, if the flags name one. A program's own definition replaces it."""
+        if not any("OG_YIELD=" in flag for flag in self.flags):
+            return []
+        return self.compile([_RUNTIME / "hook.c"], folder / "runtime", flags=["-fno-lto"])
 
     def _libraries(self, folder: Path) -> list[str | Path]:
         """Linker arguments that supply `memcpy` and the like, which a compiler may call."""

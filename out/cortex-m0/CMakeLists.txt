@@ -63,6 +63,7 @@ add_library(opaquegen STATIC
     src/og_wipe.c
     src/og_x25519.c
     src/og_x25519_self_test.c
+    src/og_yield.c
 )
 add_library(opaquegen::opaquegen ALIAS opaquegen)
 target_include_directories(opaquegen PUBLIC include)

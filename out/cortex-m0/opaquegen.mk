@@ -58,7 +58,8 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_sha512_compress.c \
     $(OPAQUEGEN_DIR)/src/og_wipe.c \
     $(OPAQUEGEN_DIR)/src/og_x25519.c \
-    $(OPAQUEGEN_DIR)/src/og_x25519_self_test.c
+    $(OPAQUEGEN_DIR)/src/og_x25519_self_test.c \
+    $(OPAQUEGEN_DIR)/src/og_yield.c
 
 OPAQUEGEN_ASM_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_declassify.S \

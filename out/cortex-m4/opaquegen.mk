@@ -49,7 +49,8 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_sha512.c \
     $(OPAQUEGEN_DIR)/src/og_wipe.c \
     $(OPAQUEGEN_DIR)/src/og_x25519.c \
-    $(OPAQUEGEN_DIR)/src/og_x25519_self_test.c
+    $(OPAQUEGEN_DIR)/src/og_x25519_self_test.c \
+    $(OPAQUEGEN_DIR)/src/og_yield.c
 
 OPAQUEGEN_ASM_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_argon2id_compress.S \

@@ -23,6 +23,9 @@ _EVALUATED_WHEN_COMPILED = ("array_declarator", "enum_specifier", "type_definiti
 _NUMBERS = ("number_literal", "char_literal", "sizeof_expression", "offsetof_expression")
 _NOT_A_CONTEXT = ("argument_list", "parenthesized_expression", "cast_expression")
 _ATTRIBUTES = re.compile(rb"(?<!define )\bOG_(NOINLINE|HIDDEN)\b")
+# Mutants are built without a hook, so this is no code. The tests of the hook cover it.
+_ONLY_WITH_A_HOOK = re.compile(rb"(#ifdef )?OG_YIELD")
+_WHOLE_LINES = ("expression_statement", "preproc_ifdef")
 _MACRO_AS_FUNCTION = b"void macro(void) {"
 
 
@@ -65,6 +68,8 @@ class _Finder:
 
     def visit(self, node: Node, scope: str) -> Iterator[Mutant]:
         """`scope` names the function or macro that the node is in, if any."""
+        if _ONLY_WITH_A_HOOK.match(node.text or b"") and node.type in _WHOLE_LINES:
+            return
         if node.type == "function_definition":
             yield from self.visit(_field(node, "body"), _declared_name(node))
         elif node.type == "preproc_function_def":

@@ -21,7 +21,10 @@ TREES = [
 ]
 
 # These hold wiping and word arithmetic, which the secret checks and the proofs answer for.
-_NOT_MUTATED = ("og_wrappers.c", "og_words.h", "og_product.h", "og_bodies.h", "og_wipe_depths.h")
+_NOT_MUTATED = (
+    *("og_wrappers.c", "og_words.h", "og_product.h", "og_bodies.h", "og_wipe_depths.h"),
+    *("og_yield.c", "og_yield.h"),
+)
 # The self-tests are checks themselves, which no case calls.
 _SELF_TESTS = ("_self_test.c", "og_known_answer.h")
 

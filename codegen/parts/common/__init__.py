@@ -6,7 +6,14 @@ from opaquegen.codegen.render import Files
 
 
 def _files(recipe: Recipe) -> Files:
-    sources = "og_bytes.h", "og_bytes.c", "og_little_endian.h", "og_product.h", "og_yield.h"
+    sources = (
+        "og_bytes.h",
+        "og_bytes.c",
+        "og_little_endian.h",
+        "og_product.h",
+        "og_yield.h",
+        "og_yield.c",
+    )
     paths = "include/opaquegen/common.h", *(f"src/{name}" for name in sources)
     return recipe.target.prelude() | recipe.render("common", *paths, version=__version__)
 

@@ -7,7 +7,7 @@ from opaquegen.codegen.parts.part import Part, Recipe
 from opaquegen.codegen.parts.x25519 import formulas
 from opaquegen.codegen.parts.x25519.self_test import SELF_TEST
 from opaquegen.codegen.render import Files
-from opaquegen.reference.x25519 import BASE_POINT, elligator2
+from opaquegen.reference.x25519 import BASE_POINT, A, elligator2
 
 
 def _files(recipe: Recipe) -> Files:
@@ -17,7 +17,13 @@ def _files(recipe: Recipe) -> Files:
         "src/og_montgomery.h",
         "src/og_montgomery.c",
     )
-    return recipe.render("x25519", *paths, base_point=BASE_POINT.rstrip(b"\0"))
+    return recipe.render(
+        "x25519",
+        *paths,
+        base_point=BASE_POINT.rstrip(b"\0"),
+        curve_a=A,
+        powers_in_assembly=recipe.target.prints_formulas(small=False),
+    )
 
 
 def _formulas(_recipe: Recipe) -> list[FormulaGroup]:

@@ -42,6 +42,7 @@ def check_image(
         findings += writes_to(reserve, library, core, followed)
 
     notes += [_BEST_EFFORT_NOTE] * library.best_effort
+    notes += checker.explorer.hook.notes
     # Without attributes, any core that can have an FPU is taken to use it.
     has_fpu = core.fpu is not None if attributes.cpu_arch is None else attributes.fp_arch != 0
     kinds, margin_notes = interruptions(functions, has_fpu, is_portable=library.best_effort)

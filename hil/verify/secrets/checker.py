@@ -8,6 +8,7 @@ from opaquegen.hil.cores.thumb.registers import CORE_REGISTERS, FLAGS, FPU_REGIS
 from opaquegen.hil.image import Symbol
 from opaquegen.hil.kit.suite import Scenario
 from opaquegen.hil.verify.secrets.arguments import Arena
+from opaquegen.hil.verify.secrets.hook import YIELD_POINT
 from opaquegen.hil.verify.secrets.library import Library
 from opaquegen.hil.verify.secrets.margin import step_up
 from opaquegen.hil.verify.secrets.memory import Stuck
@@ -85,6 +86,8 @@ class Checker:
             self._findings["stuck", name] = Finding("coverage", place, name, message)
         summary.instructions += processor.registers["executed"]
         self._note_leaks(name)
+        if exposed := self.explorer.hook.take_exposure():
+            self._findings.setdefault("hook", Finding("wiping", YIELD_POINT, name, exposed))
         return success
 
     def _note_leaks(self, entry: str) -> None:

@@ -5,7 +5,8 @@ Constant-time code has few paths, because it forks in only two kinds of place:
   bit that it returns, a *verdict* such as "the MAC is valid", may be 0 or 1;
 - at a *callback*, a function of the user's such as the random source, which may succeed or fail.
 
-Neither is run. The explorer stops there, and continues once with each possible result.
+Neither is run. The explorer stops there, and continues once with each possible result. It also
+stops at the hook of a build with `OG_YIELD`, which has no result.
 """
 
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 
 from opaquegen.hil.image import Image, Symbol
 from opaquegen.hil.verify.secrets.arguments import CALLBACKS
+from opaquegen.hil.verify.secrets.hook import Hook
 from opaquegen.hil.verify.secrets.memory import NOISE, Stuck
 from opaquegen.hil.verify.secrets.processor import RETURN, Processor, Snapshot
 from opaquegen.hil.verify.secrets.report import Declassification
@@ -88,7 +90,9 @@ class Explorer:
             for symbol in image.definitions
             if symbol.name.partition(".")[0] in _MARKERS and symbol.kind == "STT_FUNC"
         }
-        self._stops = {RETURN, *self._markers, *(address & ~1 for address in CALLBACKS)}
+        self.hook = Hook(image, processor)
+        callbacks = (address & ~1 for address in CALLBACKS)
+        self._stops = {RETURN, *self._markers, *callbacks, *self.hook.addresses}
 
     def returns(self, function: Symbol) -> Iterator[bool]:
         """Run the prepared call along each path, and yield whether that path succeeded.
@@ -113,6 +117,9 @@ class Explorer:
     def _run_to_fork(self, address: int) -> list[int]:
         """Run to the next fork and return its possible results, or [] if the call has returned."""
         while (stop := self._processor.run(address, self._stops)) != RETURN:
+            if stop in self.hook.addresses:
+                address = self.hook.act_out()
+                continue
             results = self._marker(stop) if stop in self._markers else self._callback(stop)
             if len(results) > 1:
                 return results

@@ -2,6 +2,7 @@
 #include "og_chacha20.h"
 
 #include "og_little_endian.h"
+#include "og_yield.h"
 
 enum { BLOCK_SIZE = 4 * OG_CHACHA20_BLOCK_WORDS };
 
@@ -39,6 +40,7 @@ void og_chacha20_xor(uint32_t input[OG_CHACHA20_BLOCK_WORDS], uint8_t *out, cons
         const size_t piece = size < BLOCK_SIZE ? size : BLOCK_SIZE;
 
         input[OG_CHACHA20_NUMBER_AT]++;
+        OG_YIELD_EVERY(input[OG_CHACHA20_NUMBER_AT], OG_YIELD_CHACHA20_BLOCKS);
         og_chacha20_block(stream, input);
         xor_block(out, in, stream, piece);
         out += piece;

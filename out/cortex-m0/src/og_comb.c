@@ -14,6 +14,7 @@
  * The point formulas are complete (valid for all points), so there are no special cases. */
 #include "og_bytes.h"
 #include "og_group.h"
+#include "og_yield.h"
 
 #include "og_base_table.h"
 
@@ -42,6 +43,7 @@ static void start(comb *c, og_point *sum, const og_sc *k)
         0xffffffff, 0xffffffff, 0xffffffff, 0x07ffffff
     }};
 
+    OG_YIELD_POINT();
     og_sc_mul(&c->digits, k, &quarter);
     og_sc_add(&c->digits, &c->digits, &offset);
     c->negated = 0;
@@ -82,6 +84,7 @@ OG_NOINLINE void og_group_mul_base(og_product *r, const og_sc *k)
             uint32_t flip;
             const uint32_t index = read_column(&c, table * SHARE + column, &flip);
             og_comb_add_affine(sum, sum, flip, &base_tables[table], index);
+            OG_YIELD_EVERY(column * TABLES + table, 2 * OG_YIELD_COMB_COLUMNS);
         }
         og_point_double(sum, sum);
     }
@@ -126,8 +129,10 @@ static OG_NOINLINE void build_table(og_scaled_table *table, og_point *tooth)
     og_fe_copy(&z2[0], &sum.z2);
     for (unsigned filled = 1; filled < ENTRIES; filled *= 2) {
         for (unsigned i = 0; i < SPACING; i++) {
+            OG_YIELD_EVERY(i, 2 * OG_YIELD_COMB_COLUMNS);
             og_point_double(tooth, tooth);
         }
+        OG_YIELD_POINT();
         /* Downwards, so that a pair's z2 is replaced only after both its entries have been read. */
         for (unsigned i = filled; i-- > 0;) {
             og_fe_copy(&sum.y_plus_x, &table->y_plus_x[i]);
@@ -140,6 +145,7 @@ static OG_NOINLINE void build_table(og_scaled_table *table, og_point *tooth)
             og_fe_copy(&z2[i], &sum.z2);
         }
     }
+    OG_YIELD_POINT();
     share_z2(table, z2, &sum.z2);
 }
 
@@ -154,6 +160,7 @@ static OG_NOINLINE void multiply(og_product *r, const og_sc *k, const og_scaled_
         uint32_t flip;
         const uint32_t index = read_column(&c, column, &flip);
         og_comb_column(sum, sum, flip, table, index);
+        OG_YIELD_EVERY(column, OG_YIELD_COMB_COLUMNS);
     }
     og_fe_negate_if(&sum->e, &sum->e, c.negated);
 }

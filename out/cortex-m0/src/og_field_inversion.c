@@ -8,6 +8,7 @@
 #include "og_field_inversion_routines.h"
 #include "og_power_formulas.h"
 #include "og_scalar_routines.h"
+#include "og_yield.h"
 
 enum { BATCHES = 20, CALLS_PER_BATCH = 10 }; /* 30 steps to a batch */
 
@@ -75,6 +76,7 @@ void og_fe_invert(og_fe *out, const og_fe *a)
     start(&turn[0], out);
     batch[ZETA] = (uint32_t)-1;
     for (size_t n = 0; n < BATCHES; n++) {
+        OG_YIELD_EVERY(n + 1, OG_YIELD_DIVSTEP_BATCHES);
         run_batch(&turn[~n & 1], &turn[n & 1], batch);
     }
 

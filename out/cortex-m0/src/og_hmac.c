@@ -2,6 +2,7 @@
 #include "og_hmac.h"
 
 #include "og_bytes.h"
+#include "og_yield.h"
 
 #define KEY_WORDS (OG_HMAC_MAX_KEY_SIZE / 4)
 #define INNER_PAD 0x36363636u
@@ -47,7 +48,9 @@ void og_hmac_set_key(og_hmac_key *key, const uint8_t *bytes, size_t size)
     }
     og_sha512_update(&reader, bytes, size);
     hash_pad_block(key->inner, reader.block, INNER_PAD);
+    OG_YIELD_IF(OG_YIELD_SHA512_BLOCKS == 1);
     hash_pad_block(key->outer, reader.block, OUTER_PAD);
+    OG_YIELD_POINT();
 }
 
 void og_hmac_init(og_sha512 *hash, const og_hmac_key *key)

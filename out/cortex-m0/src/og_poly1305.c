@@ -3,6 +3,7 @@
 
 #include "og_little_endian.h"
 #include "og_poly1305_routines.h"
+#include "og_yield.h"
 
 void og_poly1305_start(og_poly1305 *mac, const uint32_t key[8])
 {
@@ -33,6 +34,14 @@ void og_poly1305_update_padded(og_poly1305 *mac, const uint8_t *data, size_t siz
 {
     const size_t left_over = size % OG_POLY1305_BLOCK_SIZE;
 
+#ifdef OG_YIELD
+    enum { PIECE = OG_YIELD_POLY1305_BLOCKS * OG_POLY1305_BLOCK_SIZE };
+
+    for (; size >= PIECE; size -= PIECE, data += PIECE) {
+        absorb_blocks(mac, data, OG_YIELD_POLY1305_BLOCKS);
+        OG_YIELD_POINT();
+    }
+#endif
     absorb_blocks(mac, data, size / OG_POLY1305_BLOCK_SIZE);
     if (left_over != 0) {
         uint8_t last[OG_POLY1305_BLOCK_SIZE];

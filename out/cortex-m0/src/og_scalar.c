@@ -5,6 +5,7 @@
 #include "og_bodies.h"
 #include "og_bytes.h"
 #include "og_scalar_routines.h"
+#include "og_yield.h"
 
 static const uint32_t zero[8] = {0};
 

@@ -6,6 +6,7 @@
 
 #include "og_scalar.h"
 #include "og_scalar_routines.h"
+#include "og_yield.h"
 
 enum { BATCHES = 20, CALLS_PER_BATCH = 10 }; /* 30 steps to a batch */
 
@@ -71,6 +72,7 @@ void og_sc_invert(og_sc *r, const og_sc *a)
     start(&turn[0], a);
     batch[ZETA] = (uint32_t)-1;
     for (size_t n = 0; n < BATCHES; n++) {
+        OG_YIELD_EVERY(n + 1, OG_YIELD_DIVSTEP_BATCHES);
         run_batch(&turn[~n & 1], &turn[n & 1], batch);
     }
 

@@ -6,6 +6,7 @@
 #include "og_blake2b.h"
 #include "og_bodies.h"
 #include "og_bytes.h"
+#include "og_yield.h"
 
 #define VERSION 0x13
 #define MAX_LANES 0xffffffu
@@ -32,12 +33,14 @@ static OG_NOINLINE void long_hash(uint8_t *out, size_t size, const uint8_t *in, 
 {
     og_blake2b hash;
 
+    OG_YIELD_POINT();
     og_blake2b_init(&hash, size < OG_BLAKE2B_SIZE ? size : OG_BLAKE2B_SIZE);
     update_number(&hash, (uint32_t)size);
     og_blake2b_update(&hash, in, in_size);
     og_blake2b_final(&hash, out);
     while (size > OG_BLAKE2B_SIZE) {
         size -= OG_BLAKE2B_SIZE / 2;
+        OG_YIELD_EVERY(size / (OG_BLAKE2B_SIZE / 2), 2u);
         og_blake2b_init(&hash, size < OG_BLAKE2B_SIZE ? size : OG_BLAKE2B_SIZE);
         og_blake2b_update(&hash, out, OG_BLAKE2B_SIZE);
         out += OG_BLAKE2B_SIZE / 2;
@@ -52,6 +55,7 @@ static OG_NOINLINE void hash_inputs(uint8_t out[OG_BLAKE2B_SIZE], size_t tag_siz
 {
     og_blake2b hash;
 
+    OG_YIELD_POINT();
     og_blake2b_init(&hash, OG_BLAKE2B_SIZE);
     update_number(&hash, config->lanes);
     update_number(&hash, (uint32_t)tag_size);
@@ -81,6 +85,7 @@ static OG_NOINLINE void start_lanes(size_t tag_size, const og_bytes *password,
 
             og_store_64(seed + OG_BLAKE2B_SIZE, (uint64_t)lane << 32 | column);
             long_hash(bytes, sizeof *block, seed, sizeof seed);
+            OG_YIELD_POINT();
             for (size_t i = 0; i < OG_ARGON2ID_BLOCK_WORDS; i++) {
                 block->word[i] = og_load_64(bytes + 8 * i);
             }
@@ -100,6 +105,7 @@ static void make_tag(uint8_t *out, size_t size, const og_argon2id_config *config
         uint64_t word = 0;
 
         for (uint32_t lane = 0; lane < config->lanes; lane++) {
+            OG_YIELD_EVERY(i * config->lanes + lane, 512u);
             word ^= config->work[(lane + 1) * lane_length - 1].word[i];
         }
         og_store_64(bytes + 8 * i, word);
@@ -112,6 +118,7 @@ static void wipe_work_area(const og_argon2id_config *config)
     uint32_t blocks = config->lanes * og_argon2id_lane_length(config);
 
     for (uint32_t i = 0; i < blocks; i++) {
+        OG_YIELD_EVERY(i, 32u);
         og_argon2id_clear(&config->work[i]);
         og_argon2id_report_progress(config);
     }

@@ -4,6 +4,7 @@
 #include "og_bytes.h"
 #include "og_product.h"
 #include "og_secret.h"
+#include "og_yield.h"
 
 /* Which block is being computed. */
 typedef struct {
@@ -54,8 +55,10 @@ static void make_addresses(og_argon2id_block *addresses, og_argon2id_block *scra
     /* addresses = G(0, G(0, input)). Each cleared output also serves as the block of zeros. */
     og_argon2id_clear(scratch);
     og_argon2id_compress(scratch, scratch, input);
+    OG_YIELD_IF(OG_YIELD_ARGON2_BLOCKS == 1);
     og_argon2id_clear(addresses);
     og_argon2id_compress(addresses, addresses, scratch);
+    OG_YIELD_POINT();
 }
 
 /* out ^= G(previous, the reference block), which `choice` picks from the finished blocks (section
@@ -107,6 +110,7 @@ static OG_NOINLINE void fill_segment(position *at)
         og_argon2id_mix_reference(&lane[column], previous, at,
                                   independent ? addresses->word[address] : previous->word[0]);
         og_argon2id_report_progress(at->config);
+        OG_YIELD_EVERY(at->index, OG_YIELD_ARGON2_BLOCKS);
     }
 }
 
@@ -120,6 +124,7 @@ void og_argon2id_fill(const og_argon2id_config *config)
     for (at.pass = 0; at.pass < config->passes; at.pass++) {
         for (at.slice = 0; at.slice < OG_ARGON2ID_SLICES; at.slice++) {
             for (at.lane = 0; at.lane < config->lanes; at.lane++) {
+                OG_YIELD_IF(at.pass == 0 && at.lane % 128 == 0); /* a segment may be empty */
                 fill_segment(&at);
             }
         }

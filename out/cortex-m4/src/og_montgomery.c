@@ -4,6 +4,8 @@
 #include "og_bytes.h"
 #include "og_ladder.h"
 #include "og_montgomery_formulas.h"
+#include "og_power_formulas.h"
+#include "og_yield.h"
 
 const uint8_t og_montgomery_base_point[32] = {0x09};
 
@@ -27,6 +29,7 @@ static OG_NOINLINE void multiply(uint8_t out[32], const uint32_t k[8], unsigned 
         og_ladder_double(&state, &state, swapped);
     }
     og_ladder_to_u(&x, &state, swapped);
+    OG_YIELD_POINT();
     og_store_words(out, x.word, 8);
 }
 
@@ -52,6 +55,48 @@ void og_montgomery_mul_clamped(uint8_t out[32], const uint8_t scalar[32], const 
     multiply(out, k, 3, u);
 }
 
+#ifdef OG_YIELD
+/* r = og_elligator2(r). That function computes two powers, which together take too long without a
+ * yield point. This one needs only one.
+ *
+ * Let d = 1 + 2r^2 and x = -A / d. The result is x if x^3 + Ax^2 + x is a square, and else -x - A.
+ * That cubic is n / d^3, with n = A * (A^2 * (d - 1) - d^2), so its Legendre symbol e is that of
+ * t = n * d, which is never zero. Then t^((p - 3) / 2) * n = e / d, and the result is
+ * A/2 * (e / d * (d - 2) - 1). Every routine here accepts any element. */
+static void elligator2_with_one_power(og_fe *r)
+{
+    enum { A = 486662 };
+    og_fe n, t, other;
+
+    og_fe_sqr(r, r);
+    og_fe_add(r, r, r);
+    og_fe_set_word(&other, A);
+    og_fe_mul(&n, r, &other);
+    og_fe_mul(&n, &n, &other); /* n = A^2 * (d - 1), so far */
+    og_fe_set_word(&other, 1);
+    og_fe_add(&t, r, &other); /* t = d, so far */
+    og_fe_sub(r, r, &other);  /* r = d - 2 */
+    og_fe_sqr(&other, &t);
+    og_fe_sub(&n, &n, &other);
+    og_fe_set_word(&other, A);
+    og_fe_mul(&n, &n, &other);
+    og_fe_mul(&t, &t, &n);
+
+    og_fe_pow_p58(&other, &t);
+    og_fe_sqr(&other, &other);
+    og_fe_sqr(&other, &other);
+    og_fe_mul(&other, &other, &t);
+    og_fe_mul(&other, &other, &n); /* other = e / d */
+
+    og_fe_mul(r, r, &other);
+    og_fe_set_word(&other, 1);
+    og_fe_sub(r, r, &other);
+    og_fe_set_word(&other, A / 2);
+    og_fe_mul(r, r, &other);
+    og_fe_reduce(r, r);
+}
+#endif
+
 OG_NOINLINE void og_montgomery_from_hash(uint8_t out[32], const uint8_t *hash, size_t size)
 {
     og_fe r, high;
@@ -63,6 +108,12 @@ OG_NOINLINE void og_montgomery_from_hash(uint8_t out[32], const uint8_t *hash, s
         og_load_words(high.word, hash + 32, 8);
         og_fe_from_wide(&r, &r, &high);
     }
+    OG_YIELD_POINT();
+#ifdef OG_YIELD
+    elligator2_with_one_power(&r);
+#else
     og_elligator2(&r, &r);
+#endif
+    OG_YIELD_POINT();
     og_store_words(out, r.word, 8);
 }

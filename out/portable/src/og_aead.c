@@ -2,6 +2,10 @@
 #include "og_aead.h"
 
 #include "og_secret.h"
+#include "og_yield.h"
+
+/* A text this long gets a yield point between its two algorithms, so that their gaps do not add up. */
+#define OG_YIELD_LONG_TEXT (40 * OG_YIELD_CHACHA20_BLOCKS)
 
 /* Sets up both algorithms. Block 0 of the key stream gives Poly1305 its key. */
 static void start(uint32_t cipher[OG_CHACHA20_BLOCK_WORDS], og_poly1305 *mac, const og_aead *aead)
@@ -37,6 +41,7 @@ void og_aead_seal(const og_aead *aead, uint8_t *out, const og_bytes *plaintext,
 
     start(cipher, &mac, aead);
     og_chacha20_xor(cipher, out, plaintext->data, plaintext->size);
+    OG_YIELD_IF(plaintext->size >= OG_YIELD_LONG_TEXT);
     authenticate(&mac, out + plaintext->size, out, plaintext->size, associated);
 }
 
@@ -54,6 +59,7 @@ int og_aead_open(const og_aead *aead, uint8_t *out, const og_bytes *ciphertext,
     if (!og_declassify(og_equal(given_tag, right_tag, sizeof right_tag))) {
         return OG_ERR_AUTH;
     }
+    OG_YIELD_IF(ciphertext->size >= OG_YIELD_LONG_TEXT);
     og_chacha20_xor(cipher, out, ciphertext->data, ciphertext->size);
     return OG_OK;
 }

@@ -2,6 +2,7 @@
 #include "og_blake2b.h"
 
 #include "og_bytes.h"
+#include "og_yield.h"
 
 /* The same as SHA-512's: the fractional parts of the square roots of the first eight primes. */
 static const uint64_t initial_state[8] = {
@@ -106,6 +107,7 @@ void og_blake2b_update(og_blake2b *hash, const uint8_t *data, size_t size)
         /* Compress a full block only when more data follows: the last block needs a flag set. */
         if (used == 0 && hash->size > 0) {
             compress(hash, 0);
+            OG_YIELD_EVERY(hash->size, 2 * OG_BLAKE2B_BLOCK_SIZE);
         }
         hash->block[used] = data[i];
         hash->size++;

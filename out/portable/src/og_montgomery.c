@@ -4,6 +4,7 @@
 #include "og_bytes.h"
 #include "og_ladder.h"
 #include "og_montgomery_formulas.h"
+#include "og_yield.h"
 
 const uint8_t og_montgomery_base_point[32] = {0x09};
 
@@ -27,6 +28,7 @@ static OG_NOINLINE void multiply(uint8_t out[32], const uint32_t k[8], unsigned 
         og_ladder_double(&state, &state, swapped);
     }
     og_ladder_to_u(&x, &state, swapped);
+    OG_YIELD_POINT();
     og_store_words(out, x.word, 8);
 }
 
@@ -63,6 +65,8 @@ OG_NOINLINE void og_montgomery_from_hash(uint8_t out[32], const uint8_t *hash, s
         og_load_words(high.word, hash + 32, 8);
         og_fe_from_wide(&r, &r, &high);
     }
+    OG_YIELD_POINT();
     og_elligator2(&r, &r);
+    OG_YIELD_POINT();
     og_store_words(out, r.word, 8);
 }

@@ -2,6 +2,7 @@
 #include "og_sha512.h"
 
 #include "og_bytes.h"
+#include "og_yield.h"
 
 /* The fractional parts of the square roots of the first eight primes. */
 const uint32_t og_sha512_initial_state[OG_SHA512_STATE_WORDS] = {
@@ -139,6 +140,7 @@ void og_sha512_update(og_sha512 *hash, const uint8_t *data, size_t size)
         size -= taken;
         if (hash->size % OG_SHA512_BLOCK_SIZE == 0) {
             og_sha512_compress(hash->state, hash->block);
+            OG_YIELD_EVERY(hash->size, OG_YIELD_SHA512_BLOCKS * OG_SHA512_BLOCK_SIZE);
         }
     }
 }
@@ -153,6 +155,7 @@ void og_sha512_pad(og_sha512 *hash)
     /* The length in bits goes in the last four words. If they are in use, add another block. */
     if (used_words > OG_SHA512_BLOCK_WORDS - 4) {
         og_sha512_compress(hash->state, hash->block);
+        OG_YIELD_POINT();
         clear_block_from(hash, 0);
     }
     hash->block[30] = size >> 29;
@@ -162,6 +165,7 @@ void og_sha512_pad(og_sha512 *hash)
 
 void og_sha512_final(og_sha512 *hash, uint8_t out[OG_SHA512_SIZE])
 {
+    OG_YIELD_POINT(); /* not in og_sha512_pad, so that an HMAC pays for one and not two */
     og_sha512_pad(hash);
     for (size_t i = 0; i < OG_SHA512_STATE_WORDS; i++, out += 4) {
         uint32_t word = hash->state[i];

@@ -42,7 +42,15 @@
 #define OG_MEASURED(gcc_O0, gcc_size, gcc_speed, clang_O0, clang_size, clang_speed) (gcc_O0 + clang_O0)
 #endif
 
-#define OG_DEPTH(...) (OG_MEASURED(__VA_ARGS__) + (OG_WIPE_MARGIN))
+/* The depths were measured without a hook. A yield point's frame is smaller than those of the
+ * routines that are called beside it, but a call makes the compiler save more registers. */
+#ifdef OG_YIELD
+#define OG_YIELD_DEPTH 16
+#else
+#define OG_YIELD_DEPTH 0
+#endif
+
+#define OG_DEPTH(...) (OG_MEASURED(__VA_ARGS__) + OG_YIELD_DEPTH + (OG_WIPE_MARGIN))
 
 #define OG_ARGON2ID_DEPTH                      OG_DEPTH(1704, 1432, 1408, 1456, 1396, 1444)
 #define OG_ARGON2ID_STRETCH_DEPTH              OG_DEPTH(1744, 1440, 1424, 1480, 1412, 1460)
