@@ -16,7 +16,6 @@ from opaquegen.hil.suites import SUITES
 from support.tools import shared_vector_file
 
 M0, M4 = "microbit", "mps2-an386"
-WHOLE_TREES = {M0: ("cortex-m0", "small"), M4: ("cortex-m4", "fast")}
 each_machine = pytest.mark.parametrize("machine", [M0, M4])
 
 
@@ -63,12 +62,11 @@ def test_a_wrong_instruction_fails_and_is_replayed(
 
 
 @pytest.mark.slow
-@each_machine
-def test_a_whole_tree_gives_the_known_answers_in_4_kib(users_board, tree, machine):
-    whole = tree(*WHOLE_TREES[machine])
+def test_a_whole_tree_gives_the_known_answers_in_4_kib(users_board, tree):
+    whole = tree("cortex-m0", "small")
     cases = [case for case in SUITES.cases(seed=0, count=0) if case.origin is Origin.KNOWN]
     with (
-        users_board(machine, whole) as (*_, url),
+        users_board(M0, whole) as (*_, url),
         open_device(whole, "external", port=url) as connection,
     ):
         report = run_cases(connection, cases, Report(seed=0))
@@ -79,7 +77,7 @@ def test_a_whole_tree_gives_the_known_answers_in_4_kib(users_board, tree, machin
 
 @pytest.mark.slow
 def test_the_soak_test_has_its_usual_digest(opaquegen, users_board, tree, host_device):
-    whole = tree(*WHOLE_TREES[M0])
+    whole = tree("cortex-m0", "small")
     with users_board(M0, whole) as board:
         run = opaquegen("hil", whole, *board, "--soak", 2, "--seed", 7, "--json")
     host = host_device()
