@@ -110,8 +110,9 @@ def _declaration(routine: Routine, types: Types) -> str:
 
 def _structures(module: Module) -> list[str]:
     """The C definitions of the structures that the module's formulas take and give."""
-    structures = (p for program in module.programs for p in program.parameters if p.members[0].name)
-    return list({c_printer.structure_definition(p, module.field): p for p in structures})
+    parameters = (parameter for program in module.programs for parameter in program.parameters)
+    texts = (text for p in parameters for text in c_printer.structure_definitions(p, module.field))
+    return list(dict.fromkeys(texts))
 
 
 def _formula_header(module: Module, earlier: Sequence[Module]) -> Files:

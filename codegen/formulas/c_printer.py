@@ -1,13 +1,15 @@
 """Prints a field program as a C function that calls the field routines."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.formulas.bounds import bound_name
 from opaquegen.codegen.formulas.expression import equation
 from opaquegen.codegen.formulas.order import authors_order
-from opaquegen.codegen.formulas.program import Member, Node, NodeKind, Parameter, Program
+from opaquegen.codegen.formulas.program import Member, Node, NodeKind, Parameter, Program, Structure
 from opaquegen.codegen.formulas.storage import allocate
 from opaquegen.codegen.render import c_words
 
@@ -33,24 +35,52 @@ def constant_definition(constant: Node, field: Field) -> str:
     return f"static const {field.c_type} {constant_symbol(constant)} = {{{{\n    {body}\n}}}};"
 
 
-def structure_definition(parameter: Parameter, field: Field) -> str:
-    members = (
-        m.name + (f"[{m.entries}]" if m.kind is NodeKind.TABLE else "") for m in parameter.members
-    )
-    return f"typedef struct {{\n    {field.c_type} {', '.join(members)};\n}} {parameter.type_name};"
+def structure_definitions(parameter: Parameter, field: Field) -> list[str]:
+    """The C types that a parameter needs, each after those that it holds."""
+    entries = max(member.entries for member in parameter.members)
+
+    def definitions(structure: Structure) -> Iterator[str]:
+        declared: list[tuple[str, str]] = []
+        for name, shape in structure.members:
+            if isinstance(shape, Structure):
+                yield from definitions(shape)
+                declared.append((shape.type_name, name))
+            else:
+                declared.append((field.c_type, name + f"[{entries}]" * (shape is NodeKind.TABLE)))
+        lines = (
+            f"{c_type} {', '.join(name for _, name in group)};"
+            for c_type, group in groupby(declared, itemgetter(0))
+        )
+        body = "\n".join(
+            textwrap.fill(line, _WIDTH, initial_indent=" " * 4, subsequent_indent=" " * 8)
+            for line in lines
+        )
+        yield f"typedef struct {{\n{body}\n}} {structure.type_name};"
+
+    return list(definitions(parameter.structure)) if parameter.structure else []
 
 
 def prototype(program: Program) -> str:
+    return signature(program.name, program.parameters, program.returned is not None)
+
+
+def signature(name: str, declared: Iterable[Parameter], returns_bit: bool) -> str:
     def declare(parameter: Parameter) -> str:
         if parameter.by_value:
             return f"{parameter.type_name}~{parameter.name}"
         qualifier = "" if parameter.is_output else "const~"
+        if parameter.bit_length:
+            return f"{qualifier}uint8_t~{parameter.name}[{-(-parameter.bit_length // 8)}]"
         return f"{qualifier}{parameter.type_name}~*{parameter.name}"
 
-    head = f"{'uint32_t' if program.returned else 'void'} {program.name}("
-    parameters = ", ".join(map(declare, program.parameters)) + ")"
+    head = f"{'uint32_t' if returns_bit else 'void'} {name}("
+    parameters = ", ".join(map(declare, declared)) + ")"
     lines = textwrap.wrap(
-        parameters, _WIDTH - 1, initial_indent=head, subsequent_indent=" " * len(head)
+        parameters,
+        _WIDTH - 1,
+        initial_indent=head,
+        subsequent_indent=" " * len(head),
+        break_long_words=False,
     )
     return "\n".join(lines).replace("~", " ")
 
@@ -81,12 +111,12 @@ def origin_lines(program: Program) -> list[str]:
     return [f"Generated from {origin}; edit that and regenerate."] if origin else []
 
 
-def _comment(lines: list[str]) -> str:
+def comment(lines: list[str]) -> str:
     return "/* " + "\n * ".join(lines) + " */"
 
 
 def declaration(program: Program) -> str:
-    return f"{_comment(contract_lines(program))}\n{prototype(program)};"
+    return f"{comment(contract_lines(program))}\n{prototype(program)};"
 
 
 def remark(program: Program, step: Node) -> str:
@@ -173,7 +203,7 @@ class _Function:
             if len(line := f"{statement:{column}} /* {note} */") <= _WIDTH - 4:
                 lines.append(line)
             else:
-                lines += [*_comment(textwrap.wrap(note, _WIDTH - 10)).splitlines(), statement]
+                lines += [*comment(textwrap.wrap(note, _WIDTH - 10)).splitlines(), statement]
         return lines
 
     def lines(self) -> list[str]:
@@ -189,6 +219,6 @@ class _Function:
 
 
 def definition(program: Program) -> str:
-    header = _comment([*origin_lines(program), *contract_lines(program)])
+    header = comment([*origin_lines(program), *contract_lines(program)])
     body = textwrap.indent("\n".join(_Function(program).lines()), "    ")
     return f"{header}\n{prototype(program)}\n{{\n{body}\n}}"

@@ -7,8 +7,8 @@ from functools import cache
 from opaquegen.codegen.fields import Field
 from opaquegen.codegen.formulas.bounds import CHEAPEST, GENERAL, Variants, place_reductions
 from opaquegen.codegen.formulas.program import Node, NodeKind, Program
-from opaquegen.codegen.formulas.trace import Formula, trace
-from opaquegen.errors import CheckFailed
+from opaquegen.codegen.formulas.trace import Formula, Trace, trace
+from opaquegen.errors import CheckFailed, UsageError
 from opaquegen.reference.field import F
 
 
@@ -92,6 +92,26 @@ def root_power(field: Field) -> Formula:
     return Formula(pow_p58, f"{field.prefix}_pow_p58")
 
 
+def trace_with_powers(
+    formula: Formula,
+    variants: Variants,
+    field: Field,
+    *,
+    eager: bool = False,
+    called: Mapping[int, Program] | None = None,
+) -> Trace:
+    """Trace a formula, which calls the field's shared power and those in `called`."""
+    powers = dict(called or {})
+    if field.shares_root_power and formula is not root_power(field):
+        power = build_program(root_power(field), variants, field, eager=eager)
+        powers[root_exponent(field)] = power
+    return trace(formula, field, powers, scaling="scale_add" in variants)
+
+
+class NotStraight(UsageError):
+    """A formula has loops or strings of bits, so it is no single field program."""
+
+
 def build_program(
     formula: Formula,
     variants: Variants,
@@ -102,10 +122,12 @@ def build_program(
     called: Mapping[int, Program] | None = None,
 ) -> Program:
     """Trace a formula and place its reductions; `place_reductions` explains the options."""
-    powers = dict(called or {})
-    if field.shares_root_power and formula is not root_power(field):
-        power = build_program(root_power(field), variants, field, eager=eager)
-        powers[root_exponent(field)] = power
-    traced = trace(formula, field, powers, scaling="scale_add" in variants)
-    encoded = [p.name for p in traced.parameters if formula.encodes(p.name)]
-    return place_reductions(traced, encoded, variants, eager=eager, omit=omit)
+    traced = trace_with_powers(formula, variants, field, eager=eager, called=called)
+    if not traced.is_straight:
+        raise NotStraight(
+            f"{traced.program.origin} has a loop or a string of bits, and only straight lines of "
+            "field operations are analysed.\n  Analyse a part of it, such as the loop's step. It "
+            "can be emitted whole, with --emit or emit()."
+        )
+    encoded = [p.name for p in traced.program.parameters if formula.encodes(p.name)]
+    return place_reductions(traced.program, encoded, variants, eager=eager, omit=omit)

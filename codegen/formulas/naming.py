@@ -1,5 +1,6 @@
 """Recovers the author's names for traced values, by looking at the formula's local variables."""
 
+import functools
 import re
 import sys
 from collections import Counter
@@ -10,10 +11,13 @@ from types import FrameType
 
 from opaquegen.codegen.formulas.expression import expression
 from opaquegen.codegen.formulas.program import NOWHERE, Node, NodeKind, Source
-from opaquegen.reference import field
+from opaquegen.reference import field, formulas
 
 _HERE = Path(__file__)
-PLUMBING = {str(_HERE), str(_HERE.with_name("tracer.py")), field.__file__}
+PLUMBING = {
+    *(str(_HERE.with_name(name)) for name in ("naming.py", "tracer.py", "loop_tracer.py")),
+    *(field.__file__, formulas.__file__, functools.__file__),
+}
 _ENTRY = str(_HERE.with_name("trace.py"))
 
 # Names that C, C++ or the printed code reserve. Python's own keywords need not be listed.
@@ -28,7 +32,7 @@ _RESERVED = re.compile(
     # What <stddef.h> and <stdint.h> define, and what compilers do outside their strict modes.
     r"|NULL|offsetof|unreachable|(u?int\w*|r?size|ptrdiff|wchar|wint|char\d+|max_align|nullptr)_t"
     r"|(U?INT(\d*|MAX|PTR)|R?SIZE|PTRDIFF|SIG_ATOMIC|WCHAR|WINT)_\w*|i386|mips|powerpc|sun|WIN(32|64)"
-    r"|(fe|og|OG|OPAQUEGEN)_\w*"
+    r"|(count|stage|state|next|encoded)\d+|(fe|og|OG|OPAQUEGEN)_\w*"
 )
 
 _CONSTANT = re.compile(r"(?!MINUS_|TWICE_)_*[A-Z][A-Z0-9_]*")  # the printers add those prefixes
@@ -60,8 +64,13 @@ def _values_in(name: str, content: object) -> Iterator[tuple[str, Node]]:
     if isinstance(value := getattr(content, "traced_value", None), Node):
         yield name, value
     elif is_dataclass(content) and not isinstance(content, type):
+        # The halves of a number are named after it, as in xx_re. A point's x is just x.
+        is_number = hasattr(content, "__mul__") and hasattr(content, "__sub__")
+        if is_number and name in ("self", "other", "_"):
+            return
         for member in fields(content):
-            yield from _values_in(member.name, getattr(content, member.name, None))
+            inner = f"{name}_{member.name}" if is_number else member.name
+            yield from _values_in(inner, getattr(content, member.name, None))
 
 
 def _formula_frames() -> list[FrameType]:

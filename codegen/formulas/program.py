@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from enum import Enum
 from pathlib import Path
+from typing import Any
 
 from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.words.contract import Bound
@@ -15,6 +16,7 @@ class NodeKind(Enum):
     ELEMENT = "element"
     TABLE = "table"  # consecutive elements
     WORD = "word"  # a bit, a table index or a small factor
+    BITS = "bits"  # a string of them. Only a trace has these, and never a program
 
 
 @dataclass(frozen=True)
@@ -37,13 +39,48 @@ class Member:
     """One element, table or word of a parameter. Only a structure has several members."""
 
     parameter: str
-    name: str  # empty unless the parameter is a structure
+    name: str  # empty unless the parameter is a structure; "x.re" in a nested one
     kind: NodeKind
-    entries: int = 1
+    entries: int = 1  # of a table, or the length of a string of bits
     offset: int = 0  # in elements
 
     def __str__(self) -> str:
         return f"{self.parameter}.{self.name}" if self.name else self.parameter
+
+
+@dataclass(frozen=True)
+class Structure:
+    """A C structure of elements, tables and other structures."""
+
+    type_name: str
+    members: tuple[tuple[str, Structure | NodeKind], ...]
+    dataclass: Any = field(default=None, compare=False)  # the Python class, if it has one
+
+    def leaves(self) -> Iterator[tuple[str, NodeKind]]:
+        """The elements and tables in the order of memory, each with its path, such as "x.re"."""
+        for name, shape in self.members:
+            if isinstance(shape, Structure):
+                yield from ((f"{name}.{path}", kind) for path, kind in shape.leaves())
+            else:
+                yield name, shape
+
+    def instance(self, leaves: Iterator[Any]) -> Any:
+        """The dataclass, holding the next of these values."""
+        held = (
+            s.instance(leaves) if isinstance(s, Structure) else next(leaves)
+            for _, s in self.members
+        )
+        names = (member.name for member in fields(self.dataclass))
+        return self.dataclass(**dict(zip(names, held, strict=True)))
+
+    def parameter(self, name: str, entries: int = 1, is_output: bool = False) -> Parameter:
+        """`entries` is the size of each table."""
+        members, offset = [], 0
+        for path, kind in self.leaves():
+            count = entries if kind is NodeKind.TABLE else 1
+            members.append(Member(name, path, kind, count, offset))
+            offset += count
+        return Parameter(name, self.type_name, tuple(members), is_output, self)
 
 
 @dataclass(frozen=True)
@@ -52,6 +89,17 @@ class Parameter:
     type_name: str  # in C: an element's type, "uint32_t" or a structure's name
     members: tuple[Member, ...]
     is_output: bool = False
+    structure: Structure | None = None
+
+    @staticmethod
+    def single(name: str, type_name: str, kind: NodeKind, length: int = 1) -> Parameter:
+        """An input that is no structure."""
+        return Parameter(name, type_name, (Member(name, "", kind, length),))
+
+    @property
+    def bit_length(self) -> int:
+        """The length of a string of bits, or 0 for any other parameter."""
+        return self.members[0].entries if self.members[0].kind is NodeKind.BITS else 0
 
     @property
     def by_value(self) -> bool:

@@ -3,16 +3,16 @@
 import dataclasses
 import functools
 import inspect
-import re
 import traceback
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from types import FunctionType
-from typing import Any, get_origin, get_type_hints
+from typing import Annotated, Any, cast, get_args, get_origin, get_type_hints
 
 from opaquegen.codegen.fields.field import Field
-from opaquegen.codegen.formulas.naming import PLUMBING, c_characters, c_identifier
+from opaquegen.codegen.formulas.loop_tracer import Position, TracedBits
+from opaquegen.codegen.formulas.naming import PLUMBING, c_characters
 from opaquegen.codegen.formulas.program import (
     Member,
     Node,
@@ -22,6 +22,7 @@ from opaquegen.codegen.formulas.program import (
     Source,
     needed_for,
 )
+from opaquegen.codegen.formulas.structures import declared_structure, structure_of
 from opaquegen.codegen.formulas.tracer import (
     FormulaError,
     Recording,
@@ -31,7 +32,10 @@ from opaquegen.codegen.formulas.tracer import (
 )
 from opaquegen.codegen.words.contract import BIT, Bound
 from opaquegen.errors import UsageError
-from opaquegen.reference.field import Bit, FieldElement
+from opaquegen.reference.field import Bit
+from opaquegen.reference.formulas import Bits, join, leaves
+
+LONGEST_BITS = 4096
 
 
 class Index(int):
@@ -42,9 +46,10 @@ class Index(int):
 class Formula:
     """A Python function, and what its annotations do not say about the C function it becomes.
 
-    A parameter is a field element unless it is annotated as a `Bit`, an `Index`, or a dataclass of
-    elements and of sequences of them, which are tables. The function returns an element, a
-    dataclass of elements, a bit, or a tuple of those with at most one bit.
+    A parameter is a field element unless it is annotated as a `Bit`, an `Index`, `Bits` of some
+    length, or a dataclass. That holds elements, dataclasses, and sequences of elements, which are
+    tables. The function returns an element, a dataclass, `Bits`, a bit, or a tuple of those with
+    at most one bit.
     """
 
     function: Callable[..., Any]
@@ -57,38 +62,39 @@ class Formula:
     encoded: Sequence[str] = ()  # the outputs that must be canonical
     all_encoded: bool = False
     entries: int = 1  # in each table
+    type_prefix: str = "og_"  # of its structures in C
 
     def encodes(self, output: str) -> bool:
         return self.all_encoded or output in self.encoded
 
 
-def _type_name(structure: type) -> str:
-    words = re.sub("(?<=[a-z0-9])(?=[A-Z])", "_", structure.__name__).lower()
-    return f"og_{c_characters(words)}"
+@dataclass(frozen=True)
+class Trace:
+    """All that a formula did. Unless it `is_straight`, its `program` is only fit for `stages`."""
+
+    program: Program
+    recording: Recording
+    returned_at: int  # where among the Python function's results the returned bit is
+
+    @property
+    def is_straight(self) -> bool:
+        """Whether it has no loop and no string of bits."""
+        values = (*self.program.inputs, *self.program.steps)
+        return not any(
+            v.kind is NodeKind.BITS or v.operation in ("loop", "carried") for v in values
+        )
 
 
-def _is_structure(declared: Any) -> bool:
-    is_class = isinstance(declared, type) and not issubclass(declared, (FieldElement, Bit))
-    return is_class and is_dataclass(declared)
-
-
-def _element(name: str, field: Field, is_output: bool = False) -> Parameter:
-    return Parameter(name, field.c_type, (Member(name, "", NodeKind.ELEMENT),), is_output)
-
-
-def _structure(name: str, structure: Any, entries: int, is_output: bool = False) -> Parameter:
-    hints, members, offset = get_type_hints(structure), [], 0
-    declared = [
-        get_origin(hints[member.name]) or hints[member.name] for member in fields(structure)
-    ]
-    if not declared or any(each is Bit or _is_structure(each) for each in declared):
-        raise FormulaError(f"the dataclass {structure.__name__} must hold just field elements.")
-    for member in fields(structure):
-        is_table = get_origin(hints[member.name]) is Sequence
-        kind, count = (NodeKind.TABLE, entries) if is_table else (NodeKind.ELEMENT, 1)
-        members.append(Member(name, c_identifier(member.name), kind, count, offset))
-        offset += count
-    return Parameter(name, _type_name(structure), tuple(members), is_output)
+def _bit_length(annotation: Any) -> int:
+    """The length that `Annotated[Bits, length]` gives, or 0 for another annotation."""
+    declared, *notes = get_args(annotation) if get_origin(annotation) is Annotated else [annotation]
+    if declared is not Bits:
+        return 0
+    if len(notes) != 1 or not isinstance(notes[0], int) or not 0 < notes[0] <= LONGEST_BITS:
+        raise FormulaError(
+            f"give the length of Bits, from 1 to {LONGEST_BITS}, as in Annotated[Bits, 256]."
+        )
+    return notes[0]
 
 
 class _Tracing:
@@ -98,31 +104,36 @@ class _Tracing:
         self.inputs: list[Node] = []
         self.outputs: dict[Member, Node] = {}
         self.returned: Node | None = None
+        self.returned_at = 0
 
     def _input(self, member: Member, bound: Bound) -> object:
-        self.inputs.append(Node("input", member.kind, member=member, name=str(member), bound=bound))
+        value = Node("input", member.kind, member=member, name=str(member), bound=bound)
+        self.inputs.append(value)
+        if member.kind is NodeKind.BITS:
+            return TracedBits(self.recording, value, Position(0), member.entries)
         proxy = {
             NodeKind.ELEMENT: TracedElement,
             NodeKind.TABLE: TracedTable,
             NodeKind.WORD: TracedWord,
         }
-        return proxy[member.kind](self.recording, self.inputs[-1])
+        return proxy[member.kind](self.recording, value)
 
     def argument(self, python_name: str, annotation: Any) -> object:
         name, entries = self.recording.namer.unique(python_name), self.formula.entries
         bound = self.formula.takes.get(python_name, self.recording.field.loose)
-        declared = get_origin(annotation) or annotation
-        if declared in (Bit, Index):
-            member = Member(name, "", NodeKind.WORD)
-            self.parameters.append(Parameter(name, "uint32_t", (member,)))
-            return self._input(
-                member, Bound(f"below {entries}", entries) if declared is Index else BIT
-            )
-        if _is_structure(declared):
-            self.parameters.append(_structure(name, declared, entries))
-            return declared(*(self._input(member, bound) for member in self.parameters[-1].members))
-        self.parameters.append(_element(name, self.recording.field))
-        return self._input(self.parameters[-1].members[0], bound)
+        declared = get_args(annotation)[0] if get_origin(annotation) is Annotated else annotation
+        if length := _bit_length(annotation):
+            parameter = Parameter.single(name, "uint8_t", NodeKind.BITS, length)
+        elif declared in (Bit, Index):
+            parameter = Parameter.single(name, "uint32_t", NodeKind.WORD)
+            bound = Bound(f"below {entries}", entries) if declared is Index else BIT
+        elif structure := declared_structure(declared, self.formula.type_prefix):
+            parameter = structure.parameter(name, entries)
+        else:
+            parameter = Parameter.single(name, self.recording.field.c_type, NodeKind.ELEMENT)
+        self.parameters.append(parameter)
+        values = (self._input(member, bound) for member in parameter.members)
+        return parameter.structure.instance(values) if parameter.structure else next(values)
 
     def _output_name(self, wanted: str, result: object) -> str:
         """If a local variable with the wanted name holds the result, the output takes its name."""
@@ -132,26 +143,35 @@ class _Tracing:
             return wanted
         return self.recording.namer.unique(wanted)
 
+    def _output(self, name: str, result: object) -> Parameter:
+        if isinstance(result, TracedBits) and len(result):
+            parameter = Parameter.single(name, "uint8_t", NodeKind.BITS, len(result))
+            # The output may be the same array as an input, so bits of an input are copied first.
+            copied = join(result) if result.buffer.member else result
+            self.outputs[parameter.members[0]] = cast(TracedBits, copied).node
+            return parameter
+        if structure := structure_of(result, self.formula.type_prefix):
+            parameter, elements = structure.parameter(name), leaves(result)
+        else:
+            parameter = Parameter.single(name, self.recording.field.c_type, NodeKind.ELEMENT)
+            elements = [result]
+        for member, element in zip(parameter.members, elements, strict=True):
+            if not isinstance(element, TracedElement):
+                raise FormulaError(
+                    "a formula must return field elements, dataclasses of them, strings of bits, "
+                    "and at most one condition."
+                )
+            self.outputs[member] = element.traced_value
+        return parameter
+
     def take_results(self, results: Any) -> None:
-        names, outputs = iter(self.formula.outputs), []
+        names, outputs = iter(self.formula.outputs), list[Parameter]()
         for result in results if isinstance(results, tuple) and results else (results,):
             if isinstance(result, TracedWord) and self.returned is None:
-                self.returned = result.traced_value
+                self.returned, self.returned_at = result.traced_value, len(outputs)
                 continue
             name = self._output_name(next(names, "out"), result)
-            if _is_structure(type(result)):
-                outputs.append(_structure(name, type(result), 1, is_output=True))
-                elements = [getattr(result, member.name) for member in fields(result)]
-            else:
-                outputs.append(_element(name, self.recording.field, is_output=True))
-                elements = [result]
-            for member, element in zip(outputs[-1].members, elements, strict=True):
-                if not isinstance(element, TracedElement):
-                    raise FormulaError(
-                        "a formula must return field elements, dataclasses of them, "
-                        "and at most one bit."
-                    )
-                self.outputs[member] = element.traced_value
+            outputs.append(dataclasses.replace(self._output(name, result), is_output=True))
         self.parameters[:0] = outputs
 
 
@@ -163,16 +183,17 @@ def _cause(error: BaseException) -> str:
         if isinstance(error, FormulaError | UsageError)
         else f"{type(error).__name__}: {error}"
     )
-    return text.replace("TracedElement", "field element").replace("TracedWord", "condition")
+    text = text.replace("TracedElement", "field element").replace("TracedWord", "condition")
+    return text.replace("TracedBits", "Bits").replace("Position", "loop count")
 
 
-def _definition(function: Any) -> FunctionType:
+def definition_of(function: Any) -> FunctionType:
     """The `def` or `lambda` behind a decorated function, a partial, a method or a callable."""
     inner = inspect.unwrap(function) if callable(function) else None
     if isinstance(inner, functools.partial):
-        return _definition(inner.func)
+        return definition_of(inner.func)
     if inspect.ismethod(inner):
-        return _definition(inner.__func__)
+        return definition_of(inner.__func__)
     definition = inner if inspect.isfunction(inner) else inspect.unwrap(type(inner).__call__)
     if not inspect.isfunction(definition):
         raise UsageError(f"a formula must be a function written in Python, not {function!r}.")
@@ -202,21 +223,26 @@ def _explain(error: BaseException, function: FunctionType) -> UsageError:
     return UsageError(f"{source}: {_cause(error)}")
 
 
+def name_of(function: Any) -> str:
+    """A formula's name in Python."""
+    return str(getattr(_uncached(function), "__name__", definition_of(function).__name__))
+
+
 def trace(
     formula: Formula, field: Field, shared_powers: Mapping[int, Program], *, scaling: bool
-) -> Program:
+) -> Trace:
     """`shared_powers` are programs to call, by exponent, instead of inlining their chains.
 
     With `scaling`, a product by a small constant is a `scale_add`.
     """
-    definition, function = _definition(formula.function), _uncached(formula.function)
-    name = getattr(function, "__name__", definition.__name__)
+    definition, function = definition_of(formula.function), _uncached(formula.function)
+    name = name_of(formula.function)
     recording = Recording(field, dict(shared_powers), scaling)
     tracing = _Tracing(formula, recording)
     try:
         if inspect.iscoroutinefunction(definition):
             raise FormulaError("a formula cannot be async.")
-        hints = get_type_hints(definition)
+        hints = get_type_hints(definition, include_extras=True)
         signature = inspect.signature(function).parameters.values()
         required = [parameter for parameter in signature if parameter.default is parameter.empty]
         if not required:
@@ -231,16 +257,19 @@ def trace(
     except (Exception, SystemExit) as error:  # a user's formula may raise anything
         raise _explain(error, definition) from error
     wanted = [*tracing.outputs.values(), *filter(None, [tracing.returned])]
-    steps = tuple(v for v in needed_for(wanted, recording.values.values()) if v.inputs)
-    recording.namer.name_the_rest(steps, tracing.outputs.values())
-    return Program(
+    needed = needed_for(wanted, recording.values.values())
+    program = Program(
         name=f"og_{formula.name or c_characters(name)}",
         summary=(inspect.getdoc(definition) or "").partition("\n")[0],
         origin=f"{name}() in {_file_of(definition).name}",
         field=field,
         parameters=tuple(tracing.parameters),
         inputs=tuple(tracing.inputs),
-        steps=steps,
+        steps=tuple(value for value in needed if value.operation != "constant"),
         outputs=tracing.outputs,
         returned=tracing.returned,
     )
+    traced = Trace(program, recording, tracing.returned_at)
+    if traced.is_straight:
+        recording.namer.name_the_rest(program.steps, program.outputs.values())
+    return traced

@@ -30,6 +30,7 @@ class Recording:
         self.namer = Namer(field.p)
         self.values: dict[object, Node] = {}
         self.powers: dict[tuple[Node, int], TracedElement] = {}
+        self.loop_count = 0
 
     def record(
         self,
