@@ -5,6 +5,7 @@ Only the names in `__all__` are public; the modules of this package are private.
 
 from opaquegen.codegen.analysis.report import Analysis, analyze, analyze_library
 from opaquegen.codegen.analysis.routine import FieldRoutine
+from opaquegen.codegen.emitted.folder import emit
 from opaquegen.codegen.formulas.tracer import force
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.tree import generate
@@ -15,6 +16,7 @@ __all__ = [
     "Options",
     "analyze",
     "analyze_library",
+    "emit",
     "force",
     "generate",
 ]

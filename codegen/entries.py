@@ -18,7 +18,7 @@ def entry_files(recipe: Recipe, files: Mapping[str, str]) -> Files:
     headers = sorted(path for path in files if path.startswith("include/"))
     # og_wipe reads no secret, so it leaves none.
     functions = [f for f in read_prototypes(files[p] for p in headers) if f.name != "og_wipe"]
-    context = {"functions": functions, "declaration": _declaration, "body_call": _body_call}
+    context = {"functions": functions, "declaration": declaration, "body_call": body_call}
     return recipe.target.entry_files(wipe=recipe.wipe, **context) | recipe.render(
         "common",
         *("src/og_bodies.h", "src/og_secret.h", *["src/og_wipe_depths.h"] * recipe.wipe),
@@ -43,12 +43,12 @@ def _mark(recipe: Recipe) -> str:
     return MARK_PREFIX + MARK_SEPARATOR.join(map(mark_word, words))
 
 
-def _declaration(function: Prototype, suffix: str = "") -> str:
+def declaration(function: Prototype, suffix: str = "") -> str:
     parameters = [parameter.declaration for parameter in function.parameters]
     return _wrapped(f"{function.result} {function.name}{suffix}", parameters or ["void"])
 
 
-def _body_call(function: Prototype, prefix: str) -> str:
+def body_call(function: Prototype, prefix: str) -> str:
     arguments = [parameter.name for parameter in function.parameters]
     return _wrapped(f"{prefix}{function.name}_body", arguments)
 

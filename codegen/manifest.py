@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from opaquegen import __version__
 from opaquegen.codegen.options import Options
@@ -19,7 +20,7 @@ from opaquegen.user_files import MIB, read_limited, visible_files
 MANIFEST = "manifest.json"
 FORMAT = 1
 LARGEST_MANIFEST, LARGEST_SOURCE = 1 * MIB, 16 * MIB
-TREE, FORMULA = "tree", "formula"  # what a folder holds: a library, or one emitted formula
+TREE, FORMULA = "tree", "formula"  # what a folder holds: a library, or emitted formulas
 
 # Release 0.1.0 wrote neither its version nor the parts, since all its trees had the same ones.
 _FIRST_RELEASE = "0.1.0"
@@ -52,6 +53,7 @@ class Manifest:
     contents: str = TREE
     parts: tuple[str, ...] = ()  # their names
     version: str = __version__  # of the generator that wrote the files
+    formulas: Mapping[str, Any] | None = None  # what an emitted folder was made from
 
     @property
     def recipe(self) -> Recipe:
@@ -66,6 +68,7 @@ class Manifest:
             "contents": self.contents,
             "options": self.options.document,
             "parts": self.parts,
+            **({"formulas": self.formulas} if self.formulas else {}),
             "files": dict(sorted(self.files.items())),
         }
         return json.dumps(document, indent=2) + "\n"
@@ -94,7 +97,10 @@ def _parse(content: bytes, contents: str) -> Manifest:
         raise ValueError(f'"version" must be three numbers, such as "{__version__}"')
     parts = _parse_parts(document.get("parts", list(_FIRST_RELEASE_PARTS)), version)
     digests = {path: str(files[path]).lower() for path in files}
-    return Manifest(options, digests, contents, parts, version)
+    formulas = document.get("formulas")
+    if not isinstance(formulas, dict | None):
+        raise ValueError('"formulas" must be an object')
+    return Manifest(options, digests, contents, parts, version, formulas)
 
 
 def _parse_options(options: object) -> Options:
@@ -143,6 +149,16 @@ def load_manifest(tree: Path, contents: str = TREE, name: str = MANIFEST) -> Man
         raise UsageError(
             f"cannot use {path}: {error}\n  Restore the file, or generate into a new folder."
         ) from error
+
+
+def describes_formulas(folder: Path) -> bool:
+    """Whether the folder's manifest says that it was emitted. It may be faulty in other ways."""
+    try:
+        path = folder / MANIFEST
+        document = path.is_file() and json.loads(read_limited(path, LARGEST_MANIFEST))
+    except (OSError, ValueError, RecursionError):
+        return False
+    return isinstance(document, dict) and document.get("contents") == FORMULA
 
 
 def edited_files(tree: Path, manifest: Manifest) -> list[str]:

@@ -38,12 +38,20 @@ _CLUTTER = re.compile(
 )
 
 
-def write_tree(folder: Path, options: Options, files: Mapping[str, str], kind: str = TREE) -> None:
+def write_tree(
+    folder: Path,
+    options: Options,
+    files: Mapping[str, str],
+    kind: str = TREE,
+    formulas: Mapping[str, object] | None = None,
+) -> None:
     """Write `files` and their manifest, replacing the tree that `folder` may already hold."""
     contents = {path: text.encode(errors="backslashreplace") for path, text in files.items()}
     digests = {path: digest(data) for path, data in contents.items()}
     parts = tuple(part.name for part in options.recipe.parts) if kind == TREE else ()
-    contents[MANIFEST] = Manifest(options, digests, kind, parts).to_json().encode()
+    contents[MANIFEST] = (
+        Manifest(options, digests, kind, parts, formulas=formulas).to_json().encode()
+    )
     try:
         if folder.exists() and not folder.is_dir():
             raise UsageError(f"{folder} is not a folder. Choose a new or empty folder.")

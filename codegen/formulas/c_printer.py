@@ -98,8 +98,13 @@ def _bounds(program: Program, values: Iterable[tuple[Member | None, Node]]) -> s
     )
 
 
+def wrapped(text: str) -> list[str]:
+    """The lines of a comment with this text."""
+    return textwrap.wrap(comment_text(text), _WIDTH - 6)
+
+
 def contract_lines(program: Program) -> list[str]:
-    lines = textwrap.wrap(comment_text(program.summary), _WIDTH - 6)
+    lines = wrapped(program.summary)
     lines.append(f"Takes {_bounds(program, ((v.member, v) for v in program.inputs))}.")
     if program.outputs:
         lines[-1] += f" Gives {_bounds(program, program.outputs.items())}."

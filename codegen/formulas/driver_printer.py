@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from opaquegen.codegen.formulas.c_printer import comment, comment_text, origin_lines, signature
+from opaquegen.codegen.formulas.c_printer import comment, origin_lines, signature, wrapped
 from opaquegen.codegen.formulas.loop_tracer import Slice
 from opaquegen.codegen.formulas.program import Node, NodeKind, Parameter
 from opaquegen.codegen.formulas.stages import Action, Call, Driver, Repetition
@@ -115,7 +115,7 @@ class _Printer:
 
 def definition(driver: Driver, name: str) -> str:
     formula = driver.formula
-    summary = textwrap.wrap(comment_text(formula.summary), _WIDTH)
+    summary = wrapped(formula.summary)
     head = signature(name, formula.parameters, formula.returned is not None)
     body = textwrap.indent("\n".join(_Printer(driver).lines()), _INDENT)
     return f"{comment([*origin_lines(formula), *summary])}\n{head}\n{{\n{body}\n}}"

@@ -9,6 +9,9 @@ from typing import ClassVar
 from opaquegen.codegen.fields import P25519, Field
 from opaquegen.codegen.formulas.library import Module
 from opaquegen.codegen.formulas.linkage import Linkage
+from opaquegen.codegen.formulas.order import authors_order
+from opaquegen.codegen.formulas.program import Program
+from opaquegen.codegen.formulas.storage import allocate
 from opaquegen.codegen.proof.code import Code, ParsedInstruction
 from opaquegen.codegen.proof.contracts import Prover, prove_contract
 from opaquegen.codegen.proof.errors import Unproved
@@ -76,6 +79,10 @@ class Target(ABC):
     @abstractmethod
     def prints_formulas(self, *, small: bool, field: Field = P25519) -> bool:
         """Whether this profile's formulas come from `formula_files`. Otherwise they are C."""
+
+    def slot_count(self, program: Program) -> int:
+        """The most elements that this target's code for a formula keeps in its stack frame."""
+        return allocate(program, authors_order(program)).slot_count
 
     def formula_files(self, module: Module) -> Files:
         raise NotImplementedError(f"{self.name} leaves formulas to the C printer")

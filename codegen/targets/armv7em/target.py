@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from opaquegen.codegen.fields import P25519, Field
 from opaquegen.codegen.formulas.library import Module
 from opaquegen.codegen.formulas.linkage import Linkage
+from opaquegen.codegen.formulas.program import Program
+from opaquegen.codegen.targets.armv7em.chaining import plan
 from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.obligations import Obligation
 from opaquegen.codegen.render import Files, render_template
@@ -35,6 +37,9 @@ class Armv7em(ThumbTarget):
     def prints_formulas(self, *, small: bool, field: Field = P25519) -> bool:
         """Chaining routines through registers is fastest, but calls from C take half the flash."""
         return not small and fits_accumulator(field.words)
+
+    def slot_count(self, program: Program) -> int:
+        return max(super().slot_count(program), plan(program).storage.slot_count)
 
     def formula_files(self, module: Module) -> Files:
         words = module.field.words

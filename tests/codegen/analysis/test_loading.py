@@ -7,7 +7,7 @@ from functools import cache, lru_cache, partial, wraps
 import pytest
 
 from opaquegen.codegen import analyze
-from opaquegen.codegen.analysis.loading import load_formula
+from opaquegen.codegen.emitted.loading import load_formula
 from opaquegen.codegen.formulas import tracer
 from opaquegen.codegen.formulas.naming import c_identifier
 from opaquegen.errors import UsageError

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opaquegen.codegen import analyze, force
-from opaquegen.codegen.analysis.loading import load_formula
+from opaquegen.codegen.emitted.loading import load_formula
 from opaquegen.errors import UsageError
 from opaquegen.reference import edwards
 from opaquegen.reference.field import P, Residue, select
