@@ -1,0 +1,62 @@
+"""Lays out one target of an emitted folder as a tree, which every board knows how to run."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from opaquegen.codegen import generate
+from opaquegen.codegen.emitted.folder import EmittedFolder, is_emitted, read_folder
+from opaquegen.codegen.targets import TARGETS
+from opaquegen.errors import UsageError
+from opaquegen.hil.emitted.suites import suites_of
+from opaquegen.hil.kit.catalog import suites_replaced
+from opaquegen.hil.launch import HOSTED, Setup
+from opaquegen.signals import scratch_folder
+
+
+def copy_sources(folder: EmittedFolder, target: str, tree: Path) -> None:
+    """Only the files that were emitted, though as they are now. A user may keep others there."""
+    (tree / "src").mkdir(parents=True, exist_ok=True)
+    for path in folder.manifest.files:
+        if path.startswith(f"{target}/"):
+            shutil.copyfile(folder.path / path, tree / "src" / Path(path).name)
+
+
+@contextmanager
+def staged(folder: EmittedFolder, target: str) -> Iterator[Path]:
+    """The smallest tree that the firmware works with, plus the folder's files and suites."""
+    with scratch_folder() as scratch:
+        tree = scratch / target
+        generate(tree, replace(folder.request.options(target), only=("common",)))
+        copy_sources(folder, target, tree)
+        with suites_replaced(tree, suites_of(folder)):
+            yield tree
+
+
+def target_for(folder: EmittedFolder, setup: Setup) -> str:
+    """The fastest of the folder's targets that the board can run."""
+    for name in (name for name in TARGETS if name in folder.targets):
+        if setup.name in HOSTED:
+            if TARGETS[name].runs_on_host:
+                return name
+        elif setup.board:  # a wrong name is an error of its own
+            with suppress(UsageError):
+                setup.board_for(folder.request.options(name))
+                return name
+    raise UsageError(
+        f"{setup.name} cannot run code for {' or '.join(folder.targets)}.\n"
+        f"  Use a folder that was emitted with --target {setup.default_options.target}."
+    )
+
+
+@contextmanager
+def as_tree(path: Path | None, setup: Setup) -> Iterator[Path | None]:
+    """`path` itself, unless it is an emitted folder."""
+    if path is None or not is_emitted(path):
+        yield path
+        return
+    folder = read_folder(path)
+    with staged(folder, target_for(folder, setup)) as tree:
+        yield tree

@@ -1,0 +1,102 @@
+"""`opaquegen verify` on an emitted folder: the same three stages as on a tree, for each target."""
+
+from collections.abc import Container, Iterator, Sequence
+from pathlib import Path
+from random import Random
+
+from opaquegen.codegen.emitted.folder import EmittedFolder
+from opaquegen.codegen.emitted.functions import BODY
+from opaquegen.codegen.emitted.sources import Sources
+from opaquegen.codegen.manifest import digest, digest_of_file
+from opaquegen.codegen.proof.obligations import require
+from opaquegen.errors import UsageError
+from opaquegen.hil.cores import CORES, Core
+from opaquegen.hil.emitted.operations import operation_of
+from opaquegen.hil.emitted.staging import copy_sources, staged
+from opaquegen.hil.emitted.suites import arguments_for
+from opaquegen.hil.image import Image
+from opaquegen.hil.verify import proofs
+from opaquegen.hil.verify.changes import Change, Coverage
+from opaquegen.hil.verify.conditionals import read_source
+from opaquegen.hil.verify.job import Job, Progress, Verdict
+from opaquegen.hil.verify.machine_code import MachineCode
+from opaquegen.hil.verify.objects import assembly_objects
+from opaquegen.hil.verify.secrets.emitted import check_functions
+from opaquegen.hil.verify.secrets.scenarios import FollowedCall
+from opaquegen.signals import scratch_folder
+
+
+def verify_folder(job: Job, folder: EmittedFolder, progress: Progress) -> dict[str, Verdict]:
+    """A verdict for each target that the job is about."""
+    job.check_usage()
+    targets = [name for name in folder.targets if _suits(job, folder.sources(name))]
+    if not targets:
+        lack = "no assembly to prove" if job.proofs_only else "no target for that core"
+        raise UsageError(f"{job.tree} has {lack}.")
+    if job.elf and len(targets) > 1:
+        raise UsageError(f"name the target that the image was built from, as in {job.tree}/{targets[-1]}.")
+    return {name: _verify_target(job, folder, name, progress) for name in targets}
+
+
+def _suits(job: Job, sources: Sources) -> bool:
+    if sources.target.runs_on_host:
+        return not job.proofs_only
+    return job.named_core is None or job.named_core.can_run(sources.options)
+
+
+def _verify_target(job: Job, folder: EmittedFolder, target: str, progress: Progress) -> Verdict:
+    sources, verdict = folder.sources(target), Verdict()
+    toolchain = job.toolchain(sources.options, job.named_core)
+    verdict.compiler = toolchain.description
+    with scratch_folder() as scratch:
+        progress(f"Building {target}")
+        copy_sources(folder, target, scratch)
+        elf = proofs.build(scratch, toolchain, scratch / "library")
+        require(sources.source_obligations())
+        _prove(sources, scratch, elf, verdict, progress)
+        if not (job.proofs_only or verdict.unproved or verdict.conditionals):
+            with staged(folder, target) as tree:
+                job.test_on_emulator(tree, toolchain, scratch / "firmware", verdict, progress)
+            progress(f"Following secrets in {target}")
+            calls, reserve = _calls(sources), job.reserve or sources.options.reserve
+            verdict.tree_secrecy = check_functions(elf, sources, calls, toolchain.core, reserve)
+            if job.elf:
+                verdict.image_secrecy = check_functions(job.elf, sources, calls, job.named_core, reserve)
+    verdict.changes = list(_changes(folder, sources, verdict))
+    return verdict
+
+
+def _prove(sources: Sources, tree: Path, elf: Path, verdict: Verdict, progress: Progress) -> None:
+    prelude = {f"src/{name}": text for name, text in sources.renamed(sources.target.prelude()).items()}
+    assembly = [
+        proofs.Assembly(read_source(tree, each.source, prelude), each)
+        for each in assembly_objects(tree, elf.parent)
+    ]
+    found = (line for each in assembly for line in each.reading.dependences)
+    verdict.conditionals = list(dict.fromkeys(found))
+    for obligation in sources.code_obligations(MachineCode(Image(elf), sources.target)):
+        progress(f"Proving: {obligation.symbol}")
+        failure = obligation.failure() or proofs.doubt(obligation.symbol, assembly)
+        verdict.proved.append(proofs.Proof(obligation.symbol, obligation.claim, failure))
+
+
+def _calls(sources: Sources) -> list[FollowedCall]:
+    """One of each function. The checker looks only at the sizes of the arguments."""
+    operations = (operation_of(function, header="") for function in sources.functions)
+    return [FollowedCall(each, arguments_for(each, Random(0).randrange)) for each in operations]
+
+
+def _changes(folder: EmittedFolder, sources: Sources, verdict: Verdict) -> Iterator[Change]:
+    """The files that are not what the Python, as it is now, would give."""
+    target = sources.target.name
+    fresh = {f"{target}/{name}": digest(text.encode()) for name, text in sources.files.items()}
+    listed = [path for path in folder.manifest.files if path.startswith(f"{target}/")]
+    coverage: Coverage = "only tested" if verdict.tested else "not checked"
+    for path in sorted({*fresh, *listed}):
+        found = digest_of_file(folder.path / path)
+        if found != fresh.get(path):
+            is_stale = found == folder.manifest.files.get(path)
+            detail = "the Python or opaquegen has changed since it was emitted" * is_stale
+            is_proved = path.endswith(".S") and not (verdict.unproved or path.endswith("entries.S"))
+            state = "edited" if found else "missing"
+            yield Change(path, state, "proved" if found and is_proved else coverage, detail)
