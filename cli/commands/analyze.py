@@ -12,9 +12,12 @@ from rich.table import Column, Table
 
 from opaquegen import codegen
 from opaquegen.codegen.analysis import tables
-from opaquegen.codegen.analysis.loading import load_formula
-from opaquegen.codegen.analysis.report import PLACEMENTS, Analysis
+from opaquegen.codegen.analysis.report import Analysis
 from opaquegen.codegen.analysis.transforms import TransformAnalysis, analyze_transforms
+from opaquegen.codegen.emitted.loading import Loader
+from opaquegen.codegen.emitted.request import DEFAULT_TARGETS
+from opaquegen.codegen.formulas.library import NotStraight
+from opaquegen.codegen.formulas.strategy import FOLDINGS, PLACEMENTS
 from opaquegen.display import JsonFlag, err, out, print_json, say
 from opaquegen.errors import UsageError
 from opaquegen.reference.field import P
@@ -66,10 +69,19 @@ def _show_transform(analysis: TransformAnalysis) -> None:
     out.print(analysis.summary, end="\n\n")
 
 
+def _references(arguments: list[str]) -> list[str]:
+    """FILE.py:F,G is short for FILE.py:F FILE.py:G."""
+    split = (argument.rpartition(":") for argument in arguments)
+    return [file + colon + name for file, colon, names in split for name in names.split(",")]
+
+
 def analyze(
-    formula: Annotated[
-        str | None,
-        typer.Argument(metavar="[FILE.py:FUNCTION]", help="By default, the library's formulas."),
+    formulas: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[FILE.py:FUNCTION]...",
+            help="FILE.py:F,G names two. By default, the library's formulas.",
+        ),
     ] = None,
     placement: Annotated[
         str,
@@ -77,6 +89,9 @@ def analyze(
             metavar="|".join(PLACEMENTS), help="2p: fold only modulo 2p, as the 2024 thesis does."
         ),
     ] = "cheapest",
+    folding: Annotated[
+        str, typer.Option(metavar="|".join(FOLDINGS), help="What your formulas fold modulo.")
+    ] = "p",
     canonical: Annotated[
         bool, typer.Option("--canonical", help="Reduce your formula's results fully.")
     ] = False,
@@ -89,31 +104,65 @@ def analyze(
     emit: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write your formula as C and assembly.")
     ] = None,
+    target: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="A target to emit for, or all. May be repeated.",
+            show_default=" and ".join(DEFAULT_TARGETS),
+        ),
+    ] = None,
+    name: Annotated[
+        str | None,
+        typer.Option("--name", metavar="NAME", help="Emit og_NAME_f, in NAME_formula.h."),
+    ] = None,
+    wipe: Annotated[
+        bool, typer.Option("--wipe", help="Emit functions that wipe their stack and registers.")
+    ] = False,
+    reserve: Annotated[
+        str | None, typer.Option(metavar="r9", help="Emit code that never writes this register.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show each value's bound, and where reductions go and why."""
-    if formula is None and (canonical or modulus or emit):
-        raise UsageError("--canonical, --modulus and --emit are for your own FILE.py:FUNCTION.")
+    """Show each value's bound, and where reductions go and why. Emit your formulas as code."""
+    if not formulas and (canonical or modulus or emit or folding != "p"):
+        raise UsageError(
+            "--canonical, --modulus, --folding and --emit are for your own FILE.py:FUNCTION."
+        )
+    if not emit and (target or name is not None or wipe or reserve is not None):
+        raise UsageError("--target, --name, --wipe and --reserve say what to emit. Add --emit DIR.")
+    options: dict[str, Any] = {"placement": placement, "folding": folding, "canonical": canonical}
+    options["modulus"] = P if modulus is None else modulus
+    references, loader = _references(formulas or []), Loader()
+    analyses, not_analysed, files = list[Analysis](), list[str](), list[str]()
     # Whatever a user's file prints must not land in the JSON.
-    with err.status("Searching for witnesses"), redirect_stdout(sys.stderr):
-        if formula is None:
-            analyses = list(codegen.analyze_library(placement=placement).values())
-        else:
-            prime = P if modulus is None else modulus
-            function = load_formula(formula)
-            analyses = [
-                codegen.analyze(function, placement=placement, canonical=canonical, modulus=prime)
-            ]
-        files = analyses[0].emit(emit) if emit else []
+    with err.status("Analysing") as status, redirect_stdout(sys.stderr):
+        if not formulas:
+            analyses += codegen.analyze_library(placement=placement).values()
+        for reference in references:
+            try:
+                analyses.append(codegen.analyze(loader.formula(reference), **options))
+            except NotStraight:
+                if not emit:
+                    raise
+                not_analysed.append(reference)
+        if emit:
+            status.update("Proving")
+            options |= {"targets": target or DEFAULT_TARGETS, "name": name, "reserve": reserve}
+            files = codegen.emit(emit, references, wipe=wipe, **options)
+        status.update("Searching for witnesses")
         documents = [_document(analysis) for analysis in analyses]
-    transforms = analyze_transforms() if formula is None else []
+    transforms = [] if formulas else analyze_transforms()
     if as_json:
         document = {"ok": True, "placement": placement, "formulas": documents, "files": files}
+        document["not_analysed"] = not_analysed
         print_json(document | {"transforms": [asdict(each) for each in transforms]})
         return
     for analysis in analyses:
         _show(analysis)
     for transform in transforms:
         _show_transform(transform)
+    for reference in not_analysed:
+        say(f"{reference} has a loop or a string of bits, so it has no table of bounds.")
     if emit:
         say(f"Wrote {len(files)} files to {emit}.")

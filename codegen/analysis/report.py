@@ -8,18 +8,21 @@ from os import PathLike
 from typing import Any
 
 from opaquegen.codegen.analysis import tables
-from opaquegen.codegen.analysis.emit import emit
 from opaquegen.codegen.analysis.interpreter import as_held, as_plain, moves, results
 from opaquegen.codegen.analysis.results import Reduction, Row
 from opaquegen.codegen.analysis.witness import find_witness
+from opaquegen.codegen.emitted.folder import write_folder
+from opaquegen.codegen.emitted.loading import reference_to
+from opaquegen.codegen.emitted.request import Request
 from opaquegen.codegen.fields import P25519, Field, field_of
 from opaquegen.codegen.formulas import c_printer
-from opaquegen.codegen.formulas.bounds import CHEAPEST, MODULO_2P, bound_name
+from opaquegen.codegen.formulas.bounds import bound_name
 from opaquegen.codegen.formulas.expression import expression, label, operand
 from opaquegen.codegen.formulas.library import build_program
 from opaquegen.codegen.formulas.order import authors_order
 from opaquegen.codegen.formulas.program import Node, NodeKind, Program
 from opaquegen.codegen.formulas.storage import allocate
+from opaquegen.codegen.formulas.strategy import Strategy
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.codegen.options import PROFILES, Options
 from opaquegen.codegen.parts.retired import RETIRED
@@ -28,9 +31,6 @@ from opaquegen.codegen.targets.armv7em.emitter import formula_printer as thumb_p
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.errors import UsageError
 from opaquegen.user_files import as_path
-
-PLACEMENTS = ("cheapest", "eager", "2p")
-_FOLDINGS = {"p": CHEAPEST, "2p": MODULO_2P}
 
 
 def _routine_cycles(program: Program, *, eager: bool) -> int:
@@ -67,20 +67,11 @@ class Analysis:
     """Where a formula's reductions go, and why. Get one from `analyze` or `analyze_library`."""
 
     def __init__(self, formula: Formula, field: Field, placement: str, folding: str = "p") -> None:
-        if not isinstance(placement, str) or placement not in PLACEMENTS:
-            known = ", ".join(PLACEMENTS)
-            raise UsageError(f"unknown placement {placement!r}. Choose one of: {known}.")
-        if not isinstance(folding, str) or folding not in _FOLDINGS:
-            raise UsageError(f"unknown folding {folding!r}. Choose one of: {', '.join(_FOLDINGS)}.")
-        folding = "2p" if placement == "2p" else folding
-        if folding not in field.foldings:
-            raise UsageError(
-                "folding modulo 2p needs a modulus one bit short of whole words, and of the form "
-                f"2^n - c with c below 512, unlike {field}."
-            )
+        self._strategy = Strategy(placement, folding)
+        self._strategy.check(field)
         self.foldings: tuple[str, ...] = field.foldings
-        self._formula, self._field, self._variants = formula, field, _FOLDINGS[folding]
-        self._eager = placement == "eager"
+        self._formula, self._field, self._variants = formula, field, self._strategy.variants
+        self._eager = self._strategy.eager
         self._program = self._build()
         self.name: str = self._program.name
         self.origin: str = self._program.origin
@@ -174,7 +165,11 @@ class Analysis:
 
     def emit(self, folder: str | PathLike[str]) -> list[str]:
         """Prove the formula and write it, with the routines it needs, as C and as assembly."""
-        return emit(self._program, as_path(folder, "folder"))
+        request = Request((self._formula,), self._field, self._strategy)
+        # What a library's formula takes and gives is not all in its function.
+        is_plain = not self._formula.name
+        reference = reference_to(self._formula.function) if is_plain else None
+        return write_folder(as_path(folder, "folder"), request, [reference])
 
     def __repr__(self) -> str:
         return f"<Analysis of {self.origin}>"

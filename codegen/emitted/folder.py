@@ -12,7 +12,8 @@ from opaquegen.codegen.emitted.functions import Function, functions_of
 from opaquegen.codegen.emitted.loading import Loader, reference_to, refuse_while_loading
 from opaquegen.codegen.emitted.request import DEFAULT_TARGETS, Request
 from opaquegen.codegen.emitted.sources import Sources
-from opaquegen.codegen.fields import P25519, prime_field
+from opaquegen.codegen.fields import P25519, field_of
+from opaquegen.codegen.formulas.strategy import Strategy
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.codegen.manifest import (
     FORMULA,
@@ -40,6 +41,7 @@ def emit(
     wipe: bool = False,
     canonical: bool = False,
     placement: str = "cheapest",
+    folding: str = "p",
     reserve: str | None = None,
 ) -> list[str]:
     """Prove the formulas, write them to `folder`, all or nothing, and return the files' paths.
@@ -54,8 +56,8 @@ def emit(
     functions = [loader.formula(each) if isinstance(each, str) else each for each in formulas]
     request = Request(
         tuple(Formula(function, all_encoded=canonical) for function in functions),
-        prime_field(modulus),
-        placement,
+        field_of(modulus),
+        Strategy(placement, folding),
         tuple(TARGETS) if "all" in targets else tuple(targets),
         wipe,
         name,
@@ -76,7 +78,8 @@ def write_folder(folder: Path, request: Request, references: Sequence[str | None
     description = {
         "python": [each and _seen_from(folder, each) for each in references],
         "modulus": hex(request.field.p),
-        "placement": request.placement,
+        "placement": request.strategy.placement,
+        "folding": request.strategy.folding,
         "canonical": request.formulas[0].all_encoded,
         "targets": list(dict.fromkeys(request.targets)),
         "name": request.name,
@@ -145,8 +148,8 @@ def read_folder(path: Path) -> EmittedFolder:
     )
     request = Request(
         tuple(Formula(function, all_encoded=described["canonical"]) for function in functions),
-        prime_field(described["modulus"]),
-        described["placement"],
+        field_of(described["modulus"]),
+        Strategy(described["placement"], described["folding"]),
         tuple(described["targets"]),
         manifest.options.wipe,
         described["name"],
@@ -165,7 +168,7 @@ def _checked(root: Path, described: Mapping[str, Any] | None) -> Mapping[str, An
             f"an earlier release emitted {root}, and did not note from which Python. Emit it again."
         )
     types: dict[str, Any] = {"python": list, "targets": list, "modulus": str, "placement": str}
-    types |= {"canonical": bool, "name": str | None}
+    types |= {"folding": str, "canonical": bool, "name": str | None}
     for key, expected in types.items():
         if key not in described or not isinstance(described[key], expected):
             raise UsageError(f'{root / MANIFEST} has a wrong "{key}". Emit the folder again.')

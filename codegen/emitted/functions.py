@@ -7,9 +7,10 @@ from typing import Annotated, Any
 from opaquegen.codegen.emitted.request import Request, c_name
 from opaquegen.codegen.fields import Field
 from opaquegen.codegen.formulas.bounds import place_reductions
-from opaquegen.codegen.formulas.library import trace_with_powers, variants_of
+from opaquegen.codegen.formulas.library import trace_with_powers
 from opaquegen.codegen.formulas.program import Member, NodeKind, Parameter, Program, Structure
 from opaquegen.codegen.formulas.stages import Driver, cut_into_stages
+from opaquegen.codegen.formulas.strategy import Strategy
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.codegen.words.contract import Bound
 from opaquegen.errors import UsageError
@@ -36,6 +37,14 @@ class Function:
         return self.traced.parameters
 
     @property
+    def inputs(self) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if not parameter.is_output]
+
+    @property
+    def outputs(self) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if parameter.is_output]
+
+    @property
     def output_bounds(self) -> Mapping[Member, Bound]:
         """Of the elements among its results."""
         last = self.programs[-1].outputs if self.programs else {}
@@ -48,6 +57,19 @@ def functions_of(request: Request) -> tuple[Function, ...]:
     _check_names(request, own)
     extra = (_function(request, each, request.own_prefix) for each in _conversions(request.field))
     return (*own, *extra)
+
+
+def routines_of(request: Request) -> list[Function]:
+    """The field routines that every folder lets C call, described as if they were formulas."""
+    formulas = (
+        Formula(lambda a, b: a * b, "fe_mul"),
+        Formula(lambda a: a * a, "fe_sqr"),
+        Formula(lambda a, b: a + b, "fe_add"),
+        Formula(lambda a, b: a - b, "fe_sub"),
+        Formula(lambda a: a, "fe_reduce", all_encoded=True),
+    )
+    usual = replace(request, strategy=Strategy())
+    return [_function(usual, formula, request.own_prefix) for formula in formulas]
 
 
 def _conversions(field: Field) -> list[Formula]:
@@ -64,16 +86,16 @@ def _conversions(field: Field) -> list[Formula]:
 
 
 def _function(request: Request, formula: Formula, prefix: str) -> Function:
-    name, variants = c_name(formula), variants_of(request.placement, request.field)
+    name, variants, eager = c_name(formula), request.strategy.variants, request.strategy.eager
     named = replace(formula, name=prefix.removeprefix("og_") + name, type_prefix=request.own_prefix)
-    trace = trace_with_powers(named, variants, request.field)
+    trace = trace_with_powers(named, variants, request.field, eager=eager)
     traced, driver = trace.program, None
     if trace.is_straight:
         encoded = [each.name for each in traced.parameters if formula.encodes(each.name)]
-        whole = place_reductions(traced, encoded, variants)
+        whole = place_reductions(traced, encoded, variants, eager=eager)
         programs: tuple[Program, ...] = (replace(whole, name=whole.name + BODY * request.wipe),)
     else:
-        driver = cut_into_stages(trace, variants, canonical=formula.all_encoded)
+        driver = cut_into_stages(trace, request.strategy, canonical=formula.all_encoded)
         programs = driver.stages
     return Function(
         name, traced.name, formula.function, traced, trace.returned_at, programs, driver

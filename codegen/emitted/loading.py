@@ -22,7 +22,7 @@ _running: ContextVar[Path | None] = ContextVar("the file that is being run", def
 
 
 def refuse_while_loading() -> None:
-    """A file that emits as it is run would rewrite a folder in the middle of that folder's check."""
+    """A file that emits as it is run would rewrite a folder in the middle of its check."""
     if path := _running.get():
         raise UsageError(
             f"{path.name} emits code when it is run for its formulas. Move that call under "

@@ -8,8 +8,8 @@ from importlib.resources import files
 
 from opaquegen.codegen.fields import P25519, Field
 from opaquegen.codegen.fields.modulus import NAMES
-from opaquegen.codegen.formulas.library import variants_of
 from opaquegen.codegen.formulas.naming import c_characters
+from opaquegen.codegen.formulas.strategy import Strategy
 from opaquegen.codegen.formulas.trace import Formula, name_of
 from opaquegen.codegen.options import PROFILES, Options
 from opaquegen.errors import UsageError
@@ -29,7 +29,7 @@ class Request:
 
     formulas: tuple[Formula, ...]
     base_field: Field
-    placement: str = "cheapest"
+    strategy: Strategy
     targets: tuple[str, ...] = DEFAULT_TARGETS
     wipe: bool = False
     name: str | None = None
@@ -45,7 +45,7 @@ class Request:
                 f"cannot use the name {self.name!r}. Choose up to 31 lower-case letters, digits "
                 "and underscores, starting with a letter."
             )
-        variants_of(self.placement, self.base_field)
+        self.strategy.check(self.base_field)
         for target in self.targets:
             self.options(target)
 
@@ -73,6 +73,14 @@ class Request:
     @cached_property
     def field(self) -> Field:
         return replace(self.base_field, prefix=f"{self.own_prefix.removeprefix('og_')}fe")
+
+    def file_name(self, name: str) -> str:
+        """What a file of a tree, such as og_formula.h, is called in this folder.
+
+        Users include these, so they keep the names that they were released with.
+        """
+        plain = name.replace(self.field.stem, "og_field").removeprefix("og_")
+        return f"{self.name}_{plain}" if self.name else plain
 
     def keeps_short_symbol(self, name: str) -> bool:
         """Whether a formula's short name is a symbol too, as it was in the first release."""

@@ -42,18 +42,10 @@ class Sources:
         in_c = not self.target.prints_formulas(small=False, field=self.field)
         return Linkage(self.field, tuple(module for module in modules if module.programs), in_c)
 
-    def file_name(self, name: str) -> str:
-        """What a file of a tree, such as og_formula.h, is called here.
-
-        Users include these, so they keep the names that they were released with.
-        """
-        plain = name.replace(self.field.stem, "og_field").removeprefix("og_")
-        return f"{self.request.name}_{plain}" if self.request.name else plain
-
     def renamed(self, files: Files) -> Files:
         return {
-            self.file_name(path.removeprefix("src/")): _FILE_NAME.sub(
-                lambda found: self.file_name(found[0]), text
+            self.request.file_name(path.removeprefix("src/")): _FILE_NAME.sub(
+                lambda found: self.request.file_name(found[0]), text
             )
             for path, text in files.items()
         }
@@ -123,8 +115,8 @@ class Sources:
                 f"{parameter.name} {loosest.name if is_word else bound_name(loosest, self.field)}"
             )
 
-        inputs = ", ".join(described(p) for p in function.parameters if not p.is_output)
-        outputs = ", ".join(described(p) for p in function.parameters if p.is_output)
+        inputs = ", ".join(described(p) for p in function.inputs)
+        outputs = ", ".join(described(p) for p in function.outputs)
         contract = f"Takes {inputs}." + (outputs and f" Gives {outputs}.")
         lines = [*c_printer.wrapped(function.traced.summary), *c_printer.wrapped(contract)]
         return f"{c_printer.comment(lines)}\n{_signature(function, function.symbol)};"

@@ -27,7 +27,7 @@ def entry_files(request: Request, target: Target, functions: Sequence[Function])
     entries = [_prototype(function) for function in functions]
     context = {"functions": entries, "declaration": declaration, "body_call": body_call}
     # Without optimisation, each result of a routine in C has a place of its own in the frame.
-    longest = max(len(routine.operations) for routine in request.field.routines().values())
+    longest = max(len(routine.steps) for routine in request.field.routines().values())
     files = target.entry_files(wipe=True, **context) | render(
         "emitted",
         *("src/og_bodies.h", "src/og_wipe_depths.h"),

@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from opaquegen.codegen.formulas.bounds import Variants, place_reductions
+from opaquegen.codegen.formulas.bounds import place_reductions
 from opaquegen.codegen.formulas.loop_tracer import Loop, LoopNode, Slice
 from opaquegen.codegen.formulas.naming import c_characters
 from opaquegen.codegen.formulas.program import (
@@ -23,6 +23,7 @@ from opaquegen.codegen.formulas.program import (
     Program,
     Structure,
 )
+from opaquegen.codegen.formulas.strategy import Strategy
 from opaquegen.codegen.formulas.trace import Trace
 from opaquegen.codegen.words.contract import BIT
 from opaquegen.errors import UsageError
@@ -61,9 +62,9 @@ class Driver:
     stages: tuple[Program, ...]
 
 
-def cut_into_stages(traced: Trace, variants: Variants, *, canonical: bool) -> Driver:
+def cut_into_stages(traced: Trace, strategy: Strategy, *, canonical: bool) -> Driver:
     """`canonical` says whether the elements among the formula's results are reduced fully."""
-    cutter = _Cutter(traced, variants, canonical)
+    cutter = _Cutter(traced, strategy, canonical)
     formula = traced.program
     elements = {m: value for m, value in formula.outputs.items() if m.kind is not NodeKind.BITS}
     body = tuple(cutter.actions(None, elements))
@@ -96,9 +97,9 @@ def _is_arithmetic(value: Node) -> bool:
 
 
 class _Cutter:
-    def __init__(self, traced: Trace, variants: Variants, canonical: bool) -> None:
+    def __init__(self, traced: Trace, strategy: Strategy, canonical: bool) -> None:
         self.formula, self.namer = traced.program, traced.recording.namer
-        self.field, self.variants, self.canonical = self.formula.field, variants, canonical
+        self.field, self.strategy, self.canonical = self.formula.field, strategy, canonical
         self.scopes = _scopes(self.formula)
         self.variables = {parameter.name: parameter for parameter in self.formula.parameters}
         self.places = {value: value.member for value in self.formula.inputs if value.member}
@@ -224,7 +225,8 @@ class _Cutter:
             returned=returned,
         )
         encoded = [m.parameter for m in results if canonical or m.parameter == f"encoded{number}"]
-        self.stages.append(place_reductions(program, encoded, self.variants))
+        variants, eager = self.strategy.variants, self.strategy.eager
+        self.stages.append(place_reductions(program, encoded, variants, eager=eager))
         return Call(self.stages[-1], tuple(stage.arguments.values()))
 
 

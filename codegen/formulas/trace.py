@@ -228,6 +228,19 @@ def name_of(function: Any) -> str:
     return str(getattr(_uncached(function), "__name__", definition_of(function).__name__))
 
 
+def required_parameters(function: Any) -> list[inspect.Parameter]:
+    """Those that become parameters in C. Any other always takes its default value."""
+    parameters = inspect.signature(_uncached(function)).parameters.values()
+    return [parameter for parameter in parameters if parameter.default is parameter.empty]
+
+
+def call_formula(function: Any, arguments: Sequence[Any]) -> Any:
+    """Call it with an argument for each of its required parameters."""
+    pairs = list(zip(required_parameters(function), arguments, strict=True))
+    by_name = {p.name: value for p, value in pairs if p.kind is p.KEYWORD_ONLY}
+    return _uncached(function)(*(value for p, value in pairs if p.name not in by_name), **by_name)
+
+
 def trace(
     formula: Formula, field: Field, shared_powers: Mapping[int, Program], *, scaling: bool
 ) -> Trace:
@@ -243,15 +256,13 @@ def trace(
         if inspect.iscoroutinefunction(definition):
             raise FormulaError("a formula cannot be async.")
         hints = get_type_hints(definition, include_extras=True)
-        signature = inspect.signature(function).parameters.values()
-        required = [parameter for parameter in signature if parameter.default is parameter.empty]
+        required = required_parameters(function)
         if not required:
             raise FormulaError("a formula needs at least one field element as a parameter.")
         if any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in required):
             raise FormulaError("name each of a formula's parameters, without * or **.")
-        arguments = {p.name: tracing.argument(p.name, hints.get(p.name)) for p in required}
-        by_name = {p.name: arguments.pop(p.name) for p in required if p.kind is p.KEYWORD_ONLY}
-        results = function(*arguments.values(), **by_name)
+        arguments = [tracing.argument(p.name, hints.get(p.name)) for p in required]
+        results = call_formula(function, arguments)
         recording.namer.observe()
         tracing.take_results(results)
     except (Exception, SystemExit) as error:  # a user's formula may raise anything

@@ -27,10 +27,14 @@ class FormulaConnection:
         self._connection = connection
         self._functions = {f.name: f for f in (*folder.functions, *routines_of(folder.request))}
 
-    def _prepared(self, formula: Named, /, *values: Any, **named: Any) -> tuple[Function, list[Raw]]:
+    def _prepared(
+        self, formula: Named, /, *values: Any, **named: Any
+    ) -> tuple[Function, list[Raw]]:
         name = formula if isinstance(formula, str) else c_characters(python_name(formula))
         if (function := self._functions.get(name)) is None:
-            raise UsageError(f"there is no formula {name!r}. Choose from: {', '.join(self._functions)}.")
+            raise UsageError(
+                f"there is no formula {name!r}. Choose from: {', '.join(self._functions)}."
+            )
         try:
             given = Signature(required_parameters(function.python)).bind(*values, **named)
         except TypeError as error:

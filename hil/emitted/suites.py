@@ -115,7 +115,9 @@ def suites_of(folder: EmittedFolder) -> list[Suite]:
             by_name(*operations),
             partial(_fixed_cases, operations, field),
             {each.name: partial(_random_case, each) for each in operations},
-            section=Section(name, partial(bench, operations), f"{folder.request.function_prefix}\\w+"),
+            section=Section(
+                name, partial(bench, operations), f"{folder.request.function_prefix}\\w+"
+            ),
         )
 
     return [

@@ -1,16 +1,14 @@
 """`opaquegen verify` on an emitted folder: the same three stages as on a tree, for each target."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
 from opaquegen.codegen.emitted.folder import EmittedFolder
-from opaquegen.codegen.emitted.functions import BODY
 from opaquegen.codegen.emitted.sources import Sources
 from opaquegen.codegen.manifest import digest, digest_of_file
 from opaquegen.codegen.proof.obligations import require
 from opaquegen.errors import UsageError
-from opaquegen.hil.cores import CORES, Core
 from opaquegen.hil.emitted.operations import operation_of
 from opaquegen.hil.emitted.staging import copy_sources, staged
 from opaquegen.hil.emitted.suites import arguments_for
@@ -34,7 +32,9 @@ def verify_folder(job: Job, folder: EmittedFolder, progress: Progress) -> dict[s
         lack = "no assembly to prove" if job.proofs_only else "no target for that core"
         raise UsageError(f"{job.tree} has {lack}.")
     if job.elf and len(targets) > 1:
-        raise UsageError(f"name the target that the image was built from, as in {job.tree}/{targets[-1]}.")
+        raise UsageError(
+            f"name the target that the image was built from, as in {job.tree}/{targets[-1]}."
+        )
     return {name: _verify_target(job, folder, name, progress) for name in targets}
 
 
@@ -61,13 +61,17 @@ def _verify_target(job: Job, folder: EmittedFolder, target: str, progress: Progr
             calls, reserve = _calls(sources), job.reserve or sources.options.reserve
             verdict.tree_secrecy = check_functions(elf, sources, calls, toolchain.core, reserve)
             if job.elf:
-                verdict.image_secrecy = check_functions(job.elf, sources, calls, job.named_core, reserve)
+                verdict.image_secrecy = check_functions(
+                    job.elf, sources, calls, job.named_core, reserve
+                )
     verdict.changes = list(_changes(folder, sources, verdict))
     return verdict
 
 
 def _prove(sources: Sources, tree: Path, elf: Path, verdict: Verdict, progress: Progress) -> None:
-    prelude = {f"src/{name}": text for name, text in sources.renamed(sources.target.prelude()).items()}
+    prelude = {
+        f"src/{name}": text for name, text in sources.renamed(sources.target.prelude()).items()
+    }
     assembly = [
         proofs.Assembly(read_source(tree, each.source, prelude), each)
         for each in assembly_objects(tree, elf.parent)

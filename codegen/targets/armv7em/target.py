@@ -7,12 +7,12 @@ from opaquegen.codegen.fields import P25519, Field
 from opaquegen.codegen.formulas.library import Module
 from opaquegen.codegen.formulas.linkage import Linkage
 from opaquegen.codegen.formulas.program import Program
-from opaquegen.codegen.targets.armv7em.chaining import plan
 from opaquegen.codegen.proof.code import Code
 from opaquegen.codegen.proof.obligations import Obligation
 from opaquegen.codegen.render import Files, render_template
 from opaquegen.codegen.targets.arm.convention import aapcs
 from opaquegen.codegen.targets.arm.target import ThumbTarget
+from opaquegen.codegen.targets.armv7em.chaining import plan
 from opaquegen.codegen.targets.armv7em.convention import fits_accumulator
 from opaquegen.codegen.targets.armv7em.emitter import formula_printer
 from opaquegen.codegen.targets.armv7em.emitter.compiler import compile_routine

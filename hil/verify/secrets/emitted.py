@@ -33,7 +33,11 @@ class _EmittedLibrary(Library):
 
 
 def check_functions(
-    elf: Path, sources: Sources, calls: Sequence[FollowedCall], core: Core | None, reserve: str | None
+    elf: Path,
+    sources: Sources,
+    calls: Sequence[FollowedCall],
+    core: Core | None,
+    reserve: str | None,
 ) -> SecrecyReport:
     """Check those of the calls whose functions the image holds."""
     library, target = _EmittedLibrary(elf, sources), sources.target
@@ -49,9 +53,13 @@ def check_functions(
     if reserve:
         findings += writes_to(reserve, library, core, checker.processor.followed)
     if not sources.request.wipe:
-        notes.append("It was emitted without --wipe, so secrets remain on the stack and in registers.")
+        notes.append(
+            "It was emitted without --wipe, so secrets remain on the stack and in registers."
+        )
     elif library.best_effort:
-        notes.append("C cannot promise a complete wipe. This checked that each function zeroes stack.")
+        notes.append(
+            "C cannot promise a complete wipe. This checked that each function zeroes stack."
+        )
     return SecrecyReport(
         list(checker.functions.values()),
         findings,

@@ -1,0 +1,41 @@
+"""A user's choice of how values are folded, and of where they are reduced fully."""
+
+from dataclasses import dataclass
+
+from opaquegen.codegen.fields import Field
+from opaquegen.codegen.formulas.bounds import CHEAPEST, MODULO_2P, Variants
+from opaquegen.errors import UsageError
+
+PLACEMENTS = ("cheapest", "eager", "2p")
+FOLDINGS = {"p": CHEAPEST, "2p": MODULO_2P}
+
+
+@dataclass(frozen=True)
+class Strategy:
+    placement: str = "cheapest"  # "2p" is "cheapest" with that folding
+    folding: str = "p"
+
+    def check(self, field: Field) -> None:
+        for what, choice, known in (
+            ("placement", self.placement, PLACEMENTS),
+            ("folding", self.folding, tuple(FOLDINGS)),
+        ):
+            if choice not in known:
+                raise UsageError(f"unknown {what} {choice!r}. Choose one of: {', '.join(known)}.")
+        if self._folding not in field.foldings:
+            raise UsageError(
+                "folding modulo 2p needs a modulus one bit short of whole words, and of the form "
+                f"2^n - c with c below 512, unlike {field}."
+            )
+
+    @property
+    def _folding(self) -> str:
+        return "2p" if self.placement == "2p" else self.folding
+
+    @property
+    def variants(self) -> Variants:
+        return FOLDINGS[self._folding]
+
+    @property
+    def eager(self) -> bool:
+        return self.placement == "eager"
