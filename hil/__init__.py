@@ -5,5 +5,6 @@ Only the names in `__all__` are public; the modules of this package are private.
 
 from opaquegen.hil.api import Device, open_device
 from opaquegen.hil.device import Result
+from opaquegen.hil.formula_api import FormulaDevice, open_formulas
 
-__all__ = ["Device", "Result", "open_device"]
+__all__ = ["Device", "FormulaDevice", "Result", "open_device", "open_formulas"]

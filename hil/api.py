@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from os import PathLike, fspath
 from typing import Any, Protocol
 
+from opaquegen.codegen.emitted.folder import is_emitted
 from opaquegen.errors import UsageError, hil_extra
 from opaquegen.hil.device import Result
 from opaquegen.signals import scratch_folder
@@ -35,10 +36,12 @@ def open_device(
         from opaquegen.hil.launch import Setup
 
     source = as_path(tree, "tree")
+    if is_emitted(source):
+        raise UsageError(f"{source} holds emitted formulas. Open it with open_formulas().")
     setup = Setup(
-        _as_text(board, "board"),
-        None if port is None else _as_text(port, "port"),
-        None if probe is None else _as_text(probe, "probe"),
+        as_text(board, "board"),
+        None if port is None else as_text(port, "port"),
+        None if probe is None else as_text(probe, "probe"),
         model_cycles=cycles,
         baud=baud,
     )
@@ -47,7 +50,7 @@ def open_device(
         yield device
 
 
-def _as_text(value: object, what: str) -> str:
+def as_text(value: object, what: str) -> str:
     """A path is welcome too, since a board file and a serial port have one."""
     text = fspath(value) if isinstance(value, PathLike) else value
     if not isinstance(text, str) or "\0" in text:

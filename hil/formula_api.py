@@ -35,6 +35,7 @@ def open_formulas(
     port: str | None = None,
     probe: str | None = None,
     cycles: bool = False,
+    baud: int | None = None,
 ) -> Iterator[FormulaDevice]:
     """As `open_device`, for a folder that was emitted. This runs the Python that it came from."""
     with hil_extra():
@@ -45,6 +46,6 @@ def open_formulas(
     emitted = read_folder(as_path(folder, "folder"))
     with (
         staged(emitted, target_for(emitted, Setup(as_text(board, "board")))) as tree,
-        open_device(tree, board, port=port, probe=probe, cycles=cycles) as device,
+        open_device(tree, board, port=port, probe=probe, cycles=cycles, baud=baud) as device,
     ):
         yield FormulaConnection(emitted, device)

@@ -137,8 +137,11 @@ def choose(condition: Bit, if_true: T, if_false: T) -> T:
     return map_leaves(choose_one, if_true, if_false)
 
 
-def lookup(table: Sequence[T], index: Bits) -> T:
-    """`table[index]` for a secret index. Every entry is read, and n bits need 2^n entries."""
+def lookup(table: Sequence[T], index: Bits | Sequence[Bit]) -> T:
+    """`table[index]` for a secret index, whose bits may also be a list of conditions, lowest first.
+
+    Every entry is read, and n bits need 2^n entries.
+    """
     if len(table) != 1 << len(index):
         raise ValueError(f"{len(index)} bits need {1 << len(index)} entries, not {len(table)}")
     bits = [index[position] for position in range(len(index))]

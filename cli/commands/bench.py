@@ -35,6 +35,7 @@ _FUNCTIONS_SHOWN = 25
 
 
 def bench(
+    context: typer.Context,
     tree: Tree = None,
     board: Annotated[
         str,
@@ -66,6 +67,7 @@ def bench(
     with hil_extra():
         from opaquegen.hil.bench.report import bench_tree
         from opaquegen.hil.cflags import split_cflags
+        from opaquegen.hil.emitted.staging import as_tree
         from opaquegen.hil.launch import Setup
 
     setup = Setup(
@@ -76,6 +78,7 @@ def bench(
     if setup.is_external:
         _bench_external(tree, setup, only or (), as_json)
         return
+    tree = context.with_resource(as_tree(tree, setup))
     with err.status("Starting") as status:
         report = bench_tree(tree, setup, only or (), status.update)
     if as_json:

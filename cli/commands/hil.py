@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 
 def hil(
+    context: typer.Context,
     tree: Tree = None,
     board: Annotated[
         str,
@@ -84,6 +85,7 @@ def hil(
     """Run a tree as firmware, and compare every result with the oracle."""
     with hil_extra():
         from opaquegen.hil.cflags import split_cflags
+        from opaquegen.hil.emitted.staging import as_tree
         from opaquegen.hil.launch import Setup
         from opaquegen.hil.runner.job import HilJob
 
@@ -98,6 +100,7 @@ def hil(
         cflags=split_cflags(cflags),
         baud=baud,
     )
+    tree = context.with_resource(as_tree(tree, setup))
     run = HilJob(setup, tree, vectors, count, seed, soak, junit, save_firmware, save_failures)
     if save_harness:
         _report_harness(run.save_harness(save_harness), as_json)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +15,7 @@ from rich import box
 from rich.table import Table
 
 from opaquegen import __version__
+from opaquegen.codegen.emitted.folder import is_emitted, read_folder
 from opaquegen.commands.board_options import Cflags, Compiler, Level
 from opaquegen.display import JsonFlag, err, out, print_json, say
 from opaquegen.errors import hil_extra
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
     from opaquegen.codegen.manifest import Manifest
     from opaquegen.hil.runner import report as comparison
     from opaquegen.hil.verify import secrets
-    from opaquegen.hil.verify.job import Verdict
+    from opaquegen.hil.verify.job import Job, Verdict
     from opaquegen.hil.verify.same_tree import Match
 
 _SECONDS_BETWEEN_LINES = 3  # of progress within one stage, when that goes to a log
@@ -30,7 +32,11 @@ _SECONDS_BETWEEN_LINES = 3  # of progress within one stage, when that goes to a 
 
 def verify(
     tree: Annotated[
-        Path | None, typer.Argument(help="A generated tree.", show_default="a fresh default one")
+        Path | None,
+        typer.Argument(
+            help="A generated tree, or an emitted folder, whose Python this runs.",
+            show_default="a fresh default one",
+        ),
     ] = None,
     elf: Annotated[
         Path | None,
@@ -61,16 +67,59 @@ def verify(
         from opaquegen.hil.verify.job import Job
 
     flags = split_cflags(cflags)
+    job = Job(tree, elf, compiler, level, proofs_only, core, reserve, cflags=flags)
+    if tree and is_emitted(tree):
+        _verify_emitted(job, tree, as_json)
+        return
     with _progress() as progress:
-        verdict = Job(tree, elf, compiler, level, proofs_only, core, reserve, cflags=flags).run(
-            progress
-        )
+        verdict = job.run(progress)
     if as_json:
         print_json({**_document(verdict), "cflags": flags})
     else:
         _show(verdict)
     if not verdict.ok:
         raise typer.Exit(1)
+
+
+def _verify_emitted(job: Job, path: Path, as_json: bool) -> None:
+    from opaquegen.hil.verify.emitted import verify_folder
+
+    # Whatever a user's file prints must not land in the JSON.
+    with _progress() as progress, redirect_stdout(sys.stderr):
+        folder = read_folder(path)
+        verdicts = verify_folder(job, folder, progress)
+    ok, python = all(each.ok for each in verdicts.values()), [*map(str, folder.python_files)]
+    if as_json:
+        targets = {name: _document(verdict) for name, verdict in verdicts.items()}
+        print_json({"ok": ok, "python": python, "targets": targets, "cflags": job.cflags})
+    else:
+        for name, verdict in verdicts.items():
+            _show_emitted(name, verdict)
+        scope = " This covers the proofs alone: no C, timing or wiping." * job.proofs_only
+        subject = f"{', '.join(verdicts)} against {', '.join(python)}"
+        say(f"{'PASSED' if ok else 'FAILED'}: {subject}.{scope}")
+    if not ok:
+        raise typer.Exit(1)
+
+
+def _show_emitted(target: str, verdict: Verdict) -> None:
+    out.print(f"{target}, built with {verdict.compiler}", style="bold")
+    if verdict.proved:
+        _show_proofs(verdict)
+    else:
+        say("Proofs: none of machine code, as it is all C. The programs behind that C are proved.")
+    _show_conditionals(verdict)
+    if verdict.tested:
+        _show_tested(verdict.tested, verdict.tested_on)
+    if verdict.tree_secrecy:
+        _show_secrecy(verdict.tree_secrecy, "the folder")
+    if verdict.image_secrecy:
+        _show_secrecy(verdict.image_secrecy, "the image")
+        say("The image was checked for secrets alone, and not compared with the folder.")
+    for change in verdict.changes:
+        detail = f" ({change.detail})" if change.detail else ""
+        say(f"{change.path} is not what would be emitted now: {change.coverage}{detail}.")
+    say("")
 
 
 @contextmanager

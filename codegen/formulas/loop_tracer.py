@@ -19,6 +19,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
+from opaquegen.codegen.formulas.naming import c_identifier
 from opaquegen.codegen.formulas.program import Node, NodeKind
 from opaquegen.codegen.formulas.tracer import (
     FormulaError,
@@ -28,7 +29,7 @@ from opaquegen.codegen.formulas.tracer import (
     TracedWord,
 )
 from opaquegen.reference.field import Bit, select
-from opaquegen.reference.formulas import Bits, leaves, lowest_bits, map_leaves, run_loop
+from opaquegen.reference.formulas import Bits, leaves, lowest_bits, map_leaves, members_of, run_loop
 
 
 @dataclass(eq=False)
@@ -36,6 +37,7 @@ class Loop:
     counts: range
     number: int  # in the order in which loops begin, so an inner loop's is larger
     origin: str  # the name of its step function
+    names: list[str]  # of the elements of its state
     carried: list[Node] = field(default_factory=list)
 
     @property
@@ -182,6 +184,8 @@ class TracedBits(Bits):
 
     def _piece(self, part: Bits | Bit) -> Node:
         if isinstance(part, TracedWord):
+            if part.traced_value.operation == "bit":
+                return part.traced_value.inputs[0]
             part = _lowest_bits(_as_element(part), 1)
         if isinstance(part, Bits) and not isinstance(part, TracedBits):
             constant = self.recording.record("join", kind=NodeKind.BITS, number=len(part))
@@ -223,6 +227,15 @@ def _evenly_spaced(counts: list[int]) -> range:
     return spaced
 
 
+def _names_in(state: Any, name: str = "") -> list[str]:
+    """A name for each leaf, such as x_re or item0."""
+    members = members_of(state)
+    if members is None:
+        return [c_identifier(name.strip("_") or "value")]
+    keys = {key: f"item{key}" if isinstance(key, int) else key for key in members}
+    return [each for key in members for each in _names_in(members[key], f"{name}_{keys[key]}")]
+
+
 @run_loop.register
 def _trace_loop(
     leaf: Traced, counts: list[int], step: Callable[[Any, Any], Any], state: Any
@@ -232,7 +245,12 @@ def _trace_loop(
     if not counts:
         return state
     recording.loop_count += 1
-    loop = Loop(_evenly_spaced(counts), recording.loop_count, getattr(step, "__name__", "step"))
+    loop = Loop(
+        _evenly_spaced(counts),
+        recording.loop_count,
+        getattr(step, "__name__", "step"),
+        _names_in(state),
+    )
 
     def like_state(elements: Sequence[Node]) -> Any:
         remaining = (TracedElement(recording, element) for element in elements)

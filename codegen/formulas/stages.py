@@ -11,6 +11,7 @@ state it depends on, so whatever is the same in every turn is computed once, bef
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 from opaquegen.codegen.formulas.bounds import place_reductions
 from opaquegen.codegen.formulas.loop_tracer import Loop, LoopNode, Slice
@@ -154,7 +155,7 @@ class _Cutter:
     def _repetition(self, whole: LoopNode) -> Repetition:
         loop, size = whole.loop, len(whole.loop.carried)
         first, following = whole.inputs[:size], whole.inputs[size:]
-        state = self._structure(f"state{loop.number}", following)
+        state = self._structure(f"state{loop.number}", loop.names)
         self.places |= dict(zip(loop.carried, state.members, strict=True))
         self.places |= {final: state.members[final.number] for final in self.users[whole]}
         # A turn writes over the state that it reads. Its stage knows the output by another name.
@@ -162,12 +163,14 @@ class _Cutter:
         results = dict(zip(written, following, strict=True))
         return Repetition(loop, state, first, tuple(self.actions(loop, results)))
 
-    def _structure(self, name: str, values: Sequence[Node]) -> Parameter:
-        """A new variable with room for these elements."""
+    def _structure(self, name: str, wanted: Sequence[str]) -> Parameter:
+        """A new variable with an element for each wanted name. A name may be empty."""
         names: list[str] = []
-        for value in values:
-            is_usable = value.name.isidentifier() and value.name not in names
-            names.append(value.name if is_usable else self.namer.unique("value"))
+        for each in wanted:
+            spares = (
+                f"value{n}" for n in count(len(names)) if f"value{n}" not in (*wanted, *names)
+            )
+            names.append(each if each and each not in names else next(spares))
         members = tuple((member, NodeKind.ELEMENT) for member in names)
         self.variables[name] = Structure(f"{self.formula.name}_{name}", members).parameter(name)
         return self.variables[name]
@@ -188,7 +191,9 @@ class _Cutter:
             groups[f"{'encoded' if is_encoded else 'stage'}{len(self.stages) + 1}"].append(step)
         results: dict[Member, Node] = {}
         for name, values in groups.items():
-            results |= zip(self._structure(name, values).members, values, strict=True)
+            results |= zip(
+                self._structure(name, [v.name for v in values]).members, values, strict=True
+            )
         call = self._call(scope, steps, results, None, canonical=False)
         self.places |= {value: member for member, value in results.items()}
         return call

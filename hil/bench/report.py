@@ -81,8 +81,11 @@ def run_benchmarks(
     folder: Path,
     progress: Callable[[str], object] = str,
 ) -> BenchReport:
+    suites = SUITES.of_tree(library.tree)
     with _open_meter(library, setup, folder) as (meter, why_no_cycles):
-        rows = [(name, row) for name in sections for row in run_section(name, meter, progress)]
+        rows = [
+            (name, row) for name in sections for row in run_section(name, meter, progress, suites)
+        ]
     progress("Linking each row alone")
     functions = [function for _, row in rows for function in row.functions]
     return BenchReport(
@@ -90,7 +93,7 @@ def run_benchmarks(
         options=library.options,
         toolchain=library.toolchain.description,
         cflags=setup.cflags,
-        parts=parts_measured(sections),
+        parts=parts_measured(sections, suites),
         static_ram=Figure(library.footprint(functions).static_ram, "measured"),
         why_no_cycles=why_no_cycles,
         rows=[_line(section, row, meter.basis, library) for section, row in rows],

@@ -6,6 +6,7 @@ from opaquegen.errors import UsageError
 from opaquegen.hil.kit.catalog import Catalog
 from opaquegen.hil.kit.meter import Meter
 from opaquegen.hil.kit.recorder import BenchRow, Recorder
+from opaquegen.hil.kit.suite import Suite
 from opaquegen.hil.suites import SUITES
 
 _SUITE_OF = {suite.section.name: suite for suite in SUITES if suite.section}
@@ -14,23 +15,33 @@ _IN_ORDER = sorted((suite.section for suite in SUITES if suite.section), key=lam
 SECTIONS = {section.name: section for section in _IN_ORDER}
 
 
+def _own(suites: Catalog) -> dict[str, Suite]:
+    """By the names of their sections. An emitted folder's are not among `SECTIONS`."""
+    return {suite.section.name: suite for suite in suites if suite.section}
+
+
 def choose_sections(names: Sequence[str], suites: Catalog = SUITES) -> list[str]:
     """The named sections in their usual order. No name means all that `suites` have."""
-    available = [name for name in SECTIONS if _SUITE_OF[name] in suites]
+    own = _own(suites)
+    available = [name for name in dict.fromkeys([*SECTIONS, *own]) if name in own]
     for name in names:
-        if name not in SECTIONS:
+        if name not in SECTIONS and name not in own:
             raise UsageError(f"unknown section {name!r}. Choose from: {', '.join(available)}.")
-        suites.require(_SUITE_OF[name].parts, f"the section {name}")
+        suites.require((_SUITE_OF | own)[name].parts, f"the section {name}")
     if not available:
         raise UsageError("this tree has no part that `bench` measures. Generate it with more.")
     return [name for name in available if name in names or not names]
 
 
-def parts_measured(sections: Sequence[str]) -> list[str]:
-    return [_SUITE_OF[name].name for name in sections]
+def parts_measured(sections: Sequence[str], suites: Catalog = SUITES) -> list[str]:
+    return [_own(suites)[name].name for name in sections]
 
 
-def run_section(name: str, meter: Meter, progress: Callable[[str], object] = str) -> list[BenchRow]:
+def run_section(
+    name: str, meter: Meter, progress: Callable[[str], object] = str, suites: Catalog = SUITES
+) -> list[BenchRow]:
     recorder = Recorder(meter, SUITES.operations, progress)
-    SECTIONS[name].run(recorder)
+    section = _own(suites)[name].section
+    assert section
+    section.run(recorder)
     return recorder.rows

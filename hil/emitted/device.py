@@ -10,7 +10,7 @@ from opaquegen.codegen.formulas.naming import c_characters
 from opaquegen.codegen.formulas.trace import name_of as python_name
 from opaquegen.codegen.formulas.trace import required_parameters
 from opaquegen.errors import CheckFailed, UsageError
-from opaquegen.hil.device import Connection
+from opaquegen.hil.api import Device
 from opaquegen.hil.emitted.operations import name_of
 from opaquegen.hil.emitted.values import Raw, as_python, python_results, to_raw
 
@@ -20,7 +20,7 @@ Named = str | Callable[..., Any]
 class FormulaConnection:
     """Implements `FormulaDevice`, which documents it."""
 
-    def __init__(self, folder: EmittedFolder, connection: Connection) -> None:
+    def __init__(self, folder: EmittedFolder, connection: Device) -> None:
         self.modulus = folder.request.field.p
         self.cycles: int | None = None
         self.stack: int | None = None

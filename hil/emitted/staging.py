@@ -1,13 +1,17 @@
 """Lays out one target of an emitted folder as a tree, which every board knows how to run."""
 
 import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from opaquegen.codegen import generate
 from opaquegen.codegen.emitted.folder import EmittedFolder, is_emitted, read_folder
+from opaquegen.codegen.entries import entry_files
+from opaquegen.codegen.manifest import MANIFEST, Manifest, digest
+from opaquegen.codegen.options import Options
+from opaquegen.codegen.parts import PARTS
 from opaquegen.codegen.targets import TARGETS
 from opaquegen.errors import UsageError
 from opaquegen.hil.emitted.suites import suites_of
@@ -24,12 +28,27 @@ def copy_sources(folder: EmittedFolder, target: str, tree: Path) -> None:
             shutil.copyfile(folder.path / path, tree / "src" / Path(path).name)
 
 
+def _write_bare_tree(tree: Path, options: Options) -> None:
+    """A tree with no primitive. It has the types and byte helpers that the test firmware uses."""
+    common = PARTS["common"]
+    recipe = replace(options.recipe, parts=(common,))
+    files = common.files(recipe)
+    files |= {
+        path: text for path, text in entry_files(recipe, files).items() if path.endswith(".h")
+    }
+    digests = {path: digest(text.encode()) for path, text in files.items()}
+    files[MANIFEST] = Manifest(options, digests, parts=(common.name,)).to_json()
+    for path, text in files.items():
+        (tree / path).parent.mkdir(parents=True, exist_ok=True)
+        (tree / path).write_text(text, encoding="utf-8")
+
+
 @contextmanager
 def staged(folder: EmittedFolder, target: str) -> Iterator[Path]:
-    """The smallest tree that the firmware works with, plus the folder's files and suites."""
+    """A bare tree, plus the folder's files and suites."""
     with scratch_folder() as scratch:
         tree = scratch / target
-        generate(tree, replace(folder.request.options(target), only=("common",)))
+        _write_bare_tree(tree, folder.request.options(target))
         copy_sources(folder, target, tree)
         with suites_replaced(tree, suites_of(folder)):
             yield tree
@@ -57,6 +76,8 @@ def as_tree(path: Path | None, setup: Setup) -> Iterator[Path | None]:
     if path is None or not is_emitted(path):
         yield path
         return
-    folder = read_folder(path)
-    with staged(folder, target_for(folder, setup)) as tree:
+    with ExitStack() as stack:
+        with redirect_stdout(sys.stderr):  # what a user's file prints must not land in the JSON
+            folder = read_folder(path)
+            tree = stack.enter_context(staged(folder, target_for(folder, setup)))
         yield tree

@@ -1,6 +1,8 @@
 """Turns the values that a formula takes and gives into the bytes of its C parameters, and back."""
 
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from typing import Any
 
 from opaquegen.codegen.emitted.functions import Function
@@ -75,7 +77,8 @@ def python_results(function: Function, inputs: Sequence[Raw]) -> tuple[list[Raw]
     field = function.traced.field
     arguments = [from_raw(raw, p, field) for raw, p in zip(inputs, function.inputs, strict=True)]
     try:
-        returned = call_formula(function.python, arguments)
+        with redirect_stdout(sys.stderr):  # what it prints must not land in a JSON report
+            returned = call_formula(function.python, arguments)
     except Exception as error:  # a user's formula may raise anything
         raise UsageError(
             f"{function.traced.origin} fails on numbers: {type(error).__name__}: {error}"

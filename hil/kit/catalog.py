@@ -1,6 +1,7 @@
 """A set of suites: all that there are, or those that one tree can run."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -11,6 +12,18 @@ from opaquegen.hil.calls.operation import Operation
 from opaquegen.hil.calls.parameters import Arguments
 from opaquegen.hil.kit.case import Case, Check, Origin, RandomCase
 from opaquegen.hil.kit.suite import Suite
+
+_replaced: dict[Path, Sequence[Suite]] = {}
+
+
+@contextmanager
+def suites_replaced(tree: Path, suites: Sequence[Suite]) -> Iterator[None]:
+    """Meanwhile, these are the tree's suites. An emitted folder is run as such a tree."""
+    _replaced[tree] = suites
+    try:
+        yield
+    finally:
+        del _replaced[tree]
 
 
 class Catalog:
@@ -27,10 +40,19 @@ class Catalog:
         return iter(self._suites)
 
     def of_tree(self, tree: Path) -> "Catalog":
+        if tree in _replaced:
+            return Catalog(_replaced[tree])
         return Catalog(self._known, read_manifest(tree).parts)
 
+    def known_to(self, tree: Path | None) -> "Catalog":
+        """All the suites that a file of cases for this tree may speak of."""
+        return Catalog(_replaced[tree]) if tree in _replaced else self
+
     def named(self, name: str) -> Suite:
-        return {suite.name: suite for suite in self._known}[name]
+        known = {suite.name: suite for suite in self._known}
+        if name not in known:
+            raise UsageError(f"an emitted folder has no {name} test.")
+        return known[name]
 
     def require(self, parts: Iterable[str], purpose: str) -> None:
         """Refuse `purpose`, which is the subject of the error's sentence, if a part is missing."""

@@ -100,8 +100,8 @@ class HilJob:
         return save_harness(self.tree, folder)
 
     def _run(self, outcome: Outcome, progress: Progress) -> None:
-        report = outcome.report
-        from_file = read_vectors(self.vectors) if self.vectors else VectorFile()
+        report, known = outcome.report, SUITES.known_to(self.tree)
+        from_file = read_vectors(self.vectors, known) if self.vectors else VectorFile()
         report.skipped.update(from_file.skipped)
         if self.seed is None and from_file.seed is not None:
             report.seed = from_file.seed

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from opaquegen.errors import UsageError
 from opaquegen.hil.kit.case import Case
+from opaquegen.hil.kit.catalog import Catalog
 from opaquegen.hil.kit.document import Node, Unsupported, read_document
 from opaquegen.hil.kit.suite import Suite, VectorFormat
 from opaquegen.hil.suites import SUITES
@@ -20,18 +21,18 @@ class VectorFile:
     parts: list[str] = field(default_factory=list)  # that a tree needs for these cases
 
 
-def read_vectors(path: Path) -> VectorFile:
+def read_vectors(path: Path, suites: Catalog = SUITES) -> VectorFile:
     """Check the whole file before anything is built or flashed."""
     try:
-        return _interpret(read_document(path))
+        return _interpret(read_document(path), suites)
     except UsageError as error:
         raise UsageError(f"cannot use {path}: {error}") from None
 
 
-def _interpret(document: Node) -> VectorFile:
+def _interpret(document: Node, suites: Catalog) -> VectorFile:
     if document.has("format"):
         seed = document["seed"].number() if document.has("seed") else None
-        cases, parts = replay.read(document)
+        cases, parts = replay.read(document, suites)
         return VectorFile(cases, seed=seed, parts=parts)
     if not isinstance(document.value, list):
         raise document.error(

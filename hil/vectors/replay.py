@@ -11,6 +11,7 @@ from opaquegen.hil.calls.operation import Operation
 from opaquegen.hil.calls.script import StateOf
 from opaquegen.hil.calls.structs import CallbackChoice
 from opaquegen.hil.kit.case import Case, Check, CheckedCall, Origin
+from opaquegen.hil.kit.catalog import Catalog
 from opaquegen.hil.kit.document import LARGEST_FILE, Node
 from opaquegen.hil.suites import SUITES
 from opaquegen.hil.wire.fields import FieldWriter
@@ -61,7 +62,7 @@ def _values_to_json(values: Mapping[str, object]) -> dict[str, object]:
     return {name: convert(value) for name, value in values.items()}
 
 
-def read(document: Node) -> tuple[list[Case], list[str]]:
+def read(document: Node, suites: Catalog) -> tuple[list[Case], list[str]]:
     """The saved cases, and the parts that a tree needs to run them."""
     document["format"].choice([FORMAT])
     if document["version"].number() != VERSION:
@@ -72,8 +73,8 @@ def read(document: Node) -> tuple[list[Case], list[str]]:
         entry.allow_only("name", "calls")
         calls: list[CheckedCall] = []
         for node in entry["calls"].items():
-            calls.append(_call(node, calls))
-            parts += SUITES.parts_for(calls[-1].operation, calls[-1].arguments)
+            calls.append(_call(node, calls, suites))
+            parts += suites.parts_for(calls[-1].operation, calls[-1].arguments)
         if not calls:
             raise entry["calls"].error("is empty")
         cases.append(Case(entry["name"].text(), Origin.KNOWN, partial(_replay, calls)))
@@ -85,9 +86,10 @@ def _replay(calls: Sequence[CheckedCall], check: Check) -> None:
         check(call.operation, published=call.published, misalign=call.misalign, **call.arguments)
 
 
-def _call(node: Node, earlier: Sequence[CheckedCall]) -> CheckedCall:
+def _call(node: Node, earlier: Sequence[CheckedCall], suites: Catalog) -> CheckedCall:
     node.allow_only("operation", "misalign", "arguments", "published")
-    operation = SUITES.operations.get(node["operation"].text().lower())
+    name = node["operation"].text()
+    operation = suites.operations.get(name) or suites.operations.get(name.lower())
     if operation is None:
         raise node["operation"].error("is not an operation of this release")
     if node["misalign"].number() not in range(4):

@@ -8,6 +8,7 @@ from opaquegen.codegen.emitted.folder import EmittedFolder
 from opaquegen.codegen.emitted.sources import Sources
 from opaquegen.codegen.manifest import digest, digest_of_file
 from opaquegen.codegen.proof.obligations import require
+from opaquegen.codegen.targets import TARGETS
 from opaquegen.errors import UsageError
 from opaquegen.hil.emitted.operations import operation_of
 from opaquegen.hil.emitted.staging import copy_sources, staged
@@ -27,21 +28,14 @@ from opaquegen.signals import scratch_folder
 def verify_folder(job: Job, folder: EmittedFolder, progress: Progress) -> dict[str, Verdict]:
     """A verdict for each target that the job is about."""
     job.check_usage()
-    targets = [name for name in folder.targets if _suits(job, folder.sources(name))]
+    targets = [t for t in folder.targets if not (job.proofs_only and TARGETS[t].runs_on_host)]
     if not targets:
-        lack = "no assembly to prove" if job.proofs_only else "no target for that core"
-        raise UsageError(f"{job.tree} has {lack}.")
+        raise UsageError(f"{job.tree} has no assembly to prove. Drop --proofs-only to test its C.")
     if job.elf and len(targets) > 1:
         raise UsageError(
             f"name the target that the image was built from, as in {job.tree}/{targets[-1]}."
         )
     return {name: _verify_target(job, folder, name, progress) for name in targets}
-
-
-def _suits(job: Job, sources: Sources) -> bool:
-    if sources.target.runs_on_host:
-        return not job.proofs_only
-    return job.named_core is None or job.named_core.can_run(sources.options)
 
 
 def _verify_target(job: Job, folder: EmittedFolder, target: str, progress: Progress) -> Verdict:

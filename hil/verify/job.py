@@ -75,10 +75,8 @@ class Job:
     cflags: tuple[str, ...] = ()
 
     def run(self, progress: Progress) -> Verdict:
-        self._check_usage()
-        verdict = Verdict()
-        name = UserFlags(self.cflags).mcpu if self.core is None else self.core
-        core = core_named(name) if name is not None else None
+        self.check_usage()
+        verdict, core = Verdict(), self.named_core
         if self.tree:
             verdict.manifest = read_manifest(self.tree)
         if self.elf:
@@ -88,7 +86,12 @@ class Job:
                 self._verify_tree(scratch, core, verdict, progress)
         return verdict
 
-    def _check_usage(self) -> None:
+    @property
+    def named_core(self) -> Core | None:
+        name = UserFlags(self.cflags).mcpu if self.core is None else self.core
+        return core_named(name) if name is not None else None
+
+    def check_usage(self) -> None:
         for name, given in (("--elf", self.elf), ("--reserve", self.reserve)):
             if given and self.proofs_only:
                 raise UsageError(
@@ -111,7 +114,7 @@ class Job:
             progress("Generating")
             codegen.generate(tree, codegen.Options(reserve=self.reserve))
         verdict.manifest = manifest = verdict.manifest or read_manifest(tree)
-        toolchain = self._toolchain(manifest.options, core)
+        toolchain = self.toolchain(manifest.options, core)
         verdict.compiler = toolchain.description
 
         progress("Building")
@@ -127,17 +130,21 @@ class Job:
             verdict.match = same_tree.compare(image, Library(elf), objects, toolchain.core)
 
         if not (self.proofs_only or verdict.unproved or verdict.conditionals):
-            setup = _emulator_for(
-                toolchain, Setup(compiler=self.compiler, level=self.level, cflags=self.cflags)
-            )
-            verdict.tested_on = setup.board_for(manifest.options).core.mcpu
-            verdict.tested = _test(tree, setup, folder / "firmware", progress)
+            self.test_on_emulator(tree, toolchain, folder / "firmware", verdict, progress)
             verdict.tree_secrecy = self._follow_secrets(elf, "the tree", toolchain.core, progress)
         progress("Comparing the files with the generator's")
         tested = verdict.tested is not None
         verdict.changes = changes(tree, manifest, assembly, verdict.proved, tested)
 
-    def _toolchain(self, options: codegen.Options, core: Core | None) -> Toolchain:
+    def test_on_emulator(
+        self, tree: Path, toolchain: Toolchain, folder: Path, verdict: Verdict, progress: Progress
+    ) -> None:
+        usual = Setup(compiler=self.compiler, level=self.level, cflags=self.cflags)
+        setup = _emulator_for(toolchain, usual)
+        verdict.tested_on = setup.board_for(read_manifest(tree).options).core.mcpu
+        verdict.tested = _test(tree, setup, folder, progress)
+
+    def toolchain(self, options: codegen.Options, core: Core | None) -> Toolchain:
         """The tree's usual toolchain, for the core and the reserved register that were named."""
         if core and core.fpu and core_of(options).hard_float:
             core = replace(core, hard_float=True)

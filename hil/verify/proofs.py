@@ -90,13 +90,13 @@ def prove_tree(
             proofs[symbol] = Proof(symbol, claim, reason, outdated=True)
         else:
             progress(f"Proving: {symbol}")
-            proofs[symbol] = Proof(symbol, claim, obligation.failure() or _doubt(symbol, assembly))
+            proofs[symbol] = Proof(symbol, claim, obligation.failure() or doubt(symbol, assembly))
     for symbol in sorted((differences.changed & exported) - proofs.keys()):
         proofs[symbol] = Proof(symbol, "", "its contract has gone", outdated=True)
     return list(proofs.values())
 
 
-def _doubt(symbol: str, assembly: list[Assembly]) -> str | None:
+def doubt(symbol: str, assembly: list[Assembly]) -> str | None:
     """Why a function's proof might not hold for another build of the same files."""
     fixed = {e.name: (each, e) for each in assembly for e in each.object.exports if not e.is_weak}
     if symbol not in fixed:

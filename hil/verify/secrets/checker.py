@@ -45,6 +45,14 @@ class Checker:
                     self._check_each(implementations, call, arena)
         return [*self._findings.values(), *self._too_shallow()]
 
+    def check_calls(self, calls: Iterable[FollowedCall]) -> list[Finding]:
+        """Make each of these independent calls whose function is in the image."""
+        for call in calls:
+            self.processor.memory.clear()
+            if implementations := self._library.implementations(call.function):
+                self._check_each(implementations, call, Arena(self.processor.memory, 1))
+        return [*self._findings.values(), *self._too_shallow()]
+
     def _check_each(self, functions: list[Symbol], call: FollowedCall, arena: Arena) -> None:
         """Check a function and its wrappers, each from the same state. The last one's is kept."""
         for function in functions[:-1]:

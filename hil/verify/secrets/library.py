@@ -35,7 +35,7 @@ class Library:
     """The library's share of one image. Raises `UsageError` if there is none to check."""
 
     def __init__(self, elf: Path) -> None:
-        self.image = image = _open(elf)
+        self.image = image = open_image(elf)
         # A global symbol comes last, so it wins over an application's local one of the same name.
         code = [symbol for symbol in image.definitions if symbol.kind != "STT_OBJECT"]
         self._code = {s.name: s for s in sorted(code, key=lambda s: not s.is_local)}
@@ -184,7 +184,7 @@ def _original(name: str) -> str:
     return name.partition(".")[0]
 
 
-def _open(elf: Path) -> Image:
+def open_image(elf: Path) -> Image:
     try:
         if not stat.S_ISREG(elf.stat().st_mode):
             raise UsageError(f"cannot read {elf}: it is not a regular file.")
