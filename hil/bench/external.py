@@ -12,7 +12,7 @@ from opaquegen.codegen.manifest import read_manifest
 from opaquegen.codegen.options import Options
 from opaquegen.errors import UsageError
 from opaquegen.hil.bench.report import Figure
-from opaquegen.hil.bench.sections import SECTIONS, choose_sections
+from opaquegen.hil.bench.sections import choose_sections, section_named
 from opaquegen.hil.calls.operation import Operation
 from opaquegen.hil.calls.parameters import Arguments
 from opaquegen.hil.calls.script import Outputs
@@ -76,6 +76,7 @@ class _HarnessRecorder(Recorder):
 
     def __init__(self, device: Connection, progress: Callable[[str], object]) -> None:
         self.rows, self.operations, self.symbols = [], device.suites.operations, {}
+        self.suites = device.suites
         self.out_of_reach: list[str] = []
         self._device, self._progress = device, progress
 
@@ -87,7 +88,7 @@ class _HarnessRecorder(Recorder):
             return BenchRow(function, None, 0, (function,)), {}
         self._progress(f"Running {function}")
         results = [self._device.call(operation.name, misalign=1, **arguments) for _ in range(RUNS)]
-        require_success(function, results[0].status)
+        require_success(function, results[0].status if operation.returns_status else 0)
         cycles = min(result.cycles or 0 for result in results)
         return BenchRow(function, cycles, 0, (function,)), results[0].outputs
 
@@ -100,7 +101,7 @@ class _HarnessRecorder(Recorder):
 
 def _run_section(section: str, recorder: _HarnessRecorder, report: ExternalReport) -> None:
     try:
-        SECTIONS[section].run(recorder)
+        section_named(section, recorder.suites).run(recorder)
     except DoesNotFit:
         what = f"the rest of section {section}" if recorder.rows else f"section {section}"
         report.not_measured[what] = "it needs a larger work area"

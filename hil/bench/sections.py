@@ -6,7 +6,7 @@ from opaquegen.errors import UsageError
 from opaquegen.hil.kit.catalog import Catalog
 from opaquegen.hil.kit.meter import Meter
 from opaquegen.hil.kit.recorder import BenchRow, Recorder
-from opaquegen.hil.kit.suite import Suite
+from opaquegen.hil.kit.suite import Section, Suite
 from opaquegen.hil.suites import SUITES
 
 _SUITE_OF = {suite.section.name: suite for suite in SUITES if suite.section}
@@ -33,6 +33,10 @@ def choose_sections(names: Sequence[str], suites: Catalog = SUITES) -> list[str]
     return [name for name in available if name in names or not names]
 
 
+def section_named(name: str, suites: Catalog) -> Section:
+    return next(suite.section for suite in suites if suite.section and suite.section.name == name)
+
+
 def parts_measured(sections: Sequence[str], suites: Catalog = SUITES) -> list[str]:
     return [_own(suites)[name].name for name in sections]
 
@@ -41,7 +45,5 @@ def run_section(
     name: str, meter: Meter, progress: Callable[[str], object] = str, suites: Catalog = SUITES
 ) -> list[BenchRow]:
     recorder = Recorder(meter, SUITES.operations, progress)
-    section = _own(suites)[name].section
-    assert section
-    section.run(recorder)
+    section_named(name, suites).run(recorder)
     return recorder.rows

@@ -21,7 +21,7 @@ def run_cases(
     on_case: Callable[[Case], None] = lambda case: None,
 ) -> Report:
     """Add to `report`. A case ends at its first failure, and the run if the device hangs."""
-    shifts = count()
+    shifts, report.suites = count(), device.suites
     for case in cases:
         on_case(case)
         trial = _Trial(device, case, report, shifts)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from opaquegen.hil.calls.script import StateOf
 from opaquegen.hil.device import Result
 from opaquegen.hil.kit.case import CheckedCall, Origin
+from opaquegen.hil.kit.catalog import Catalog
 from opaquegen.hil.suites import SUITES
 
 _LONGEST_SHOWN = 1024  # bytes; a saved failure has longer strings in full
@@ -72,17 +73,22 @@ class Report:
     soak_digest: bytes | None = None
     stories: dict[str, list[tuple[str, bytes]]] = field(default_factory=dict)
     """Labelled outputs to show, by title, from each case that has a story and passed."""
+    suites: Catalog = SUITES  # those of the device that was tested
     _tallies: dict[str, Tally] = field(default_factory=dict)
     _too_large: set[str] = field(default_factory=set)
 
     @property
     def tallies(self) -> dict[str, Tally]:
-        return {name: self._tallies[name] for name in SUITES.operations if name in self._tallies}
+        return {
+            name: self._tallies[name] for name in self.suites.operations if name in self._tallies
+        }
 
     @property
     def covered(self) -> list[str]:
         """The suites whose functions were called."""
-        return [suite.name for suite in SUITES if self._tallies.keys() & suite.operations.keys()]
+        return [
+            suite.name for suite in self.suites if self._tallies.keys() & suite.operations.keys()
+        ]
 
     @property
     def never_fitted(self) -> list[str]:

@@ -1,13 +1,16 @@
 """A user's formula, written as C and assembly, compiles and agrees with the Python."""
 
 import ctypes
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opaquegen.codegen import analyze, generate
+from opaquegen.codegen.emitted.request import Request
+from opaquegen.codegen.formulas.strategy import Strategy
+from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.errors import UsageError
 from opaquegen.hil.machine import Machine
 from opaquegen.reference.field import Bit, F, invert, select
@@ -59,12 +62,14 @@ def test_emitted_code_agrees_with_the_python(formula, options, tmp_path):
     library = build_library(sorted(portable.glob("*.c")), tmp_path, flags=STRICT)
     toolchain_or_skip(flags=STRICT).build(sorted(cortex.glob("*.[cS]")), tmp_path / "f.elf", [])
     targets = Host(ctypes.CDLL(str(library))), Machine(tmp_path / "f.elf")
+    prefix = Request((Formula(formula),), analysis._field, Strategy()).function_prefix
+    program = replace(analysis._program, name=prefix + formula.__name__)
 
     @settings(max_examples=30)
-    @given(inputs_of(analysis._program), st.booleans())
+    @given(inputs_of(program), st.booleans())
     def check(inputs, in_place):
         for target in targets:
-            assert_agrees(target, formula, analysis._program, inputs, in_place)
+            assert_agrees(target, formula, program, inputs, in_place)
 
     check()
 
