@@ -100,7 +100,8 @@ def hil(
         cflags=split_cflags(cflags),
         baud=baud,
     )
-    tree = context.with_resource(as_tree(tree, setup))
+    if not save_harness:  # a user could not build a harness for a tree that is only staged
+        tree = context.with_resource(as_tree(tree, setup))
     run = HilJob(setup, tree, vectors, count, seed, soak, junit, save_firmware, save_failures)
     if save_harness:
         _report_harness(run.save_harness(save_harness), as_json)

@@ -133,3 +133,11 @@ EXTERNAL = "--board external --port loop://"
 def test_a_mistaken_command_is_explained(opaquegen, tree, command, complaint):
     run = opaquegen(*(tree() if word == "TREE" else word for word in command.split()))
     assert (run.status, complaint in run.err, list(Path().iterdir())) == (2, True, []), run
+
+
+@pytest.mark.parametrize("options", ["--save-harness h", EXTERNAL])
+def test_emitted_formulas_are_refused(opaquegen, options):
+    Path("formula.py").write_text("def square(x):\n    return x * x\n")
+    assert opaquegen("analyze", "formula.py:square", "--emit", "emitted").status == 0
+    run = opaquegen("hil", "emitted", *options.split())
+    assert (run.status, "formula" in run.err, Path("h").exists()) == (2, True, False), run
