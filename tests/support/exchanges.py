@@ -98,8 +98,10 @@ class OracleDevice:
     def call(self, operation, /, **arguments):
         if "state" in arguments:
             arguments["state"] = copy.copy(arguments["state"])
-        expected = SUITES.operations[operation].expect(arguments)
-        if expected.status != OK and "state" not in expected.outputs:
+        described = SUITES.operations[operation]
+        expected = described.expect(arguments)
+        takes_a_state = described.state and described.state.started  # a start step makes a new one
+        if takes_a_state and expected.status != OK and "state" not in expected.outputs:
             assert not arguments.get("state"), f"the oracle's {operation} left its state unwiped"
         return Result(expected.status, expected.outputs, None, None)
 
