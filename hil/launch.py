@@ -56,6 +56,8 @@ class Setup:
     def builds_firmware(self) -> bool:
         return self.name not in HOSTED and not self.is_external
 
+    full_clock: bool = False
+
     @cached_property
     def board(self) -> Board:
         """The board of that name. A tree may run on another: see `board_for`."""
@@ -66,7 +68,13 @@ class Setup:
             )
         if self.name in HOSTED:
             raise UsageError(f"{self.name} has no firmware. Name a board with --board.")
-        return find_board(self.name)
+        board = find_board(self.name)
+        if self.full_clock and board.loader != "pyocd":
+            raise UsageError(
+                f"--full-clock shows what wait states cost, and {board.name} has none.\n"
+                "  Name a physical board with --board."
+            )
+        return board.at_full_clock() if self.full_clock else board
 
     def board_for(self, options: Options) -> Board:
         """The board that a tree runs on. Raises an error if its core cannot run the tree."""

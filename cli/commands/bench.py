@@ -27,8 +27,9 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from pathlib import Path
 
+    from opaquegen.hil.bench.conditions import Conditions
     from opaquegen.hil.bench.meter import HotLoop
-    from opaquegen.hil.bench.report import BenchReport, Figure
+    from opaquegen.hil.bench.report import BenchLine, BenchReport, Figure
     from opaquegen.hil.launch import Setup
 
 _FUNCTIONS_SHOWN = 25
@@ -61,6 +62,10 @@ def bench(
         str | None,
         typer.Option(metavar="ROW", help="List the functions that a row's cycles go to."),
     ] = None,
+    full_clock: Annotated[
+        bool,
+        typer.Option("--full-clock", help="Run an STM32F4 at its top speed, with wait states."),
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Report the cycles, stack and flash of each routine and protocol step."""
@@ -71,7 +76,15 @@ def bench(
         from opaquegen.hil.launch import Setup
 
     setup = Setup(
-        board, port, probe, not no_flash, compiler, level, cflags=split_cflags(cflags), baud=baud
+        board,
+        port,
+        probe,
+        not no_flash,
+        compiler,
+        level,
+        cflags=split_cflags(cflags),
+        full_clock=full_clock,
+        baud=baud,
     )
     if breakdown and (setup.is_external or setup.board.loader != "emulator"):
         raise UsageError("--breakdown needs the cycle model. Leave out --board.")
@@ -118,6 +131,8 @@ def _show(report: BenchReport) -> None:
             table.add_row(row.name, *_cells(row.cycles, row.stack, row.flash))
         table.add_section()
     out.print(table)
+    if report.conditions:
+        out.print(_comparison(report.rows))
     if report.hot_loops:
         out.print(_hot_loops(report.hot_loops))
     options = report.options
@@ -129,6 +144,8 @@ def _show(report: BenchReport) -> None:
     ]
     if report.why_no_cycles:
         lines.append(f"No cycles are shown: {report.why_no_cycles}.")
+    elif report.conditions:
+        lines += _describe(report.conditions)
     elif first.stack.basis == "modelled":
         lines.append("Cycles are modelled at zero wait states, not measured on hardware.")
     if report.hot_loops:
@@ -139,6 +156,24 @@ def _show(report: BenchReport) -> None:
     if not options.wipe:
         lines.append("This tree does not wipe secrets. Do not ship it.")
     say("\n".join(lines))
+
+
+def _comparison(rows: list[BenchLine]) -> Table:
+    table = _table("Cycles,\nmeasured", "Cycles,\nmodelled", "Difference", "")
+    for row in rows:
+        if row.cycles and row.modelled_cycles and row.difference is not None:
+            difference = f"{row.difference:+,}", f"{row.difference / row.modelled_cycles:+.1%}"
+            table.add_row(row.name, *_cells(row.cycles), f"{row.modelled_cycles:,}", *difference)
+    return table
+
+
+def _describe(conditions: Conditions) -> list[str]:
+    caches = ", and the flash's caches and prefetch on" if conditions.full_clock else ""
+    return [
+        f"Measured at {conditions.clock_hz // 1_000_000} MHz, with {conditions.wait_states} "
+        f"wait states{caches}. The model is of a {conditions.model} with no wait states.",
+        "To pass this result on, add --json.",
+    ]
 
 
 def _hot_loops(loops: list[HotLoop]) -> Table:

@@ -1,12 +1,13 @@
 """Runs the benchmarks on a board and labels each figure with where it came from."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from opaquegen.codegen import Options, generate
 from opaquegen.codegen.manifest import read_manifest
+from opaquegen.errors import UsageError
+from opaquegen.hil.bench.conditions import Conditions, conditions_of
 from opaquegen.hil.bench.device_meter import DeviceMeter, build_bench_firmware
 from opaquegen.hil.bench.library import Library
 from opaquegen.hil.bench.meter import HotLoop, ModelMeter
@@ -35,6 +36,9 @@ class BenchLine:
     flash: Figure
     """The size of a program that does only this. It comes from the linker, whatever the board."""
     cycles_by_function: Mapping[str, int]
+    modelled_cycles: int | None = None
+    """Given only beside measured cycles, as is `difference`: the measured less the modelled."""
+    difference: int | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,18 @@ class BenchReport:
     rows: list[BenchLine]
     hot_loops: list[HotLoop] | None
     """Only the cycle model can find them."""
+    conditions: Conditions | None = None
+    """Given only with measured cycles."""
+
+
+@dataclass(frozen=True)
+class _Run:
+    rows: list[tuple[str, BenchRow]]  # each with its section
+    basis: Basis
+    why_no_cycles: str | None = None
+    hot_loops: list[HotLoop] | None = None
+    modelled_cycles: Mapping[tuple[str, str], int | None] = field(default_factory=dict)
+    conditions: Conditions | None = None
 
 
 def bench_tree(
@@ -81,42 +97,75 @@ def run_benchmarks(
     folder: Path,
     progress: Callable[[str], object] = str,
 ) -> BenchReport:
-    suites = SUITES.of_tree(library.tree)
-    with _open_meter(library, setup, folder) as (meter, why_no_cycles):
-        rows = [
-            (name, row) for name in sections for row in run_section(name, meter, progress, suites)
-        ]
+    board = setup.board_for(library.options)
+    if board.loader == "emulator":
+        meter = ModelMeter(library.elf, library.toolchain.core)
+        run = _Run(
+            _run_sections(library, sections, meter, progress),
+            meter.basis,
+            hot_loops=meter.hot_loops,
+        )
+    else:
+        run = _run_in_firmware(library, setup, sections, folder, progress)
+    rows = run.rows
     progress("Linking each row alone")
     functions = [function for _, row in rows for function in row.functions]
     return BenchReport(
-        board=setup.board_for(library.options).name,
+        board=board.name,
         options=library.options,
         toolchain=library.toolchain.description,
         cflags=setup.cflags,
-        parts=parts_measured(sections, suites),
+        parts=parts_measured(sections, SUITES.of_tree(library.tree)),
         static_ram=Figure(library.footprint(functions).static_ram, "measured"),
-        why_no_cycles=why_no_cycles,
-        rows=[_line(section, row, meter.basis, library) for section, row in rows],
-        hot_loops=meter.hot_loops if isinstance(meter, ModelMeter) else None,
+        why_no_cycles=run.why_no_cycles,
+        rows=[_line(section, row, run, library) for section, row in rows],
+        hot_loops=run.hot_loops,
+        conditions=run.conditions,
     )
 
 
-@contextmanager
-def _open_meter(library: Library, setup: Setup, folder: Path) -> Iterator[tuple[Meter, str | None]]:
-    """A meter, and the reason if it cannot count cycles."""
+def _run_sections(
+    library: Library, sections: Sequence[str], meter: Meter, progress: Callable[[str], object]
+) -> list[tuple[str, BenchRow]]:
+    suites = SUITES.of_tree(library.tree)
+    return [(name, row) for name in sections for row in run_section(name, meter, progress, suites)]
+
+
+def _run_in_firmware(
+    library: Library,
+    setup: Setup,
+    sections: Sequence[str],
+    folder: Path,
+    progress: Callable[[str], object],
+) -> _Run:
     board = setup.board_for(library.options)
-    if board.loader == "emulator":
-        yield ModelMeter(library.elf, library.toolchain.core), None
-        return
-    firmware = build_bench_firmware(library, board, folder, link_kind(board, setup.port))
+    link = link_kind(board, setup.port)
+    firmware = build_bench_firmware(library, board, folder, link)
+    basis: Basis = "modelled" if board.loader == "qemu" else "measured"
     with setup.start(firmware) as connection:
+        meter = DeviceMeter(connection, firmware, basis, board.core)
+        if board.full_clock and not meter.clock_is_full():
+            raise UsageError(
+                f"{board.name} did not reach its full clock, as its PLL or its voltage regulator "
+                "never got ready.\n  Check its supply and its device_id, or leave out --full-clock."
+            )
+        run = _Run(_run_sections(library, sections, meter, progress), basis)
         if board.loader == "qemu":
-            yield DeviceMeter(connection, firmware, "modelled"), "QEMU has no cycle counter"
-        else:
-            yield DeviceMeter(connection, firmware, "measured"), connection.counter_problem
+            return replace(run, why_no_cycles="QEMU has no cycle counter")
+        if connection.counter_problem:
+            return replace(run, why_no_cycles=connection.counter_problem)
+        conditions = conditions_of(meter, firmware, board, link, setup.flash)
+    # The model runs the very image that the board ran, since alignment costs cycles too.
+    model = ModelMeter(firmware.elf, board.core)
+    modelled = _run_sections(
+        library, sections, model, lambda step: progress(f"{step} in the model")
+    )
+    cycles = {(section, row.name): row.cycles for section, row in modelled}
+    return replace(run, modelled_cycles=cycles, conditions=conditions)
 
 
-def _line(section: str, row: BenchRow, basis: Basis, library: Library) -> BenchLine:
+def _line(section: str, row: BenchRow, run: _Run, library: Library) -> BenchLine:
+    basis, modelled = run.basis, run.modelled_cycles.get((section, row.name))
     return BenchLine(
         section=section,
         name=row.name,
@@ -124,4 +173,6 @@ def _line(section: str, row: BenchRow, basis: Basis, library: Library) -> BenchL
         stack=Figure(row.stack, basis),
         flash=Figure(library.footprint(row.functions).flash, "measured"),
         cycles_by_function=dict(sorted(row.profile.items(), key=lambda item: -item[1])),
+        modelled_cycles=modelled,
+        difference=None if row.cycles is None or modelled is None else row.cycles - modelled,
     )

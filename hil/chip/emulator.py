@@ -7,6 +7,7 @@ from typing import Protocol
 import unicorn
 from unicorn import arm_const as arm
 
+from opaquegen.hil.chip.alignment import AlignmentGuard
 from opaquegen.hil.chip.bus import Bus, BusError, Peripheral
 from opaquegen.hil.chip.guard import (
     ForbiddenInstruction,
@@ -66,6 +67,7 @@ class Chip:
         self._noise = random.Random(0)
         self._fpu = InstructionGuard(self.cpu, FaultCause.NOCP)
         self._missing = InstructionGuard(self.cpu, FaultCause.UNDEFINSTR)
+        self._alignment = AlignmentGuard(self.cpu)
         self._counter = CycleCounter(self.cpu, board.core)
         self._bus = Bus(lambda: self._counter.cycles)
         self._reset_requested = self._in_fault_handler = False
@@ -104,6 +106,8 @@ class Chip:
         start, code = self.board.flash.start, self._flash().rstrip(b"\xff")
         self._fpu.forbid(start, possible_fpu_instructions(code))
         self._missing.forbid(start, possible_missing_instructions(self.board.core, code))
+        if self.board.core.architecture.unaligned_access:
+            self._alignment.watch(start, code)
         self.cpu.ctl_flush_tb()
         for register in _CORE_REGISTERS:
             self.cpu.reg_write(register, self._noise.getrandbits(32))
@@ -112,6 +116,7 @@ class Chip:
 
     def run(self) -> None:
         """Run until the firmware executes YIELD, which it does when it waits for its link."""
+        self._alignment.count_request()
         for _ in range(_RESETS_IN_A_ROW):
             if self._reset_requested:
                 self.reset()
@@ -182,7 +187,10 @@ class Chip:
 
     def _emulate(self) -> bool:
         """Run until something stops the core. True if that was because `patience` ran out."""
-        expired = run_watched(self.cpu, self._pc | 1, _NOWHERE, self.patience)
+        try:
+            expired = run_watched(self.cpu, self._pc | 1, _NOWHERE, self.patience)
+        finally:
+            self._alignment.raise_any_fault()
         if error := self._failed_load:
             self._failed_load = None
             raise error

@@ -1,12 +1,13 @@
 """What a chip family provides, and the description of a board with a chip of that family."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from opaquegen.codegen.options import Options
 from opaquegen.codegen.targets import TARGETS
+from opaquegen.errors import UsageError
 from opaquegen.hil.chip.bus import Bus
 from opaquegen.hil.chip.serial_port import Peripherals
 from opaquegen.hil.cores import Core, core_of
@@ -79,6 +80,18 @@ class QemuMachine:
     """Which of the machine's serial ports, counted from 0, is the family's default USART."""
 
 
+@dataclass(frozen=True)
+class FullClock:
+    """The fastest that a chip can run, with its flash's caches and prefetch on."""
+
+    hz: int
+    wait_states: int
+    bus_hz: int
+    """The clock of the USARTs."""
+    settings: Mapping[str, int] = field(hash=False)
+    """The other macros that the family's `clock.c` reads from `board.h`, without `BOARD_`."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Family:
     """Chips that share a core, a memory map and the registers of their clocks, pins and USARTs."""
@@ -90,7 +103,7 @@ class Family:
     flash: Memory
     ram: Memory
     clock_hz: int
-    """The clock of the core and the USARTs while the firmware runs."""
+    """The clock of the core and the USARTs while the firmware runs, unless at full clock."""
     usart_pins: Mapping[int, UsartPins]
     """The USARTs that the firmware can drive, by number."""
     default_usart: int
@@ -106,15 +119,22 @@ class Family:
     """What `read_device_id` gives for the family's chips. No other chip is flashed."""
     read_device_id: Callable[[Callable[[int], int]], int] = lambda _read_word: 0
     """Identifies an attached chip, given a function that reads the word at an address."""
+    full_clocks: Mapping[int, FullClock] = field(default_factory=dict)
+    """By device ID. Empty if the family's `clock.c` cannot set one up."""
 
     @property
     def firmware(self) -> Path:
         """The folder with the family's part of the firmware.
 
-        `usart.c` implements the shared `usart.h`. `counter.h` gives the address of a 32-bit count
-        of cycles, and `counter.c` starts it.
+        `usart.c` and `clock.c` implement the shared `usart.h` and `clock.h`. `counter.h` gives the
+        address of a 32-bit count of cycles, and `counter.c` starts it.
         """
         return self.folder / "firmware"
+
+    def driver(self, name: str) -> Path:
+        """One of those three C files: the family's own if it has one, or else the shared one."""
+        own = self.firmware / name
+        return own if own.exists() else SHARED_FIRMWARE / "drivers" / name
 
     @property
     def board_files(self) -> list[Path]:
@@ -161,10 +181,22 @@ class Board:
     dtr: bool = True
     rts: bool = True
     """Whether the host asserts these two lines of its serial port. Some boards reset on them."""
+    full_clock: FullClock | None = None
+    """If this is given, the firmware runs at it."""
 
     @property
     def core(self) -> Core:
         return self.family.core
+
+    def at_full_clock(self) -> "Board":
+        if not self.family.full_clocks:
+            raise UsageError(f"opaquegen cannot run an {self.family.name} at its full clock.")
+        if self.device_id is None:
+            raise UsageError(
+                f"the full clock depends on the chip, which {self.name} does not name.\n"
+                "  Add device_id to its description."
+            )
+        return replace(self, full_clock=self.family.full_clocks[self.device_id])
 
     def core_for(self, options: Options) -> Core | None:
         """What a tree is compiled for on this board. None if the board's core cannot run it."""

@@ -1,5 +1,6 @@
 """Builds the test firmware for a board: a tree, the harness that calls it, and the drivers."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,17 @@ OWN_FIRMWARE = "-DOG_HIL_OWN_FIRMWARE"
 """Has the harness also measure the stack, with `board/meter.S`."""
 
 _LARGEST_STACK = 16 * 1024
+
+
+@dataclass(frozen=True)
+class ConfiguredHarness(Harness):
+    """A harness whose identity also covers `settings`, which say how it was built."""
+
+    settings: str
+
+    @property
+    def identity(self) -> bytes:
+        return hashlib.sha256(super().identity + self.settings.encode()).digest()
 
 
 @dataclass(frozen=True)
@@ -36,6 +48,8 @@ def build_firmware(
     harness = Harness.around(tree)
     core = board.core_for(harness.options)
     toolchain = usual_toolchain(harness.options, compiler, level, core, cflags)
+    if cflags or toolchain.by_path:  # or --no-flash could report a build that never ran
+        harness = ConfiguredHarness(tree, harness.options, harness.sources, toolchain.description)
     objects = toolchain.compile_tree(tree, folder / "tree")
     return link_firmware(harness, objects, toolchain, board, folder, link)
 
@@ -79,13 +93,14 @@ def _stack_size(board: Board) -> int:
 
 
 def _board_sources(harness: Harness, board: Board, link: LinkKind) -> list[Path]:
-    shared, family = harness.sources / "board", board.family.firmware
+    shared, family = harness.sources / "board", board.family
     links = {
-        "uart": [family / "usart.c", shared / "link_usart.c"],
+        "uart": [family.driver("usart.c"), shared / "link_usart.c"],
         "rtt": [shared / "link_rtt.c"],
     }
     common = [SHARED_FIRMWARE / "startup.c", shared / "main.c", shared / "fault.S"]
-    return [*common, shared / "meter.S", family / "counter.c", *links[link]]
+    drivers = [family.driver("clock.c"), family.driver("counter.c")]
+    return [*common, shared / "meter.S", *drivers, *links[link]]
 
 
 def flash_image(elf: Path) -> bytes:

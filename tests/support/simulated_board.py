@@ -1,19 +1,19 @@
-"""The emulated STM32F4, with what a real board adds: a debug unit, programmable flash, and a
-serial line on a pseudo-terminal. Registers are as in Arm's ARMv7-M manual and ST's RM0090.
+"""An emulated STM32, with what a real board adds: a debug unit, programmable flash, and a
+serial line on a pseudo-terminal. Registers are as in Arm's ARMv7-M manual.
 """
 
 import os
 import select
 import threading
 import tty
-from itertools import accumulate
-from typing import ClassVar
+from dataclasses import replace
 
 import unicorn
 from unicorn import arm_const as arm
 
 from opaquegen.hil.chip import Chip
 from opaquegen.hil.chip.bus import RegisterBlock
+from support.simulated_flash import CONTROLLERS
 
 FLASH_BASE, RAM_BASE = 0x0800_0000, 0x2000_0000
 AIRCR, DHCSR, DCRSR, DCRDR, DEMCR = 0xE000ED0C, 0xE000EDF0, 0xE000EDF4, 0xE000EDF8, 0xE000EDFC
@@ -49,44 +49,6 @@ DEBUG_CONSTANTS = {
 }
 
 
-class FlashController(RegisterBlock):
-    """Flash changes only when unlocked, and a word only when erased and in programming mode."""
-
-    BASE, KEYR, SR, CR, OPTCR = 0x4002_3C00, 0x04, 0x0C, 0x10, 0x14
-    PG, SER, STRT, LOCK, PGSERR, WRPERR = 1, 1 << 1, 1 << 16, 1 << 31, 1 << 7, 1 << 4
-    KEYS = (0x4567_0123, 0xCDEF_89AB)
-    AFTER_RESET: ClassVar = {CR: LOCK, OPTCR: 0x0FFF_AAED}
-    SECTORS = tuple(accumulate([16 * 1024] * 4 + [64 * 1024] + [128 * 1024] * 7, initial=0))
-
-    def __init__(self, chip):
-        super().__init__()
-        self.chip, self.write_protected, self.erased_sectors = chip, False, []
-
-    def write(self, offset, value):
-        if offset == self.KEYR and (self.read(self.KEYR), value) == self.KEYS:
-            self.values[self.CR] = 0
-        elif offset == self.SR:
-            value = self.read(self.SR) & ~value
-        elif offset == self.CR and self.read(self.CR) & self.LOCK:
-            return
-        elif offset == self.CR and value & self.SER and value & self.STRT:
-            self._erase(value >> 3 & 31)
-            value &= ~self.STRT
-        super().write(offset, value)
-
-    def check_store(self, cpu, _access, address, size, _value, _user):
-        if not self.read(self.CR) & self.PG or cpu.mem_read(address, size) != b"\xff" * size:
-            self.values[self.SR] = self.PGSERR
-
-    def _erase(self, sector):
-        start, end = self.SECTORS[sector : sector + 2]
-        if self.write_protected:
-            self.values[self.SR] = self.WRPERR
-        else:
-            self.chip.cpu.mem_write(FLASH_BASE + start, b"\xff" * (end - start))
-            self.erased_sectors.append(sector)
-
-
 class SimulatedBoard:
     """Starts halted in another program, which has SysTick running. Use it as a context manager.
 
@@ -94,9 +56,11 @@ class SimulatedBoard:
     """
 
     def __init__(self, board, device_id, count_cycles=False):
-        self.chip = Chip(board, count_cycles=count_cycles)
-        self.flash = FlashController(self.chip)
-        self.chip.attach(FlashController.BASE, 0x400, self.flash)
+        self.chip = Chip(replace(board, device_id=device_id), count_cycles=count_cycles)
+        self.flash = CONTROLLERS[board.family.name](self.chip)
+        identity = RegisterBlock()  # the STM32L4's flash algorithm reads it
+        identity.AFTER_RESET = {0: 0x1000_6000 | device_id}
+        self.chip.attach(DBGMCU_IDCODE, 4, identity)
         self.chip.program(OLD_PROGRAM)
         self.chip.reset()
         self.halted, self._was_reset = True, False

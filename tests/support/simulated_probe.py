@@ -18,6 +18,8 @@ DEVICE_IDS = {
     "nucleo-f401re": 0x433,
     "nucleo-f411re": 0x431,
     "nucleo-f446re": 0x421,
+    "nucleo-l432kc": 0x435,
+    "nucleo-l476rg": 0x415,
 }
 
 DPIDR, CTRL_STAT, RDBUFF = 0x0, 0x4, 0xC

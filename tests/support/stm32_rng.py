@@ -3,7 +3,7 @@
 import random
 
 from opaquegen.hil.chip.bus import ClockedRegisters, RegisterBlock
-from opaquegen.hil.families.stm32f4.peripherals import Rcc
+from opaquegen.hil.families.stm32f4.clocks import Rcc
 
 DRDY, CECS, SECS, CEIS, SEIS = 1 << 0, 1 << 1, 1 << 2, 1 << 5, 1 << 6
 

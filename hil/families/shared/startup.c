@@ -1,7 +1,7 @@
 /* The vector table, and the code that runs between reset and main.
  *
- * The clocks stay as reset leaves them: the internal oscillator, undivided buses, and no flash
- * wait states. No interrupt is enabled, so the table ends after the fault vectors. */
+ * It leaves the clocks as they are after reset. No interrupt is enabled, so the table ends after
+ * the fault vectors. */
 #include "startup.h"
 
 #include "cortex_m.h"

@@ -12,6 +12,9 @@ uint8_t usart_get(void);
 
 void usart_put(uint8_t byte);
 
+/* Sends a byte, and returns one that has arrived meanwhile, or -1. */
+int usart_put_and_listen(uint8_t byte);
+
 /* Waits until the last byte has left the pin. */
 void usart_flush(void);
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from opaquegen.hil.cores import CORES
 from opaquegen.hil.families.family import Family, Memory, QemuMachine, UsartPins, VirtualBoard
+from opaquegen.hil.families.stm32f4.full_clocks import FULL_CLOCKS
 from opaquegen.hil.families.stm32f4.peripherals import Stm32f4Peripherals
 
 _DBGMCU_IDCODE, _DEV_ID_BITS = 0xE004_2000, 0xFFF
@@ -44,6 +45,7 @@ FAMILY = Family(
     # In order: F405/407, F427/429, F446, F401xB/C, F411, F401xD/E, F469, F412, F410 and F413.
     device_ids=(0x413, 0x419, 0x421, 0x423, 0x431, 0x433, 0x434, 0x441, 0x458, 0x463),
     read_device_id=_read_device_id,
+    full_clocks=FULL_CLOCKS,
     attach_peripherals=Stm32f4Peripherals,
     virtual_boards=(
         VirtualBoard("emulator", "emulator", flash_kib=1024, ram_kib=128),

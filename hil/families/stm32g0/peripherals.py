@@ -7,9 +7,9 @@ from opaquegen.hil.chip.bus import Bus, ClockedRegisters
 from opaquegen.hil.families.family import Board
 from opaquegen.hil.families.stm32 import (
     PERIPHERAL_SIZE,
+    AnalogGpio,
     ClockControl,
-    Gpio,
-    Stm32Usart,
+    NewerUsart,
     UsartWiring,
 )
 
@@ -21,36 +21,10 @@ class Rcc(ClockControl):
     IOPENR, APBENR1, APBENR2 = 0x34, 0x3C, 0x40
 
 
-class AnalogGpio(Gpio):
-    """On this family the pins start in analog mode, so setting a bit of MODER is not enough."""
-
-    AFTER_RESET: ClassVar = {Gpio.MODER: 0xFFFF_FFFF}
-
-
 _USARTS = {
-    1: UsartWiring(0x4001_3800, Rcc.APBENR2, 14, {"A": 1, "B": 0}),
-    2: UsartWiring(0x4000_4400, Rcc.APBENR1, 17, {"A": 1}),
+    1: UsartWiring(0x4001_3800, Rcc.APBENR2, 14, lambda pin: 1 if pin.port == "A" else 0),
+    2: UsartWiring(0x4000_4400, Rcc.APBENR1, 17, lambda _pin: 1),
 }
-
-
-class Usart(Stm32Usart):
-    CR1, CR3, BRR, ISR, RDR, TDR = 0x00, 0x08, 0x0C, 0x1C, 0x24, 0x28
-    UE, PCE, M0, M1 = 1 << 0, 1 << 10, 1 << 12, 1 << 28
-    FRAME_FORMAT = PCE | M0 | M1
-
-    def read(self, offset: int) -> int:
-        if offset == self.ISR and self.is_clocked():
-            return self.status
-        if offset == self.RDR and self.unread:
-            return self.unread.popleft()
-        return super().read(offset)
-
-    def write(self, offset: int, value: int) -> None:
-        is_locked = offset in (self.BRR, self.CR3) and self.values.get(self.CR1, 0) & self.UE
-        if offset == self.TDR:
-            self.transmit(value & 0xFF)
-        elif not is_locked:
-            super().write(offset, value)
 
 
 class Timer(ClockedRegisters):
@@ -85,12 +59,12 @@ class Stm32g0Peripherals:
     """Creates the peripherals of one board's chip, and attaches them to `bus`."""
 
     def __init__(self, board: Board, bus: Bus) -> None:
-        rcc = Rcc()
+        rcc = Rcc(board.family.clock_hz)
         ports = {
             name: AnalogGpio(rcc.clock(Rcc.IOPENR, number), _GPIO_BASE + PERIPHERAL_SIZE * number)
             for number, name in enumerate(_GPIO_PORTS)
         }
-        self.usart = Usart(board, _USARTS[board.usart], rcc, ports)
+        self.usart = NewerUsart(board, _USARTS[board.usart], rcc, ports, bus)
         timer = Timer(rcc.clock(Rcc.APBENR1, Timer.ENABLE_BIT), bus.cycles)
         bus.attach(Rcc.BASE, PERIPHERAL_SIZE, rcc)
         bus.attach(Timer.BASE, PERIPHERAL_SIZE, timer)

@@ -7,6 +7,12 @@ uint64_t trampoline(uint32_t routine, const uint32_t *words);
 
 uint64_t timed_call_memory[TIMED_CALL_MEMORY / 8];
 
+/* Lets the host read a register of the chip. */
+uint32_t timed_call_read_word(const volatile uint32_t *address)
+{
+    return *address;
+}
+
 void timed_call_adapter(uint32_t routine, const uint8_t *words, og_bytes before, uint32_t size,
                         uint8_t *after, uint8_t outcome[8])
 {

@@ -1,4 +1,5 @@
 /* The test firmware: serves requests from the link, and reports faults. */
+#include "clock.h"
 #include "link.h"
 #include "meter.h"
 #include "og_hil_server.h"
@@ -43,6 +44,7 @@ static volatile int link_is_up;
 
 int main(void)
 {
+    clock_init();
     link_init();
     link_is_up = 1;
     og_hil_serve(&port, bss_end, (uintptr_t)ram_end - (uintptr_t)bss_end);

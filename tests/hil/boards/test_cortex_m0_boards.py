@@ -37,6 +37,9 @@ def test_the_timer_gives_the_models_figures_within_a_nucleos_memory(bench_librar
     library, board = bench_library("cortex-m0"), find_board("nucleo-g071rb")
     firmware = build_bench_firmware(library, board, tmp_path, "uart")
     connection = greet(emulate(firmware, board, count_cycles=True), firmware, board)
-    meters = DeviceMeter(connection, firmware, "measured"), ModelMeter(library.elf, board.core)
+    meters = (
+        DeviceMeter(connection, firmware, "measured", board.core),
+        ModelMeter(library.elf, board.core),
+    )
     on_chip, in_model = ([row.cycles for row in run_section("hash", m, str)] for m in meters)
     assert on_chip == in_model != []

@@ -92,7 +92,7 @@ def test_each_board_is_flashed_and_logs_in(name, link, plug_in, start, firmware)
         assert logs_in(device)
     binary = firmware(profile="small", board=find_board(name), link=link).binary.read_bytes()
     assert probe.board.chip.read(FLASH_BASE, len(binary)) == binary
-    assert max(probe.board.flash.erased_sectors, default=0) <= len(binary) // 0x4000
+    assert all(sector.start < len(binary) for sector in probe.board.flash.erased_sectors)
     assert not probe.is_open
 
 

@@ -92,7 +92,8 @@ def test_a_familys_c_compiles_without_warnings(family, firmware):
     built = firmware("portable", "small", board=board)
     includes = [f"-I{path}" for path in firmware_includes(built.harness, board, built.elf.parent)]
     folders = family.firmware, SHARED_FIRMWARE, harness.SOURCES / "board"
-    sources = [path for folder in folders for path in folder.glob("*.c")]
+    sources = {path for folder in folders for path in folder.glob("*.c")}
+    sources |= {family.driver(name) for name in ("usart.c", "clock.c", "counter.c")}
     strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
     command = [
         "arm-none-eabi-gcc",

@@ -1,9 +1,6 @@
 """Every STM32 address and bit that the firmware names, against ST's device description."""
 
 import re
-import zipfile
-from importlib.resources import files
-from xml.etree import ElementTree
 
 import pytest
 from pyocd.coresight.cortex_m import CortexM
@@ -12,31 +9,30 @@ from pyocd.coresight.dwt import DWT
 from opaquegen.hil.families import stm32f4
 from opaquegen.hil.families.family import SHARED_FIRMWARE
 from support.registers import Defines
+from support.svd import read_svd
 
-DEFINES = Defines(*stm32f4.FAMILY.firmware.iterdir(), *SHARED_FIRMWARE.glob("*.h"))
+FAMILY = stm32f4.FAMILY
+DEFINES = Defines(
+    *FAMILY.firmware.iterdir(), FAMILY.driver("counter.c"), *SHARED_FIRMWARE.glob("*.h")
+)
 value = DEFINES.value
 
 
 @pytest.fixture(scope="module", params=["STM32F41x.svd", "STM32F429x.svd"])
 def svd(request):
-    """Base addresses by peripheral, addresses by register and masks by field."""
-    with zipfile.ZipFile(files("pyocd.debug.svd") / "svd_data.zip") as archive:
-        root = ElementTree.fromstring(archive.read(request.param))
-    peripherals = {p.findtext("name"): p for p in root.iter("peripheral")}
-    facts = {}
-    for name, peripheral in peripherals.items():
-        base = facts[f"{name}_BASE"] = int(peripheral.findtext("baseAddress"), 16)
-        for register in peripherals[peripheral.get("derivedFrom", name)].iter("register"):
-            prefix = f"{name}_{register.findtext('name')}"
-            facts[prefix] = base + int(register.findtext("addressOffset"), 16)
-            for field in register.iter("field"):
-                facts[f"{prefix}_{field.findtext('name')}"] = 1 << int(field.findtext("bitOffset"))
-    return facts
+    return read_svd(request.param)
 
 
 def test_clocks_and_usart_bases(svd):
-    names = [name for name in DEFINES.names if re.match(r"RCC_|USART\d", name)]
+    names = [name for name in DEFINES.names if re.match(r"RCC_|FLASH_|USART\d", name)]
     assert len(names) >= 10
+    assert {name: value(name) for name in names} == {name: svd[name] for name in names}
+
+
+def test_the_voltage_regulator():
+    """The STM32F41x has no over-drive, and the firmware leaves that alone there."""
+    svd, names = read_svd("STM32F429x.svd"), [n for n in DEFINES.names if n.startswith("PWR_")]
+    assert len(names) >= 8
     assert {name: value(name) for name in names} == {name: svd[name] for name in names}
 
 

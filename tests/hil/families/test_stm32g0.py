@@ -18,7 +18,7 @@ from support.relinking import relinked, replace_once
 
 BOARD = find_board("emulator-stm32g0")
 TREE = ("portable", "small")
-USART, COUNTER = ((BOARD.family.firmware / name).read_text() for name in ("usart.c", "counter.c"))
+USART, COUNTER = (BOARD.family.driver(name).read_text() for name in ("usart.c", "counter.c"))
 ONE = (1).to_bytes(32, "little")
 
 # From Include/stm32g071xx.h in ST's repository cmsis-device-g0, at commit 1fad10e. pyOCD, whose
@@ -38,7 +38,7 @@ BITS = {
     "TIM_CR1": {"CEN": 0},
     "USART_CR1": {"UE": 0, "RE": 2, "TE": 3},
     "USART_CR3": {"OVRDIS": 12},
-    "USART_ISR": {"RXNE_RXFNE": 5, "TC": 6, "TXE_TXFNF": 7},
+    "USART_ISR": {"RXNE": 5, "TC": 6, "TXE": 7},  # there RXNE_RXFNE and TXE_TXFNF
 }
 
 
@@ -52,9 +52,11 @@ def test_every_register_and_bit_is_where_st_has_it(usart, port):
     for register, bits in BITS.items():
         expected |= {f"{register}_{name}": 1 << bit for name, bit in bits.items()}
     expected["CYCLE_COUNT"] = expected.pop("TIM2_CNT")
-    own = Defines(*BOARD.family.firmware.glob("*.h"))
+    files = [BOARD.family.firmware / name for name in ("stm32g0.h", "counter.h")]
+    files.append(BOARD.family.driver("usart.c"))
+    own = Defines(*files)
     assert set(own.names) - set(expected) == {"GPIO_CLOCKS", "GPIO_FIRST_CLOCK"}
-    defines = Defines(*BOARD.family.firmware.glob("*.h"), SHARED_FIRMWARE / "stm32_pins.h")
+    defines = Defines(*files, SHARED_FIRMWARE / "stm32_pins.h")
     assert {n: defines.value(n, base=bases["USART"], port=port) for n in expected} == expected
     assert stm32g0.FAMILY.read_device_id({BASES["DBG"]: 0x2000_6460}.__getitem__) == 0x460
 
@@ -75,7 +77,11 @@ def start_changed(firmware, arm_build, tmp_path):
     ("step", "instead", "complaint"),
     [
         ("enable_clock(&USART_CLOCKS, USART_CLOCK);", "", "clock of USART2 is off"),
-        ("? 1u : 0u", "? 7u : 7u", "PA2 is not set to alternate function 1"),
+        (
+            "USART_FUNCTION(BOARD_TX_PORT, BOARD_TX_PIN)",
+            "7u",
+            "PA2 is not set to alternate function 1",
+        ),
         (" | USART_CR1_RE", "", "receiver is not enabled"),
         ("USART_CR1_UE | ", "1u << 28 | USART_CR1_UE | ", "8 data bits"),
         ("USART_BRR(USART) =", "USART_CR1(USART) = 1; USART_BRR(USART) =", "115200 baud"),
@@ -100,6 +106,16 @@ def test_the_timer_follows_the_cycle_model(device, arm_build):
     result = connection.call("scalar_invert", scalar=ONE)
     assert result.cycles == pytest.approx(cost.cycles, rel=0.01)
     assert result.stack == cost.stack
+
+
+def test_a_call_during_which_the_timer_wraps_is_timed_right(start_changed):
+    def cycles(counter):
+        connection = start_changed("counter.c", counter, cycles=True)
+        return connection.call("scalar_invert", scalar=ONE).cycles
+
+    start = "TIM2_CR1 = TIM_CR1_CEN;"  # it runs before each call
+    about_to_wrap = replace_once(COUNTER, start, f"{start} REGISTER(0x40000024u) = -2000u;")
+    assert cycles(about_to_wrap) == cycles(COUNTER) > 2000
 
 
 @pytest.mark.parametrize(

@@ -166,7 +166,7 @@ def test_the_dwt_follows_the_cycle_model(device, machine):
 
 
 def test_a_stuck_counter_is_reported_and_not_believed(start_changed):
-    counter = (EMULATOR.family.firmware / "counter.c").read_text()
+    counter = EMULATOR.family.driver("counter.c").read_text()
     without = replace_once(counter, "DEMCR |= DEMCR_TRCENA;", "")
     connection = start_changed("counter.c", without, cycles=True)
     assert connection.counter_problem == "the cycle counter is stuck"

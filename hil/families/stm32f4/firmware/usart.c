@@ -33,11 +33,14 @@ void usart_init(void)
     USART_CR1(USART) = USART_CR1_UE | USART_CR1_TE | USART_CR1_RE;
 }
 
-static void wait_for(uint32_t flag)
+/* Returns all the flags. */
+static uint32_t wait_for(uint32_t flag)
 {
-    while (!(USART_SR(USART) & flag)) {
+    uint32_t flags;
+    while (!((flags = USART_SR(USART)) & flag)) {
         spin();
     }
+    return flags;
 }
 
 uint8_t usart_get(void)
@@ -50,6 +53,13 @@ void usart_put(uint8_t byte)
 {
     wait_for(USART_SR_TXE);
     USART_DR(USART) = byte;
+}
+
+int usart_put_and_listen(uint8_t byte)
+{
+    const uint32_t flags = wait_for(USART_SR_TXE);
+    USART_DR(USART) = byte;
+    return flags & USART_SR_RXNE ? (uint8_t)USART_DR(USART) : -1;
 }
 
 void usart_flush(void)

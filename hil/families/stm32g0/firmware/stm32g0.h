@@ -22,18 +22,5 @@
 
 #define USART1_BASE 0x40013800u
 #define USART2_BASE 0x40004400u
-#define USART_CR1(base) REGISTER((base) + 0x00u)
-#define USART_CR3(base) REGISTER((base) + 0x08u)
-#define USART_BRR(base) REGISTER((base) + 0x0Cu)
-#define USART_ISR(base) REGISTER((base) + 0x1Cu)
-#define USART_RDR(base) REGISTER((base) + 0x24u)
-#define USART_TDR(base) REGISTER((base) + 0x28u)
-#define USART_CR1_UE (1u << 0)
-#define USART_CR1_RE (1u << 2)
-#define USART_CR1_TE (1u << 3)
-#define USART_CR3_OVRDIS (1u << 12)
-#define USART_ISR_RXNE_RXFNE (1u << 5)
-#define USART_ISR_TC (1u << 6)
-#define USART_ISR_TXE_TXFNF (1u << 7)
 
 #endif

@@ -1,3 +1,4 @@
+/* Starts the cycle counter of the core's Data Watchpoint and Trace unit (DWT). */
 #include "cortex_m.h"
 #include "meter.h"
 
