@@ -6,7 +6,10 @@ import shutil
 import pytest
 
 from opaquegen.codegen import Options
+from opaquegen.errors import UsageError
+from opaquegen.hil.launch import Setup, emulate, greet
 from opaquegen.hil.toolchain import usual_toolchain
+from support.boards import EMULATOR
 from support.relinking import replace_once
 from support.tools import needs
 
@@ -78,6 +81,12 @@ def test_a_flag_that_breaks_the_code_fails_the_run(opaquegen, small_tree, tmp_pa
         assert re.search(f"{verdict} on emulator .* -Os -DBASE={base}, soft float", run.out)
 
 
+def test_firmware_that_was_built_with_other_flags_is_stale(small_tree, tmp_path):
+    there, wanted = (Setup(cflags=(f,)).build(small_tree, tmp_path / f) for f in ("-O1", "-Os"))
+    with pytest.raises(UsageError, match="stale firmware"):
+        greet(emulate(there, EMULATOR), wanted, EMULATOR)
+
+
 @pytest.mark.quick
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize(
@@ -108,7 +117,6 @@ def test_flags_that_the_runner_must_know_of_are_understood():
     assert not usual_toolchain(Options(), cflags=["-flto", "-fno-lto"]).lto
 
 
-@pytest.mark.quick
 def test_a_tree_that_needs_the_fpu_keeps_it(opaquegen, tree):
     run = opaquegen("hil", tree("cortex-m4f"), "--cflags=-mfloat-abi=soft")
     assert (run.status, "uses the floating-point unit" in run.err) == (2, True)

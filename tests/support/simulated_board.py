@@ -146,11 +146,15 @@ class SimulatedBoard:
         watch = cpu.hook_add(
             unicorn.UC_HOOK_MEM_WRITE, self.flash.check_store, None, FLASH_BASE, FLASH_BASE + size
         )
+        # A chip that boots from flash also has it at address 0, where pyOCD's checksums read it.
+        cpu.mem_map(0, size, unicorn.UC_PROT_READ)
+        cpu.mem_write(0, self.chip.read(FLASH_BASE, size))
         cpu.ctl_flush_tb()
         breakpoint_address = cpu.reg_read(arm.UC_ARM_REG_LR) & ~1
         assert cpu.mem_read(breakpoint_address, 2) == BKPT
         cpu.emu_start(cpu.reg_read(arm.UC_ARM_REG_PC) | 1, breakpoint_address)
         cpu.hook_del(watch)
+        cpu.mem_unmap(0, size)
         cpu.mem_protect(FLASH_BASE, size, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
         self.halted = self._survives_a_tick()
         self.locked_up = not self.halted

@@ -116,13 +116,6 @@ def test_the_emulator_claims_no_measurement(bench):
     assert {(r["cycles"]["basis"], r["difference"]) for r in report["rows"]} == {("modelled", None)}
 
 
-def test_firmware_with_other_flags_is_stale(plug_in, opaquegen, tree):
-    plug_in(NUCLEO)
-    hil = ["hil", tree(profile="small", only=("x25519",)), "--board", NUCLEO, "--count", 0]
-    assert opaquegen(*hil, "--cflags=-O1").status == 0
-    assert "stale firmware" in opaquegen(*hil, "--cflags=-O3", "--no-flash").err
-
-
 @pytest.mark.slow
 def test_qemu_reports_no_cycles(opaquegen, tree):
     needs("qemu-system-arm")

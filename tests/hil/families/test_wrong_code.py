@@ -23,7 +23,7 @@ def test_one_wrong_instruction_fails(opaquegen, tree, tmp_path, name):
     right = tree(Setup(name).default_options.target, "small", only=("x25519",))
     wrong = shutil.copytree(right, tmp_path / "wrong")
     files = mutants.assembly_files(wrong)
-    routine = "og_fe_add_regs" if "og_fe_add_regs:" in str(files) else "og_fe_add"
+    routine = "og_fe_add_regs" if "og_fe_add_regs" in str(files) else "og_fe_add"
     mutants.write_files(wrong, mutants.edited(files, routine, "adds", "subs"))
     runs = [opaquegen("hil", each, "--board", name, "--count", 0) for each in (right, wrong)]
     assert [run.status for run in runs] == [0, 1]
