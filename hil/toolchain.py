@@ -100,6 +100,8 @@ class Toolchain:
         if keep:
             roots = ["-Wl,--gc-sections", f"-Wl,-e,{keep[0]}"]
             roots += [f"-Wl,-u,{symbol}" for symbol in keep]
+        if self.lto:  # the code is generated now, and unused functions must stay separable
+            roots += ["-ffunction-sections", "-fdata-sections"]
         inputs = [path.absolute() for path in objects]
         command: list[str | Path] = [*self._command(), "-T", script.absolute(), *roots, *flags]
         command += [*inputs, *self._stand_in_hook(image.parent), *self._libraries(image.parent)]

@@ -1,12 +1,14 @@
 """Builds the test firmware for a board: a tree, the harness that calls it, and the drivers."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
+from opaquegen.errors import UsageError
 from opaquegen.hil.families.family import SHARED_FIRMWARE, Board, LinkKind
 from opaquegen.hil.firmware.harness import Harness
 from opaquegen.hil.toolchain import Toolchain, usual_toolchain
@@ -14,6 +16,7 @@ from opaquegen.hil.toolchain import Toolchain, usual_toolchain
 OWN_FIRMWARE = "-DOG_HIL_OWN_FIRMWARE"
 """Has the harness also measure the stack, with `board/meter.S`."""
 
+_FLASH_OVERFLOW = re.compile("will not fit in region .FLASH")  # as GNU ld and LLD both say it
 _LARGEST_STACK = 16 * 1024
 
 
@@ -75,7 +78,16 @@ def link_firmware(
     )
     includes = firmware_includes(harness, board, folder)
     objects = [*toolchain.compile(sources, folder, includes, [OWN_FIRMWARE]), *tree_objects]
-    elf = toolchain.link(objects, folder / "firmware.elf", script, keep=["reset_handler", *keep])
+    elf = folder / "firmware.elf"
+    try:
+        toolchain.link(objects, elf, script, keep=["reset_handler", *keep])
+    except UsageError as error:
+        if not _FLASH_OVERFLOW.search(str(error)):
+            raise
+        raise UsageError(
+            f"the test firmware does not fit the {board.flash_kib} KiB of flash of {board.name}.\n"
+            "  Test a few parts at a time, in trees from: opaquegen generate --only PARTS"
+        ) from error
     binary = folder / "firmware.bin"
     binary.write_bytes(flash_image(elf))
     return Firmware(elf, binary, harness, toolchain)

@@ -47,6 +47,9 @@ def test_the_built_in_boards():
         "nucleo-f446re": (512, 128),
         "emulator-stm32g0": (512, 128),
         "nucleo-g071rb": (128, 32),
+        "emulator-stm32l4": (1024, 96),
+        "nucleo-l432kc": (256, 48),
+        "nucleo-l476rg": (1024, 96),
     }
     assert find_board("NUCLEO_F401RE").name == "nucleo-f401re"
 

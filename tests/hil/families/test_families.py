@@ -16,7 +16,7 @@ from opaquegen.hil.families.family import SHARED_FIRMWARE, Memory, Pin, UsartPin
 from opaquegen.hil.firmware import harness
 from opaquegen.hil.firmware.build import firmware_includes
 from opaquegen.hil.image import Image
-from opaquegen.hil.launch import Setup
+from opaquegen.hil.launch import Setup, emulate, greet
 from support.tools import needs
 
 each_family = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
@@ -112,3 +112,19 @@ def test_the_emulated_chip_has_only_what_its_familys_core_has():
     assert chip.read(CPUID, 4) == core.cpuid.to_bytes(4, "little")
     with pytest.raises(BusError):
         chip.read(DWT_CYCCNT, 4)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=pytest.mark.slow)])
+def test_firmware_that_outgrows_the_flash_is_refused_with_the_way_out(firmware, compiler):
+    tiny = stm32f4.FAMILY.board("tiny", "emulator", flash_kib=4, ram_kib=32)
+    with pytest.raises(UsageError, match=r"(?s)not fit the 4 KiB of flash of tiny.*--only"):
+        firmware("portable", "small", only=("x25519",), board=tiny, compiler=compiler)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["nucleo-g071rb", "nucleo-l432kc"])
+def test_the_whole_default_tree_fits_the_smallest_boards(firmware, name):
+    setup = Setup(name)
+    built = firmware(setup.default_options.target, board=setup.board)
+    connection = greet(emulate(built, setup.board), built, setup.board)
+    assert connection.call("fe_reduce", a=ONE)["r"] == ONE

@@ -16,15 +16,19 @@ from opaquegen.hil.toolchain import find_toolchain
 from support import mutants
 
 EMULATORS = [family.virtual_boards[0].name for family in FAMILIES]
+SLIPS = {
+    "cortex-m4": ("og_fe_add_regs", "umaal", "umlal"),
+    "cortex-m0": ("og_fe_add", "adds", "subs"),
+}
 
 
 @pytest.mark.parametrize("name", EMULATORS)
 def test_one_wrong_instruction_fails(opaquegen, tree, tmp_path, name):
-    right = tree(Setup(name).default_options.target, "small", only=("x25519",))
+    target = Setup(name).default_options.target
+    right = tree(target, "small", only=("x25519",))
     wrong = shutil.copytree(right, tmp_path / "wrong")
     files = mutants.assembly_files(wrong)
-    routine = "og_fe_add_regs" if "og_fe_add_regs" in str(files) else "og_fe_add"
-    mutants.write_files(wrong, mutants.edited(files, routine, "adds", "subs"))
+    mutants.write_files(wrong, mutants.edited(files, *SLIPS[target]))
     runs = [opaquegen("hil", each, "--board", name, "--count", 0) for each in (right, wrong)]
     assert [run.status for run in runs] == [0, 1]
     assert f"FAILED on {name} " in runs[1].out
