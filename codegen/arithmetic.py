@@ -47,7 +47,7 @@ def transforms(recipe: Recipe) -> list[Transform]:
 def arithmetic_files(recipe: Recipe) -> Files:
     files: Files = {}
     for linkage in linkages(recipe):
-        files |= field_files(recipe.target, linkage)
+        files |= field_files(recipe.target, linkage, in_tree=True)
     for group in routine_groups(recipe):
         declarations = [_declaration(routine, {}) for routine in group.routines]
         header = render_template("arithmetic/routines.h", group=group, declarations=declarations)
@@ -82,8 +82,8 @@ def field_source_obligations(target: Target, linkage: Linkage) -> Iterator[Oblig
     yield from field_programs(linkage)
 
 
-def field_files(target: Target, linkage: Linkage) -> Files:
-    """The type, the routines and the formulas of one field."""
+def field_files(target: Target, linkage: Linkage, *, in_tree: bool = False) -> Files:
+    """The type, the routines and the formulas of one field. Only a tree has yield points."""
     field = linkage.field
     routines = [field.routines()[name] for name in linkage.callable_from_c]
     context = {
@@ -91,6 +91,7 @@ def field_files(target: Target, linkage: Linkage) -> Files:
         "bounds": [describe(bound, field) for bound in (field.canonical, field.tight, field.loose)],
         "declarations": [_declaration(routine, field.c_type) for routine in routines],
         "formulas_in_c": linkage.formulas_in_c,
+        "yields": in_tree and linkage.formulas_in_c,
     }
     files = target.field_routine_files(linkage)
     for suffix in ("h", "c"):

@@ -1,7 +1,9 @@
 """Puts a tree together from its parts, and proves it."""
 
+from functools import partial
 from os import PathLike
 
+from opaquegen import __version__
 from opaquegen.codegen.arithmetic import arithmetic_files, code_obligations, source_obligations
 from opaquegen.codegen.entries import entry_files
 from opaquegen.codegen.options import Options
@@ -29,13 +31,18 @@ def tree_files(options: Options) -> Files:
 
 
 def _build_files(recipe: Recipe, paths: list[str]) -> Files:
-    """The CMake and Make files and the README, which let a tree be dropped into a project."""
-    return recipe.render(
-        "tree",
-        *("CMakeLists.txt", "opaquegen.mk", "README.md"),
+    """The README, and the files that let a tree be dropped into each kind of project."""
+    render = partial(
+        recipe.render,
         target=recipe.target,
+        version=__version__,
         c_sources=[path for path in paths if path.endswith(".c")],
         assembly_sources=[path for path in paths if path.endswith(".S")],
+    )
+    return (
+        render("tree", "CMakeLists.txt", "opaquegen.mk", "README.md")
+        | render("zephyr", "zephyr/module.yml", "zephyr/Kconfig", "zephyr/CMakeLists.txt")
+        | render("platformio", "library.json", "platformio_flags.py")
     )
 
 

@@ -93,6 +93,16 @@ def test_every_scenario_keeps_the_gap_and_the_cost(stopwatch, limit):
     assert costly == {}
 
 
+@pytest.mark.slow
+def test_the_self_tests_keep_the_gap(stopwatch, limit):
+    """They have no suite. Each makes several public calls, whose ends must not add up."""
+    watch = stopwatch()
+    names = [name for name in watch.machine.image.symbols if name.startswith("og_self_test_")]
+    calls = [watch.time(name, watch.machine.alloc(64 * 1024)) for name in names]
+    assert {call.status for call in calls} == {0}
+    assert too_long(calls, limit) == {}
+
+
 def test_the_helpers_for_bytes_yield_and_stay_right(stopwatch, limit):
     watch, size = stopwatch(), 150_003
     machine, data = watch.machine, arbitrary("helpers", 251).ljust(size, b"\1")
