@@ -105,7 +105,7 @@ def test_float_flags_and_a_hook_come_from_build_flags(tree, tmp_path):
     library = tree("cortex-m4f", only=["opaque", "argon2id"], reserve="r9")
     elf = pio_run(library, tmp_path, [*HARD_FLOAT, "-DOG_YIELD=feed"])
     assert logs_in(elf, "cortex-m4f")
-    assert "feed" in Image(elf).symbols
+    assert "og_call_hook" in Image(elf).symbols
     report = check_image(elf)
     assert (report.findings, report.reserved) == ([], "r9")
 
@@ -114,4 +114,4 @@ def test_float_flags_and_a_hook_come_from_build_flags(tree, tmp_path):
 def test_a_tree_without_assembly_needs_no_setting(tree, tmp_path):
     elf = pio_run(tree("portable", only=["opaque", "argon2id"]), tmp_path, [])
     assert logs_in(elf, "portable")
-    assert not {"feed", "og_opaque_server_import"} & Image(elf).symbols.keys()
+    assert not {"og_call_hook", "og_opaque_server_import"} & Image(elf).symbols.keys()

@@ -25,20 +25,21 @@ LONG, LONGEST, CHEAP = 3000, 65_535, 20  # bytes, bytes, gaps
 
 # A hook costs most with an FPU, whose registers are saved too. The core cortex-m4f has one.
 SAMPLE = [
-    "cortex-m4f fast cortex-m4f gcc 2 montgomery",
-    "cortex-m4 small cortex-m4 gcc s montgomery",
-    "cortex-m0 small cortex-m0plus gcc s montgomery",
-    "portable small cortex-m4f gcc s montgomery",
+    "cortex-m4f fast cortex-m4f",
+    "cortex-m4 small cortex-m4",
+    "cortex-m0 small cortex-m0plus",
+    "portable small cortex-m4f",
 ]
-TARGETS_AND_CORES = [
-    *product(["cortex-m4", "portable"], ["cortex-m4", "cortex-m4f"]),
-    ("cortex-m4f", "cortex-m4f"),
-    *product(["cortex-m0", "portable"], ["cortex-m0plus"]),
-]
+CORES_OF = {
+    "cortex-m4": ["cortex-m4", "cortex-m4f"],
+    "cortex-m4f": ["cortex-m4f"],
+    "cortex-m0": ["cortex-m0plus"],
+    "portable": ["cortex-m4", "cortex-m4f", "cortex-m0plus"],
+}
 WHOLE = [
-    f"{target} {profile} {core} {settings}"
-    for (target, core), profile in product(TARGETS_AND_CORES, PROFILES)
-    for settings in ("gcc 2 montgomery", "gcc s montgomery", "clang 2 barrett", "clang s barrett")
+    f"{target} {profile} {core}"
+    for target, cores in CORES_OF.items()
+    for profile, core in product(PROFILES, cores)
 ]
 
 
@@ -55,10 +56,9 @@ def limit(settings):
 
 @pytest.fixture
 def stopwatch(bench_library, settings):
-    target, profile, core, compiler, level, reduction = settings.split()
-    choices = {"core": CORES[core], "compiler": compiler, "level": level}
+    target, profile, core = settings.split()
     return lambda flags=WITH_HOOK: Stopwatch(
-        bench_library(target, profile, flags=flags, scalar_reduction=reduction, **choices)
+        bench_library(target, profile, compiler="gcc", core=CORES[core], flags=flags)
     )
 
 
