@@ -12,6 +12,7 @@ from opaquegen.codegen.proof.linear import (
     ONE,
     Linear,
     Range,
+    chained_upper_bounds,
     extremes,
     narrowed_ranges,
     upper_bounds,
@@ -116,6 +117,11 @@ class Case:
         if low > high:
             raise _Impossible
         return low, high
+
+    def is_below(self, value: Symbolic, limit: int) -> bool:
+        """A second way to show an upper bound. It is for when `bounds` falls short."""
+        chained = chained_upper_bounds(value.relaxed, self._ranges, self._facts)
+        return any(high < limit for high in chained)
 
     def tighten(self, value: Symbolic) -> Symbolic:
         """The same integer, with the narrowest bounds that this case can show."""

@@ -52,6 +52,8 @@ def number(case: Case, words: Words, bound: Bound) -> Symbolic:
 
 def require_bound(case: Case, value: Symbolic, bound: Bound) -> None:
     low, high = case.bounds(value)
+    if high >= bound.limit and case.is_below(value, bound.limit):
+        high = bound.limit - 1
     if low not in bound or high not in bound:
         reach = high if high not in bound else low
         raise Unproved(f"the result is not shown to be {bound.name}: it may reach {reach:#x}")

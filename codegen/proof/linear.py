@@ -95,11 +95,26 @@ def upper_bounds(form: Linear, ranges: Sequence[Range], facts: Sequence[Linear])
         yield extremes(combined, ranges)[1]
 
 
+def chained_upper_bounds(
+    form: Linear, ranges: Sequence[Range], facts: Sequence[Linear]
+) -> Iterator[int]:
+    """More such bounds, from chains like "d <= x - p and x < 2p", where no link helps alone.
+
+    Each fact, the newest first, cancels the largest term of the form that it can.
+    """
+    for fact in reversed(facts):
+        opposed = [u for u, c in fact.terms.items() if u != ONE and c * form.terms.get(u, 0) < 0]
+        if opposed:
+            largest = max(opposed, key=lambda u: abs(form.terms[u]) * (ranges[u][1] - ranges[u][0]))
+            ours, theirs = abs(form.terms[largest]), abs(fact.terms[largest])
+            form = form.plus(Linear(fact.terms, form.denominator * theirs), ours)
+            yield extremes(form, ranges)[1]
+
+
 def _add_best_multiple(form: Linear, fact: Linear, ranges: Sequence[Range]) -> Linear:
     """Return form + m * fact for the m >= 0 that gives the least maximum.
 
-    That maximum is convex in m, and bends where a coefficient changes sign. Where it starts
-    flat, m goes to the first bend: that gains nothing yet, but may let another fact apply.
+    That maximum is convex in m, and bends where a coefficient changes sign.
     """
     slope = 0
     opposed = []
@@ -109,7 +124,7 @@ def _add_best_multiple(form: Linear, fact: Linear, ranges: Sequence[Range]) -> L
         slope += theirs * (high if (ours or theirs) > 0 else low)
         if ours * theirs < 0:
             opposed.append((ours, theirs, high - low))
-    if slope > 0:
+    if slope >= 0:
         return form
     bends = sorted((Fraction(-ours, theirs), abs(theirs) * size) for ours, theirs, size in opposed)
     for ratio, rise in bends:

@@ -28,10 +28,15 @@ class ColumnSum:
             self._pools[column].append(word)
 
     def add_product(self, column: int, x: Word, y: Word) -> None:
-        pool = self._pools[column]
-        if y == 1 and len(pool) < 2:
+        if y == 1 and len(self._pools[column]) < 2:
             self.add_word(column, x)
-        elif y != 0:
+        else:
+            self.multiply_into(column, x, y)
+
+    def multiply_into(self, column: int, x: Word, y: Word) -> None:
+        """Add x * y at once, even if y is 1. A settled column then stays settled."""
+        pool = self._pools[column]
+        if y != 0:
             addends = [pool.pop() for _ in range(min(2, len(pool)))]
             low, high = self._build.multiply(f"w{column}, high{column + 1}", x, y, *addends)
             pool.append(low)

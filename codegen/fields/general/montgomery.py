@@ -11,6 +11,7 @@ from opaquegen.codegen.fields.general.field import GeneralField
 from opaquegen.codegen.words.builder import Builder
 from opaquegen.codegen.words.columns import ColumnSum, strips
 from opaquegen.codegen.words.contract import WORD_BITS, Bound, to_words
+from opaquegen.codegen.words.halves import HALF_BITS
 from opaquegen.codegen.words.program import Word
 
 # More room would let more sums go unreduced, but each doubling adds a subtraction to `reduce`.
@@ -40,11 +41,17 @@ class MontgomeryField(GeneralField):
     def _room(self) -> int:
         """How many times p a factor may be, if a product is to stay below R p.
 
-        Proofs bound a factor by its top word, so the limit is rounded down to whole top words.
+        Proofs bound a factor by its top word, or by that word's high half if a core multiplies
+        by halves. So the limit's lower bits are dropped.
         """
-        below_top = self.width - WORD_BITS
-        largest_factor = isqrt(self.p << self.width) >> below_top << below_top
-        return min(_MOST_MULTIPLES, largest_factor // self.p)
+        largest_factor = isqrt(self.p << self.width)
+        unit = 1 << self.width - HALF_BITS
+        largest_factor -= largest_factor % (unit if largest_factor >= unit else unit >> HALF_BITS)
+        room = min(_MOST_MULTIPLES, largest_factor // self.p)
+        if self.bits <= WORD_BITS:
+            # `reduce` could not be proved if it subtracted multiples of one word and of two.
+            return min(room, max(2, (1 << WORD_BITS) // self.p))
+        return room
 
     @property
     def loose(self) -> Bound:
@@ -81,7 +88,7 @@ class MontgomeryField(GeneralField):
                     m.append(
                         word if factor == 1 else build.multiply_low(f"m{column}", word, factor)
                     )
-                    total.add_product(column, m[column], modulus[0])
+                    total.multiply_into(column, m[column], modulus[0])
                 elif rows.stop == self.words:
                     result.append(total.settled(column))
         return result
