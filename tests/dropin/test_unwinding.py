@@ -19,7 +19,10 @@ from opaquegen.codegen.options import PROFILES
 from opaquegen.codegen.targets.arm.finishing import finished
 from opaquegen.codegen.targets.arm.statements import read_statement
 from opaquegen.errors import CheckFailed
+from opaquegen.hil.cores import CORES
 from opaquegen.hil.machine import Machine
+from support.builds import Build, toolchain_or_skip
+from support.yielding import WITH_HOOK
 
 SP, LR = 13, 14
 DWARF_REGISTERS = {n: getattr(arm_const, f"UC_ARM_REG_R{n}") for n in range(15)}
@@ -114,6 +117,21 @@ def test_every_instruction_unwinds(arm_build, assembly_target, profile):
 @pytest.mark.slow
 def test_so_it_does_with_clang_and_a_reserved_register(arm_build, assembly_target):
     assert_unwinds(arm_build(assembly_target, compiler="clang", reserve="r9"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("flags", [(), ("-DOG_YIELD_KEEPS_R9=1",), ("-fstack-protector-all",)])
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("core", ["cortex-m4f", "cortex-m0plus"])
+def test_a_yield_point_unwinds(tree, tmp_path, core, compiler, flags):
+    toolchain = toolchain_or_skip(compiler, core=CORES[core], flags=("-g", *WITH_HOOK, *flags))
+    (tmp_path / "canary.c").write_text("int __stack_chk_guard; void __stack_chk_fail(void) {}")
+    sources = [tree() / "src/og_yield.c", tmp_path / "canary.c"]
+    debugger = Debugger(Build(tree(), toolchain, [], toolchain.build(sources, tmp_path / "a.elf")))
+    assert debugger.step_through("og_yield_point", tail="og_yield_point") == []
+    start = debugger.machine.address("og_yield_point") & ~1
+    assert len(debugger.visited) > 15
+    assert debugger.machine.read(start, 2) == bytes.fromhex("f8b5")  # no code before its first push
 
 
 def test_frame_information_takes_no_flash(arm_build, assembly_target):

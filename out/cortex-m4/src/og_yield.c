@@ -41,8 +41,15 @@ __attribute__((used, noinline)) void og_call_hook(void)
 #define SAVED(name, offset) FRAME(".cfi_offset " #name ", " #offset)
 #define RESTORED(name) FRAME(".cfi_restore " #name)
 
+/* GCC's -fstack-protector-all would store a canary even here, in a frame that does not exist. */
+#if defined(__clang__) || __GNUC__ >= 11
+#define NO_CANARY no_stack_protector
+#else
+#define NO_CANARY optimize("no-stack-protector")
+#endif
+
 /* Each push moves an even number of words, to keep sp 8-byte aligned. r3 and r12 are fillers. */
-__attribute__((naked, noinline)) void og_yield_point(void)
+__attribute__((naked, noinline, NO_CANARY)) void og_yield_point(void)
 {
     __asm__(
         ".syntax unified\n"
