@@ -117,7 +117,8 @@ def spell_modulus(p: int) -> str:
     """A short sum of powers of two if there is one, as "2^255 - 19", and otherwise the digits."""
     if abs(p) < _SMALL:
         return str(p)
-    terms, rest = [], p
+    terms: list[str] = []
+    rest = p
     while rest and len(terms) < _MOST_TERMS:
         sign, size = "+" if rest > 0 else "-", abs(rest)
         if size < _SMALL:

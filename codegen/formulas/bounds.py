@@ -9,7 +9,6 @@ from opaquegen.codegen.formulas.expression import expression, operand
 from opaquegen.codegen.formulas.legalising import Legaliser
 from opaquegen.codegen.formulas.naming import c_identifier
 from opaquegen.codegen.formulas.program import Member, Node, NodeKind, Program
-from opaquegen.codegen.proof.calls import is_plain
 from opaquegen.codegen.words.contract import BIT, Bound, Contract
 from opaquegen.errors import UsageError
 
@@ -157,10 +156,10 @@ class _Placement:
         raise self._unsafe(step, self.contracts[candidates[-1]])
 
     def _stays_loose(self, contract: Contract, inputs: Sequence[Node]) -> bool:
-        return not is_plain(contract) or _exact_limit(contract, inputs) <= self.field.loose.limit
+        return not contract.is_plain or _exact_limit(contract, inputs) <= self.field.loose.limit
 
     def _why_safe(self, contract: Contract, inputs: Sequence[Node]) -> str:
-        if is_plain(contract):
+        if contract.is_plain:
             return (
                 f"it is below {_in_multiples(_exact_limit(contract, inputs), self.field)} unreduced"
             )
@@ -180,7 +179,7 @@ class _Placement:
             limit = max(v.bound.limit for v in step.inputs if v.kind is not NodeKind.WORD)
             return Bound(bound_name(Bound("", limit), self.field), limit)
         contract = self.contracts[step.variant]
-        if is_plain(contract):
+        if contract.is_plain:
             limit = _exact_limit(contract, step.inputs)
             return Bound(f"below {_in_multiples(limit, self.field)}", limit)
         return contract.result.bound

@@ -14,7 +14,8 @@ class Legaliser:
     def __init__(self, traced: Program) -> None:
         self._field = traced.field
         self._namer = Namer(traced.field.p)
-        for name in {each.name for each in (*traced.parameters, *traced.steps) if each.name}:
+        names = {parameter.name for parameter in traced.parameters}
+        for name in sorted(names | {step.name for step in traced.steps if step.name}):
             self._namer.unique(name)
         self._per_radix = pow(self._field.radix, -1, self._field.p)
         self._constants: dict[int, Node] = {}

@@ -29,7 +29,8 @@ def add_with_carry(
     case: Case, x: Symbolic, y: Symbolic, carry: Symbolic
 ) -> tuple[Symbolic, Symbolic]:
     """The sum and the carry of two words and a bit."""
-    x, y = case.addend(x), case.addend(y)
+    if not (x.is_constant or y.is_constant):  # with a constant, a mask is just a saved carry
+        x, y = case.split_if_mask(x), case.split_if_mask(y)
     if x.exact.key() == y.exact.key():
         # Doubling carries out the top bit, which is then the same unknown that a shift gives.
         doubled, top = case.split(x * 2)
@@ -54,7 +55,7 @@ def signed(case: Case, word: Symbolic) -> Symbolic:
 
 
 def shift_left(case: Case, word: Symbolic, amount: int) -> Symbolic:
-    return wrap(case, word * (1 << amount))
+    return wrap(case, case.split_if_mask(word) * (1 << amount))
 
 
 def shift_right(case: Case, word: Symbolic, amount: int) -> Symbolic:

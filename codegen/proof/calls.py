@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from opaquegen.codegen.proof.case import Case
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.symbolic import Symbolic, join
-from opaquegen.codegen.words.contract import Contract, Relation
+from opaquegen.codegen.words.contract import Contract
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,6 @@ def _value(number: _Number | int) -> Symbolic:
     return Symbolic.of(number) if isinstance(number, int) else number.value
 
 
-def is_plain(contract: Contract) -> bool:
-    """Whether the result equals a polynomial in the operands, which are unsigned numbers."""
-    numbers = (*contract.operands, contract.result)
-    return contract.relation is Relation.EQUAL and not any(
-        number.selector or number.entries > 1 or number.bound.minimum < 0 for number in numbers
-    )
-
-
 def specified(
     case: Case, contract: Contract, operands: Mapping[str, Sequence[Symbolic]]
 ) -> Symbolic:
@@ -55,7 +47,7 @@ def result_of_call(
     case: Case, contract: Contract, operands: Mapping[str, Sequence[Symbolic]]
 ) -> list[Symbolic]:
     """Check the bounds of the operands, and return the words that the contract promises."""
-    if not is_plain(contract):
+    if not contract.is_plain:
         raise Unproved(f"the contract of {contract.name} does not determine its result")
     for operand in contract.operands:
         if any(end not in operand.bound for end in case.bounds(join(operands[operand.name]))):

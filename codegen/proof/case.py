@@ -194,10 +194,10 @@ class Case:
         self.unknowns[number] = Unknown(f"the carry out of {self.place}", carry)
         return Symbolic(total.exact.plus(carry.exact, -radix), relaxed_low, 0, radix - 1)
 
-    def addend(self, word: Symbolic) -> Symbolic:
-        """The same word. The attempt that splits on factors also splits on a mask that is added."""
-        is_mask = self._split_on_factors and word.is_two_valued and word.high - word.low > 1
-        return Symbolic.of(self.decide(word)) if is_mask else word
+    def split_if_mask(self, word: Symbolic) -> Symbolic:
+        """The same word. If it is a mask, the attempt that splits on factors splits on it too."""
+        is_mask = word.is_two_valued and word.high - word.low == WORD_MASK
+        return Symbolic.of(self.decide(word)) if is_mask and self._split_on_factors else word
 
     def _factor(self, value: Symbolic) -> Symbolic:
         value = self.tighten(value)
@@ -232,8 +232,8 @@ def prove(claim: Callable[[Case], None]) -> int:
     """Run a claim in every case that it splits into, and return how many there were.
 
     The claim must be deterministic, and raises `Unproved` where it does not hold. Splitting on
-    every bit that is multiplied, and every mask that is added, is slower and seldom needed. So it
-    is the second attempt.
+    every bit that is multiplied, and every mask that is added or shifted, is slower and seldom
+    needed. So it is the second attempt.
     """
     try:
         return _all_cases(claim, split_on_factors=False)

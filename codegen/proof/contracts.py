@@ -90,7 +90,7 @@ def _polynomial_claim(contract: Contract, implementation: Implementation, case: 
         return ours - contract.specification(**arguments)
 
     modulus = contract.modulus if contract.relation is Relation.CONGRUENT else 0
-    if calls.is_plain(contract):
+    if contract.is_plain:
         # Two numbers that both fit the result's words are equal if they agree in those words.
         radix = 1 << WORD_BITS * contract.result.words
         low, high = case.bounds(calls.specified(case, contract, operands))

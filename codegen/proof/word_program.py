@@ -54,7 +54,7 @@ def _compute(case: Case, op: Op, inputs: Words) -> Words:
         case Op.ADD, [x, y, carry]:
             return bitwise.add_with_carry(case, x, y, _bit(case, carry))
         case Op.SUBTRACT, [x, y, borrow]:
-            flipped = bitwise.bit_not(case.addend(y))
+            flipped = bitwise.bit_not(case.split_if_mask(y))
             difference, carry = case.split(x + flipped + (1 - _bit(case, borrow)))
             return difference, 1 - carry
         case Op.MASK, [bit]:

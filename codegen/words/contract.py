@@ -92,6 +92,14 @@ class Contract:
     modulus: int = 0  # used by CONGRUENT alone
 
     @property
+    def is_plain(self) -> bool:
+        """Whether the result equals a polynomial in the operands, which are unsigned numbers."""
+        numbers = (*self.operands, self.result)
+        return self.relation is Relation.EQUAL and not any(
+            number.selector or number.entries > 1 or number.bound.minimum < 0 for number in numbers
+        )
+
+    @property
     def requirement(self) -> str:
         """The operands' bounds for readers: "a, b loose; k below 2^20"."""
         names_by_bound: dict[str, list[str]] = {}

@@ -82,7 +82,7 @@ class Elements:
         arguments = {
             o.name: self._argument(contract, o, operands[o.name]) for o in contract.operands
         }
-        if calls.is_plain(contract):
+        if contract.is_plain:
             return self._exact_result(contract, arguments)
         selectors = [operand for operand in contract.operands if operand.selector]
         if not selectors:
