@@ -9,7 +9,7 @@ from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.formulas.naming import Namer
 from opaquegen.codegen.formulas.program import Node, NodeKind, Program
 from opaquegen.errors import UsageError
-from opaquegen.reference.field import Bit, F, FieldElement
+from opaquegen.reference.field import Bit, F, FieldElement, Residue
 
 _SMALL_FACTORS = range(2, 1 << 20)  # what scale_add takes
 _RUNS_AT_A_TIME = 16
@@ -122,9 +122,13 @@ class TracedElement(Traced, FieldElement):
         bit = self.recording.record(operation, self.traced_value, kind=NodeKind.WORD)
         return TracedWord(self.recording, bit)
 
-    def _lift(self, other: TracedElement | int) -> Node:
+    def _lift(self, other: TracedElement | Residue | int) -> Node:
         if isinstance(other, int):
             return self.recording.constant(other)
+        if isinstance(other, Residue):
+            if other.modulus != self.modulus:
+                raise FormulaError(f"cannot mix residues modulo {self.modulus} and {other.modulus}")
+            return self.recording.constant(other.value)
         if not isinstance(other, TracedElement):
             raise FormulaError(f"a {type(other).__name__} is neither a field element nor an int.")
         return other.traced_value
@@ -162,6 +166,8 @@ class TracedElement(Traced, FieldElement):
     def __pow__(self, exponent: int) -> TracedElement:
         if not isinstance(exponent, int) or exponent < 0:
             raise FormulaError("an exponent must be a non-negative int. For 1/x, use invert(x).")
+        if self.traced_value.operation == "constant":
+            return self.constant(pow(self.traced_value.number, exponent, self.modulus))
         # A power recurses once for each run of ones. Many runs would overflow Python's stack,
         # unless the powers for the leading bits are known already.
         bits = f"{exponent:b}"
