@@ -161,11 +161,12 @@ def repeat(counts: Iterable[int], step: Callable[[T, int], T], state: T) -> T:
     The counts must be evenly spaced, as those of a `range` are. `step` may use its count only to
     index or slice `Bits`. The state is made of elements and conditions, and keeps its shape.
     """
-    result: T = run_loop(next(iter(leaves(state)), None), list(counts), step, state)
+    values = (leaf for leaf in leaves(state) if isinstance(leaf, FieldElement | Bit | Bits))
+    result: T = run_loop(next(values, None), list(counts), step, state)
     return result
 
 
-@singledispatch  # on the state's first leaf; the generator registers its own values
+@singledispatch  # on a value in the state; the generator registers its own
 def run_loop(_leaf: object, counts: list[int], step: Callable[[Any, Any], Any], state: Any) -> Any:
     for count in counts:
         state = step(state, count)

@@ -39,6 +39,13 @@ CALLS = {
     "input": lambda x: codegen.analyze(formula).run({"a": x}),
     "without": lambda x: codegen.analyze(formula).run({"a": 1}, without=x),
     "emit": lambda x: codegen.analyze(formula).emit(x),
+    "formulas": lambda x: codegen.emit("absent", x),
+    "a formula": lambda x: codegen.emit("absent", [x]),
+    **{
+        f"emit's {name}": lambda x, name=name: codegen.emit("absent", [len], **{name: x})
+        for name in ("modulus", "targets", "name", "wipe", "folding", "reserve")
+    },
+    "emitted folder": lambda x: hil.open_formulas(x).__enter__(),
     "tree": open_device,
     **{
         name: lambda x, name=name: open_device("absent", **{name: x})

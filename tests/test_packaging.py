@@ -1,5 +1,6 @@
 """Installed outside the checkout, from a wheel or a git URL, the commands have all their files."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -76,6 +77,14 @@ def test_from_a_wheel(source, tmp_path):
     installed(site, command("generate", without=hil_extra), tmp_path)
     checked = installed(site, command("hil", "out/cortex-m4", "--soak", "1"), tmp_path)
     assert "PASSED" in checked.stdout
+
+    shutil.copy(ROOT / "tests/support/p256.py", tmp_path)
+    emit = "analyze", "p256.py:add", "--modulus", "p256", "--target", "cortex-m4", "--emit", "curve"
+    installed(site, command(*emit, without=hil_extra), tmp_path)
+    proved = installed(site, command("verify", "curve", "--json"), tmp_path).stdout
+    verdict = json.loads(proved)["targets"]["cortex-m4"]
+    assert {proof["symbol"]: proof["proved"] for proof in verdict["proofs"]}["og_p256_add"]
+    assert verdict["ok"] and verdict["tested"]["covered"] == ["field", "formulas"]
 
 
 @pytest.mark.slow

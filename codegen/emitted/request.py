@@ -45,6 +45,8 @@ class Request:
                 f"cannot use the name {self.name!r}. Choose up to 31 lower-case letters, digits "
                 "and underscores, starting with a letter."
             )
+        for formula in self.formulas:
+            c_name(formula)  # refuses what is no function
         self.strategy.check(self.base_field)
         for target in self.targets:
             self.options(target)

@@ -238,7 +238,7 @@ def _names_in(state: Any, name: str = "") -> list[str]:
 
 @run_loop.register
 def _trace_loop(
-    leaf: Traced, counts: list[int], step: Callable[[Any, Any], Any], state: Any
+    leaf: Traced | TracedBits, counts: list[int], step: Callable[[Any, Any], Any], state: Any
 ) -> Any:
     """Runs the step once, on a state and a count that stand for those of any turn."""
     recording = leaf.recording

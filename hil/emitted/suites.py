@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from random import Random
+from typing import Any
 
 from opaquegen.codegen.emitted.folder import EmittedFolder
 from opaquegen.codegen.emitted.functions import Function, routines_of
@@ -53,7 +54,7 @@ def _raw(parameter: Parameter, field: Field, draw: Draw) -> Raw:
     return pack([draw(field.loose.limit) for _ in parameter.members], field)
 
 
-def arguments_for(operation: FormulaOperation, draw: Draw) -> dict[str, Raw]:
+def arguments_for(operation: FormulaOperation, draw: Draw) -> dict[str, Any]:
     function = operation.emitted
     return operation.arguments([_raw(p, function.traced.field, draw) for p in function.inputs])
 

@@ -15,7 +15,7 @@ from opaquegen.hil.emitted.staging import copy_sources, staged
 from opaquegen.hil.emitted.suites import arguments_for
 from opaquegen.hil.image import Image
 from opaquegen.hil.verify import proofs
-from opaquegen.hil.verify.changes import Change, Coverage
+from opaquegen.hil.verify.changes import Change, Coverage, State
 from opaquegen.hil.verify.conditionals import read_source
 from opaquegen.hil.verify.job import Job, Progress, Verdict
 from opaquegen.hil.verify.machine_code import MachineCode
@@ -96,5 +96,5 @@ def _changes(folder: EmittedFolder, sources: Sources, verdict: Verdict) -> Itera
             is_stale = found == folder.manifest.files.get(path)
             detail = "the Python or opaquegen has changed since it was emitted" * is_stale
             is_proved = path.endswith(".S") and not (verdict.unproved or path.endswith("entries.S"))
-            state = "edited" if found else "missing"
+            state: State = "edited" if found else "missing"
             yield Change(path, state, "proved" if found and is_proved else coverage, detail)
