@@ -23,11 +23,19 @@ class Library:
         self.tree, self.options, self.toolchain = tree, read_manifest(tree).options, toolchain
         suites = SUITES.of_tree(tree)
         sources = [BENCH_SOURCES / "callbacks.c", *(c for s in suites for c in s.bench_sources)]
-        callbacks = toolchain.compile(sources, folder, [tree / "include"])
+        # Only the host calls these, so link-time optimisation would drop them.
+        callbacks = toolchain.compile(sources, folder, [tree / "include"], ["-fno-lto"])
         self.objects = [*tree_objects, *callbacks]
-        self.elf = toolchain.link(self.objects, folder / "library.elf")
         patterns = [s.section.internals for s in suites if s.section and s.section.internals]
         wanted = re.compile("|".join([*patterns, _STAND_INS]))
+        keep = []
+        if toolchain.lto:  # which drops any C function that is not asked for by name
+            headers = (path.read_text(errors="replace") for path in (tree / "src").glob("*.h"))
+            names = sorted(set(re.findall(r"\w+", " ".join(headers))))
+            keep = [*public_functions(tree), *filter(wanted.fullmatch, names)]
+        self.elf = toolchain.link(
+            self.objects, folder / "library.elf", keep=keep, flags=["-Wl,--no-gc-sections"]
+        )
         internals = filter(wanted.fullmatch, Image(self.elf).symbols)
         self.entry_points = [*public_functions(tree), *internals]
         self._part = folder / "part.elf"

@@ -68,6 +68,14 @@ def test_every_file_is_built_that_way_and_the_report_says_so(
     assert all(f"{flags} -DNAME=a b" in line for line in builds)
 
 
+@pytest.mark.slow
+def test_link_time_optimisation_leaves_bench_its_private_functions(opaquegen, tree):
+    portable = tree("portable", "small", only=("x25519",))
+    run = opaquegen("bench", portable, "--only", "field", "--cflags=-flto", "--json")
+    flash = {row["name"]: row["flash"]["value"] for row in run.json["rows"]}
+    assert flash["og_fe_mul"] < flash["og_fe_invert"]
+
+
 def test_a_flag_that_breaks_the_code_fails_the_run(opaquegen, small_tree, tmp_path):
     broken = shutil.copytree(small_tree, tmp_path / "tree")
     source = broken / "src/og_x25519.c"
