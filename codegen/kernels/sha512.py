@@ -34,11 +34,12 @@ class Sigma:
     name: str
     rotations: tuple[int, ...]
     shifts: tuple[int, ...] = ()
+    bits: int = 64
 
     def __call__(self, word: int) -> int:
         result = 0
         for amount in self.rotations:
-            result ^= (word >> amount | word << 64 - amount) & _MASK
+            result ^= (word >> amount | word << self.bits - amount) % 2**self.bits
         for amount in self.shifts:
             result ^= word >> amount
         return result

@@ -22,6 +22,8 @@ _NAMES = (
     "chacha20poly1305",
     "channel",
     "keccak",
+    "sha256",
+    "signature",
 )
 
 PARTS: dict[str, Part] = {name: import_module(f"{__name__}.{name}").PART for name in _NAMES}

@@ -38,6 +38,10 @@ class Operation:
     """Whether it calls `NAME_adapter`, in its suite's C, rather than the tree's `og_NAME`."""
     canonical: Callable[[bytes], bytes] = bytes
     """Where several outputs are right, this maps the device's to the one that the oracle gives."""
+    has_secrets: bool = True
+    """If all its inputs are public, it may branch on them, and the secret checks pass it by."""
+    stack: int = 0
+    """If it needs more stack than a small chip has, how much. Such a chip then skips it."""
 
     @property
     def function(self) -> str:

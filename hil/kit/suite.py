@@ -26,6 +26,8 @@ class Scenario:
     """Whether both parties make the same calls, so that following the first is enough."""
     strings: tuple[str, ...] = ()
     """For an exchange: the script's keyword arguments that take bytes of any length."""
+    has_secrets: bool = True
+    """False if none of its functions has any. The secret checker then need not even play it."""
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,10 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_keyless_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_ladder.c \
     $(OPAQUEGEN_DIR)/src/og_ladder_formulas.c \
+    $(OPAQUEGEN_DIR)/src/og_ml_dsa.c \
+    $(OPAQUEGEN_DIR)/src/og_ml_dsa_inverse_ntt.c \
+    $(OPAQUEGEN_DIR)/src/og_ml_dsa_ntt.c \
+    $(OPAQUEGEN_DIR)/src/og_ml_dsa_polynomials.c \
     $(OPAQUEGEN_DIR)/src/og_montgomery.c \
     $(OPAQUEGEN_DIR)/src/og_montgomery_formulas.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_client.c \
@@ -54,8 +58,13 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_ristretto255_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_scalar.c \
     $(OPAQUEGEN_DIR)/src/og_scalar_inversion.c \
+    $(OPAQUEGEN_DIR)/src/og_sha256.c \
+    $(OPAQUEGEN_DIR)/src/og_sha256_compress.c \
     $(OPAQUEGEN_DIR)/src/og_sha512.c \
     $(OPAQUEGEN_DIR)/src/og_sha512_compress.c \
+    $(OPAQUEGEN_DIR)/src/og_signature_self_test.c \
+    $(OPAQUEGEN_DIR)/src/og_slh_dsa.c \
+    $(OPAQUEGEN_DIR)/src/og_source.c \
     $(OPAQUEGEN_DIR)/src/og_wipe.c \
     $(OPAQUEGEN_DIR)/src/og_x25519.c \
     $(OPAQUEGEN_DIR)/src/og_x25519_self_test.c \

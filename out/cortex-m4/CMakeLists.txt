@@ -39,6 +39,8 @@ add_library(opaquegen STATIC
     src/og_keyless.c
     src/og_keyless_self_test.c
     src/og_ladder.c
+    src/og_ml_dsa.c
+    src/og_ml_dsa_polynomials.c
     src/og_montgomery.c
     src/og_opaque_client.c
     src/og_opaque_self_test.c
@@ -50,7 +52,11 @@ add_library(opaquegen STATIC
     src/og_ristretto255_self_test.c
     src/og_scalar.c
     src/og_scalar_inversion.c
+    src/og_sha256.c
     src/og_sha512.c
+    src/og_signature_self_test.c
+    src/og_slh_dsa.c
+    src/og_source.c
     src/og_wipe.c
     src/og_x25519.c
     src/og_x25519_self_test.c
@@ -74,11 +80,14 @@ set(opaquegen_assembly
     src/og_field_routines.S
     src/og_keccak_permute.S
     src/og_ladder_formulas.S
+    src/og_ml_dsa_inverse_ntt.S
+    src/og_ml_dsa_ntt.S
     src/og_montgomery_formulas.S
     src/og_point_formulas.S
     src/og_poly1305_routines.S
     src/og_power_formulas.S
     src/og_scalar_routines.S
+    src/og_sha256_compress.S
     src/og_sha512_compress.S
 )
 set_source_files_properties(${opaquegen_assembly} PROPERTIES

@@ -35,6 +35,8 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_keyless.c \
     $(OPAQUEGEN_DIR)/src/og_keyless_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_ladder.c \
+    $(OPAQUEGEN_DIR)/src/og_ml_dsa.c \
+    $(OPAQUEGEN_DIR)/src/og_ml_dsa_polynomials.c \
     $(OPAQUEGEN_DIR)/src/og_montgomery.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_client.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_self_test.c \
@@ -46,7 +48,11 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_ristretto255_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_scalar.c \
     $(OPAQUEGEN_DIR)/src/og_scalar_inversion.c \
+    $(OPAQUEGEN_DIR)/src/og_sha256.c \
     $(OPAQUEGEN_DIR)/src/og_sha512.c \
+    $(OPAQUEGEN_DIR)/src/og_signature_self_test.c \
+    $(OPAQUEGEN_DIR)/src/og_slh_dsa.c \
+    $(OPAQUEGEN_DIR)/src/og_source.c \
     $(OPAQUEGEN_DIR)/src/og_wipe.c \
     $(OPAQUEGEN_DIR)/src/og_x25519.c \
     $(OPAQUEGEN_DIR)/src/og_x25519_self_test.c \
@@ -60,11 +66,14 @@ OPAQUEGEN_ASM_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_field_routines.S \
     $(OPAQUEGEN_DIR)/src/og_keccak_permute.S \
     $(OPAQUEGEN_DIR)/src/og_ladder_formulas.S \
+    $(OPAQUEGEN_DIR)/src/og_ml_dsa_inverse_ntt.S \
+    $(OPAQUEGEN_DIR)/src/og_ml_dsa_ntt.S \
     $(OPAQUEGEN_DIR)/src/og_montgomery_formulas.S \
     $(OPAQUEGEN_DIR)/src/og_point_formulas.S \
     $(OPAQUEGEN_DIR)/src/og_poly1305_routines.S \
     $(OPAQUEGEN_DIR)/src/og_power_formulas.S \
     $(OPAQUEGEN_DIR)/src/og_scalar_routines.S \
+    $(OPAQUEGEN_DIR)/src/og_sha256_compress.S \
     $(OPAQUEGEN_DIR)/src/og_sha512_compress.S
 
 OPAQUEGEN_SOURCES := $(OPAQUEGEN_C_SOURCES) $(OPAQUEGEN_ASM_SOURCES)

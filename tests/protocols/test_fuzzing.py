@@ -98,7 +98,7 @@ def fuzz(program, dispatcher, call, argument, host, folder, effort):
         call = call.changed(random=call.arguments["random"] + bytes(range(1, 129)))
     request, corpus = Request(dispatcher, call), folder / "corpus"
     corpus.mkdir(parents=True)
-    (corpus / "genuine").write_bytes(call.arguments[argument])
+    (corpus / "genuine").write_bytes(request.payload[request.places[argument]])
     (folder / "request").write_bytes(request.payload)
     numbers = rules_for(call, argument, host) | {"FUZZ_OFFSET": request.places[argument].start}
     slot = call.description.state

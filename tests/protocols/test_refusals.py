@@ -75,7 +75,9 @@ def test_functions_outside_an_exchange_check_their_lengths(host):
     for call in (call for call in calls if not call.description.state):
         for string in call.strings:
             for text in (b"", b"s", TOO_LONG[1:], TOO_LONG):
-                statuses.add(call.changed(**{string: text}).on(host).status)
+                status = call.changed(**{string: text}).on(host).status
+                # A signature is not valid for another message or context.
+                statuses |= set() if status == AUTH and "signature" in call.arguments else {status}
         for argument, good in call.messages.items():
             for bad in (b"", good[:-1], good + b"\0", good + bytes(65536)):
                 assert call.changed(**{argument: bad}).on(host).status == MESSAGE, call

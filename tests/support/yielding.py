@@ -87,7 +87,8 @@ def _word_aligned(library):
 def lengthening(call, length):
     """A caller that stretches each argument whose length is the application's choice.
 
-    Equal strings stay equal, so the two parties of an exchange still agree.
+    Equal strings stay equal, so the two parties of an exchange still agree. What is signed cannot
+    be stretched, so the verifiers have long messages in a test of their own.
     """
 
     def call_with_long_arguments(name, /, **given):
@@ -95,7 +96,7 @@ def lengthening(call, length):
         arguments = operation.complete(given)
         for parameter in operation.parameters:
             for each in parameter.members if isinstance(parameter, Struct) else [parameter]:
-                if type(each) is String:
+                if type(each) is String and "signature" not in arguments:
                     arguments[each.name] = arguments[each.name].ljust(each.limit or length, b".")
                 elif type(each) is Output and isinstance(each.size, str):
                     arguments[each.size] = length

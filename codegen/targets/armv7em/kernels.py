@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from opaquegen.codegen.kernels.sha256 import ROUND_CONSTANTS as SHA256_CONSTANTS
 from opaquegen.codegen.kernels.sha512 import ROUND_CONSTANTS
 from opaquegen.codegen.render import c_halves
-from opaquegen.codegen.targets.armv7em import chacha20, keccak
+from opaquegen.codegen.targets.armv7em import chacha20, keccak, sha256
 from opaquegen.codegen.targets.armv7em.argon2 import frame as argon2_frame
 from opaquegen.codegen.targets.armv7em.argon2 import rolled as argon2_rolled
 from opaquegen.codegen.targets.armv7em.argon2 import unrolled as argon2_unrolled
@@ -72,8 +73,18 @@ def _keccak(variant: Variant) -> dict[str, object]:
     }
 
 
+def _sha256(_variant: Variant) -> dict[str, object]:
+    return {
+        "listing": sha256.compression(),
+        "stack": sha256.STACK,
+        "table": sha256.TABLE_SYMBOL,
+        "round_constants": [f"0x{constant:08x}" for constant in SHA256_CONSTANTS],
+    }
+
+
 KERNELS = {
     "sha512": Kernel("src/og_sha512_compress.S", _sha512),
+    "sha256": Kernel("src/og_sha256_compress.S", _sha256),
     "argon2": Kernel("src/og_argon2id_compress.S", _argon2),
     "chacha20": Kernel("src/og_chacha20_block.S", _chacha20),
     "keccak": Kernel("src/og_keccak_permute.S", _keccak),

@@ -40,6 +40,19 @@ static int has_room(call *c, const buffer *in, size_t size)
     return !c->refused;
 }
 
+void require_stack(call *c, size_t size)
+{
+#ifdef OG_HIL_OWN_FIRMWARE
+    extern uint32_t stack_bottom[];
+
+    if (!c->refused && (uintptr_t)&size - (uintptr_t)stack_bottom < size) {
+        c->refused = c->out_of_room = 1;
+    }
+#else
+    (void)c, (void)size;
+#endif
+}
+
 static uint8_t *claim(call *c, buffer *from, size_t size)
 {
     if (!has_room(c, from, size)) {

@@ -73,6 +73,9 @@ void give_words(call *c, const uint32_t *words, size_t count);
 /* 8-aligned memory that lasts for this call. */
 void *borrow(call *c, size_t size);
 
+/* Refuses the call, as one that does not fit, if less stack than this is known to be left. */
+void require_stack(call *c, size_t size);
+
 /* The harness has its own of these, so that a fault in the tree cannot disturb it. */
 uint32_t load_word(const uint8_t bytes[4]);
 void store_word(uint8_t bytes[4], uint32_t word);

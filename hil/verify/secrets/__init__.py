@@ -10,7 +10,8 @@ from opaquegen.hil.verify.secrets.checker import Checker
 from opaquegen.hil.verify.secrets.library import Library
 from opaquegen.hil.verify.secrets.margin import interruptions
 from opaquegen.hil.verify.secrets.report import SecrecyReport
-from opaquegen.hil.verify.secrets.reserved import writes_to
+from opaquegen.hil.verify.secrets.reserved import code_of, writes_to
+from opaquegen.hil.verify.secrets.scenarios import WITHOUT_SECRETS
 
 __all__ = ["SecrecyReport", "check_image", "instructions_reached"]
 
@@ -19,6 +20,9 @@ Progress = Callable[[str], None]
 _BEST_EFFORT_NOTE = (
     "This is a portable tree. C cannot promise a complete wipe, so this checked only that each "
     "function zeroes stack, and not that no secret remains."
+)
+_WITHOUT_SECRETS_NOTE = (
+    "Not checked for timing, wiping or stack depth, as all their inputs are public: {}."
 )
 
 
@@ -37,12 +41,16 @@ def check_image(
     checker = Checker(library, core)
     findings = checker.check(SUITES.scenarios.values(), progress or (lambda _function: None))
     followed, functions = checker.processor.followed, list(checker.functions.values())
-    findings += library.findings(checker.functions, followed)
+    passed_by = sorted(WITHOUT_SECRETS.intersection(library.entries))
+    followed = code_of(passed_by, library, core) | followed
+    findings += library.findings({*checker.functions, *passed_by}, followed)
     if reserve := reserve or library.reserved:
         findings += writes_to(reserve, library, core, followed)
 
     notes += [_BEST_EFFORT_NOTE] * library.best_effort
     notes += checker.explorer.hook.notes
+    if passed_by:
+        notes.append(_WITHOUT_SECRETS_NOTE.format(", ".join(passed_by)))
     # Without attributes, any core that can have an FPU is taken to use it.
     has_fpu = core.fpu is not None if attributes.cpu_arch is None else attributes.fp_arch != 0
     kinds, margin_notes = interruptions(functions, has_fpu, is_portable=library.best_effort)
@@ -62,7 +70,8 @@ def instructions_reached(library: Library, core: Core, functions: Container[str]
     """The addresses of the instructions that run when these public functions are checked."""
     checker = Checker(library, core)
     checker.check(SUITES.scenarios.values(), lambda _function: None, only=functions)
-    return checker.processor.followed
+    passed_by = [name for name in WITHOUT_SECRETS if name in functions]
+    return code_of(passed_by, library, core) | checker.processor.followed
 
 
 def _core_of_the_assembly(library: Library) -> Core | None:

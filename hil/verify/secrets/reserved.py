@@ -1,6 +1,6 @@
 """Looks for writes to a register that the platform keeps for itself."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from opaquegen.hil.cores import Core
 from opaquegen.hil.cores.thumb.decoder import Undecodable
@@ -9,6 +9,14 @@ from opaquegen.hil.verify.secrets.library import Library
 from opaquegen.hil.verify.secrets.report import Finding
 
 _STACK_PROTECTOR = "__stack_chk_fail"
+
+
+def code_of(
+    functions: Iterable[str], library: Library, core: Core
+) -> dict[int, DecodedInstruction]:
+    """The instructions that these public functions can reach, found without running them."""
+    starts = (symbol.value & ~1 for name in functions for symbol in library.implementations(name))
+    return _reachable(library, core, {}, list(starts))
 
 
 def writes_to(
@@ -36,21 +44,24 @@ def writes_to(
 
 
 def _reachable(
-    library: Library, core: Core, followed: Mapping[int, DecodedInstruction]
+    library: Library,
+    core: Core,
+    followed: Mapping[int, DecodedInstruction],
+    starts: Sequence[int] = (),
 ) -> dict[int, DecodedInstruction]:
-    found, pending = dict(followed), list(followed.values())
+    found, pending = dict(followed), list(starts)
+    pending += (at for each in followed.values() for at in _successors(each, library, followed))
     while pending:
-        for address in _successors(pending.pop(), library, followed):
-            try:
-                for instruction in core.decode(library.image.read, address):
-                    if instruction.address in found:
-                        break
-                    found[instruction.address] = instruction
-                    if instruction.is_branch:
-                        pending.append(instruction)
-                        break
-            except Undecodable:
-                continue  # a trap, or a path that no run can take without faulting
+        try:
+            for instruction in core.decode(library.image.read, pending.pop()):
+                if instruction.address in found:
+                    break
+                found[instruction.address] = instruction
+                if instruction.is_branch:
+                    pending += _successors(instruction, library, followed)
+                    break
+        except Undecodable:
+            continue  # a trap, or a path that no run can take without faulting
     return found
 
 

@@ -10,6 +10,10 @@ from opaquegen.hil.kit.suite import Scenario
 from opaquegen.hil.suites import SUITES
 
 FUNCTIONS = frozenset(op.function for op in SUITES.operations.values() if op.public)
+WITHOUT_SECRETS = frozenset(
+    op.function for op in SUITES.operations.values() if op.public and not op.has_secrets
+)
+"""The public functions that are not followed, as they have nothing to leak or to leave behind."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,9 @@ class FollowedCall:
 
 def calls_of(scenario: Scenario) -> list[FollowedCall]:
     """The oracle plays the scenario first, which gives every argument's size and public bytes."""
-    calls = []
+    calls: list[FollowedCall] = []
+    if not scenario.has_secrets:
+        return calls
     state_names: dict[int, str] = {}  # by the number of a call that has that state
     for number, traced in enumerate(trace(scenario.script, SUITES.operations)):
         arguments = dict(traced.arguments)

@@ -778,6 +778,74 @@ FUNCTION og_scalar_invert
     bl      og_wipe_and_return
 END og_scalar_invert
 
+FUNCTION og_ml_dsa_44_verify
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    ldr     r4, [sp, #12]            @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r4}
+    .cfi_def_cfa_offset 12
+    ldr     r4, [sp, #12]
+    push    {r4}
+    .cfi_def_cfa_offset 16
+    add     r4, sp, #8
+    bl      og_ml_dsa_44_verify_body
+    bl      og_ml_dsa_44_verify_depth
+    bl      og_wipe_and_return
+END og_ml_dsa_44_verify
+
+FUNCTION og_ml_dsa_65_verify
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    ldr     r4, [sp, #12]            @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r4}
+    .cfi_def_cfa_offset 12
+    ldr     r4, [sp, #12]
+    push    {r4}
+    .cfi_def_cfa_offset 16
+    add     r4, sp, #8
+    bl      og_ml_dsa_65_verify_body
+    bl      og_ml_dsa_65_verify_depth
+    bl      og_wipe_and_return
+END og_ml_dsa_65_verify
+
+FUNCTION og_slh_dsa_sha2_128s_verify
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    ldr     r4, [sp, #12]            @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r4}
+    .cfi_def_cfa_offset 12
+    ldr     r4, [sp, #12]
+    push    {r4}
+    .cfi_def_cfa_offset 16
+    add     r4, sp, #8
+    bl      og_slh_dsa_sha2_128s_verify_body
+    bl      og_slh_dsa_sha2_128s_verify_depth
+    bl      og_wipe_and_return
+END og_slh_dsa_sha2_128s_verify
+
+FUNCTION og_slh_dsa_sha2_128f_verify
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    ldr     r4, [sp, #12]            @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r4}
+    .cfi_def_cfa_offset 12
+    ldr     r4, [sp, #12]
+    push    {r4}
+    .cfi_def_cfa_offset 16
+    add     r4, sp, #8
+    bl      og_slh_dsa_sha2_128f_verify_body
+    bl      og_slh_dsa_sha2_128f_verify_depth
+    bl      og_wipe_and_return
+END og_slh_dsa_sha2_128f_verify
+
 FUNCTION og_x25519
     push    {r4, lr}
     .cfi_def_cfa_offset 8

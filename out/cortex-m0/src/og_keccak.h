@@ -25,7 +25,8 @@ typedef struct {
     /* Each 64-bit lane is two words: its even bits, then its odd bits. A 32-bit core can then rotate
      * a lane by rotating those words. */
     uint32_t state[OG_KECCAK_WORDS];
-    uint32_t rate;
+    uint16_t rate;
+    uint16_t blocks;   /* counted only to space the yield points */
     uint32_t position; /* how many bytes of this block have gone in or out */
 } og_keccak;
 

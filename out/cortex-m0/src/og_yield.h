@@ -19,6 +19,8 @@
 #define OG_YIELD_SHA512_BLOCKS 2u
 #define OG_YIELD_DIVSTEP_BATCHES 7u
 #define OG_YIELD_FERMAT_BITS 16u
+#define OG_YIELD_KECCAK_BLOCKS 1u
+#define OG_YIELD_NODE_HASHES 9u
 
 #ifdef OG_YIELD
 void og_yield_point(void);

@@ -14,6 +14,7 @@
 #include "opaquegen/keyless.h"
 #include "opaquegen/opaque.h"
 #include "opaquegen/ristretto255.h"
+#include "opaquegen/signature.h"
 #include "opaquegen/x25519.h"
 
 /* This symbol tells `opaquegen verify --elf` what kind of tree an image was built from, and shows
@@ -218,6 +219,24 @@ void og_scalar_mul_body(uint8_t out[32], const uint8_t a[32], const uint8_t b[32
 
 OG_NOINLINE
 void og_scalar_invert_body(uint8_t out[32], const uint8_t scalar[32]);
+
+OG_NOINLINE
+int og_ml_dsa_44_verify_body(const uint8_t key_hash[64], const og_source *key,
+                             const og_source *signature, const og_source *message,
+                             og_bytes context);
+
+OG_NOINLINE
+int og_ml_dsa_65_verify_body(const uint8_t key_hash[64], const og_source *key,
+                             const og_source *signature, const og_source *message,
+                             og_bytes context);
+
+OG_NOINLINE
+int og_slh_dsa_sha2_128s_verify_body(const uint8_t key[32], const og_source *signature,
+                                     const og_source *message, og_bytes context);
+
+OG_NOINLINE
+int og_slh_dsa_sha2_128f_verify_body(const uint8_t key[32], const og_source *signature,
+                                     const og_source *message, og_bytes context);
 
 OG_NOINLINE
 int og_x25519_body(uint8_t out[32], const uint8_t scalar[32], const uint8_t u[32]);

@@ -19,6 +19,8 @@
 #define OG_YIELD_SHA512_BLOCKS 4u
 #define OG_YIELD_DIVSTEP_BATCHES 11u
 #define OG_YIELD_FERMAT_BITS 32u
+#define OG_YIELD_KECCAK_BLOCKS 2u
+#define OG_YIELD_NODE_HASHES 14u
 
 #ifdef OG_YIELD
 void og_yield_point(void);

@@ -83,7 +83,7 @@ static void add_byte(og_keccak *sponge, size_t position, uint32_t byte)
 
 static void next_block(og_keccak *sponge)
 {
-    OG_YIELD_POINT();
+    OG_YIELD_EVERY(sponge->blocks++, OG_YIELD_KECCAK_BLOCKS);
     og_keccak_permute(sponge->state);
     sponge->position = 0;
 }
@@ -107,7 +107,10 @@ void og_keccak_init(og_keccak *sponge, size_t rate)
         word[3] = 0;
         word[4] = 0;
     }
-    sponge->rate = (uint32_t)rate;
+    sponge->rate = (uint16_t)rate;
+#ifdef OG_YIELD
+    sponge->blocks = 0;
+#endif
     sponge->position = 0;
 }
 
@@ -134,7 +137,7 @@ void og_keccak_absorb(og_keccak *sponge, const uint8_t *bytes, size_t size)
 void og_keccak_finish(og_keccak *sponge, uint32_t suffix)
 {
     add_byte(sponge, sponge->position, suffix);
-    add_byte(sponge, sponge->rate - 1, 0x80);
+    add_byte(sponge, sponge->rate - 1u, 0x80);
     sponge->position = sponge->rate;
 }
 

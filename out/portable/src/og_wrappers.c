@@ -596,6 +596,54 @@ void og_scalar_invert(uint8_t out[32], const uint8_t scalar[32])
     wipe_after_scalar_invert();
 }
 
+DEFINE_STACK_WIPE(wipe_after_ml_dsa_44_verify, OG_ML_DSA_44_VERIFY_DEPTH)
+
+ENTRY
+int og_ml_dsa_44_verify(const uint8_t key_hash[64], const og_source *key,
+                        const og_source *signature, const og_source *message, og_bytes context)
+{
+    const int status = og_ml_dsa_44_verify_body(key_hash, key, signature, message, context);
+    KEEP_SIGNATURE(og_ml_dsa_44_verify);
+    wipe_after_ml_dsa_44_verify();
+    return status;
+}
+
+DEFINE_STACK_WIPE(wipe_after_ml_dsa_65_verify, OG_ML_DSA_65_VERIFY_DEPTH)
+
+ENTRY
+int og_ml_dsa_65_verify(const uint8_t key_hash[64], const og_source *key,
+                        const og_source *signature, const og_source *message, og_bytes context)
+{
+    const int status = og_ml_dsa_65_verify_body(key_hash, key, signature, message, context);
+    KEEP_SIGNATURE(og_ml_dsa_65_verify);
+    wipe_after_ml_dsa_65_verify();
+    return status;
+}
+
+DEFINE_STACK_WIPE(wipe_after_slh_dsa_sha2_128s_verify, OG_SLH_DSA_SHA2_128S_VERIFY_DEPTH)
+
+ENTRY
+int og_slh_dsa_sha2_128s_verify(const uint8_t key[32], const og_source *signature,
+                                const og_source *message, og_bytes context)
+{
+    const int status = og_slh_dsa_sha2_128s_verify_body(key, signature, message, context);
+    KEEP_SIGNATURE(og_slh_dsa_sha2_128s_verify);
+    wipe_after_slh_dsa_sha2_128s_verify();
+    return status;
+}
+
+DEFINE_STACK_WIPE(wipe_after_slh_dsa_sha2_128f_verify, OG_SLH_DSA_SHA2_128F_VERIFY_DEPTH)
+
+ENTRY
+int og_slh_dsa_sha2_128f_verify(const uint8_t key[32], const og_source *signature,
+                                const og_source *message, og_bytes context)
+{
+    const int status = og_slh_dsa_sha2_128f_verify_body(key, signature, message, context);
+    KEEP_SIGNATURE(og_slh_dsa_sha2_128f_verify);
+    wipe_after_slh_dsa_sha2_128f_verify();
+    return status;
+}
+
 DEFINE_STACK_WIPE(wipe_after_x25519, OG_X25519_DEPTH)
 
 ENTRY

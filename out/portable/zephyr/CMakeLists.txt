@@ -40,6 +40,10 @@ zephyr_library_sources(
     ../src/og_keyless_self_test.c
     ../src/og_ladder.c
     ../src/og_ladder_formulas.c
+    ../src/og_ml_dsa.c
+    ../src/og_ml_dsa_inverse_ntt.c
+    ../src/og_ml_dsa_ntt.c
+    ../src/og_ml_dsa_polynomials.c
     ../src/og_montgomery.c
     ../src/og_montgomery_formulas.c
     ../src/og_opaque_client.c
@@ -57,8 +61,13 @@ zephyr_library_sources(
     ../src/og_scalar_inversion.c
     ../src/og_scalar_routines.c
     ../src/og_secret.c
+    ../src/og_sha256.c
+    ../src/og_sha256_compress.c
     ../src/og_sha512.c
     ../src/og_sha512_compress.c
+    ../src/og_signature_self_test.c
+    ../src/og_slh_dsa.c
+    ../src/og_source.c
     ../src/og_wrappers.c
     ../src/og_x25519.c
     ../src/og_x25519_self_test.c

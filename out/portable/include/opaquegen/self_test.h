@@ -46,6 +46,10 @@ int og_self_test_aucpace(void);
 /* Sealing and opening a message, and that an altered one is refused. */
 int og_self_test_channel(void);
 
+/* ML-DSA-44 and SLH-DSA-SHA2-128s each accept a signature, and refuse it for another message.
+ * The other two parameter sets share all their code, but their own constants are not checked. */
+int og_self_test_signature(void);
+
 #ifdef __cplusplus
 }
 #endif

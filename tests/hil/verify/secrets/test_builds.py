@@ -16,7 +16,7 @@ from opaquegen.errors import UsageError
 from opaquegen.hil.image import Image
 from opaquegen.hil.toolchain import public_functions
 from opaquegen.hil.verify.secrets import check_image
-from opaquegen.hil.verify.secrets.scenarios import FUNCTIONS
+from opaquegen.hil.verify.secrets.scenarios import FUNCTIONS, WITHOUT_SECRETS
 from support.tools import ROOT
 from tools.stack_frames import Frames
 
@@ -62,7 +62,11 @@ def test_no_secret_affects_timing_or_outlives_a_call(arm_build, settings):
     build = arm_build(target, profile, compiler=compiler, level=level, **EXTRAS[extra])
     report = check_image(build.elf)
     assert report.findings == []
-    assert {function.name for function in report.functions} == set(public_functions(build.tree))
+    followed = {function.name for function in report.functions}
+    assert followed == set(public_functions(build.tree)) - WITHOUT_SECRETS
+    assert f"all their inputs are public: {', '.join(sorted(WITHOUT_SECRETS))}." in str(
+        report.notes
+    )
     frames = Frames(Image(build.elf))
     assert [f.name for f in report.functions if f.stack_used > frames.depth(f.name)] == []
     assert {place.what for place in report.declassifications} == {

@@ -71,7 +71,7 @@ class UnderValgrind:
 
     def _mask(self, call, request):
         mask = bytearray(len(request.payload))
-        for parameter in inputs_of(call.description):
+        for parameter in inputs_of(call.description) if call.description.has_secrets else ():
             if place := request.places.get(parameter.name):
                 public = parameter.public if isinstance(parameter, Message) else 0
                 mask[place.start + public : place.stop] = SECRET * len(mask[place][public:])

@@ -1,0 +1,61 @@
+"""The values of the signatures' self-test.
+
+A real signature would take kilobytes of flash. These were built to repeat every 45 bytes between
+their start and their end, in the way of `hil/suites/signature/signing.py`. The ML-DSA key repeats
+too: each coefficient of its t1 is 0 or 1023. A test has another library verify them.
+"""
+
+from opaquegen.codegen.parts.part import SelfTest
+
+_IN_HEX = {
+    "known_ml_dsa_key_hash": (
+        "509d98ae1b7ac11ad50c427779a6c193e62eec3b1abbf16ac2402fd38ae3dc1997bb6051dddb1307a3ce6153"
+        "c5495f0a9f98a7bd7cb7c2d355c89aa3bbe0fb11"
+    ),
+    "ml_dsa_key_start": (
+        "b2e042bb7fbe62455283fc1d08b690b4141a703838563f5f38ca69cb80b1a42b0000f03f0000fc0fc0ffff03"
+        "00c0ffffffffffffffffff3f000000f03f00ffffff3f00000000c0ffff0300c0ff"
+    ),
+    "ml_dsa_signature_start": (
+        "2e60fda57f2e9bdb9861d0d935bdfd833383dea4c0429600cfeb9a746a7d5f03019fd0d4c9784f051c0751f6"
+        "580f69efc30826f46938a81026db1415ddb4b7a291ec2a08a8173644faa49aa81b"
+    ),
+    "known_ml_dsa_signature_end": (
+        "1f25303233474b686f8085909ea1a9b5dee2f1f4000720292e2f374861717a7c9aa3a6aacce5fafc10232d2e"
+        "3f425e5f60687b85939495a2aac5e3f30813292a3b4c616e787c8c8da6abb6c8d6e6f9fc14283c50"
+    ),
+    "known_slh_dsa_key": ("77f8890564b6d031412506f6fd437ff8879931776c0243d6537960eed6913508"),
+    "slh_dsa_signature_start": (
+        "81f6adc561ab85a9746b81b5efc0f90bc7ac692ae39902726bda5a1000b25c42579096b3b4255e2836f5447287"
+    ),
+    "known_slh_dsa_signature_end": (
+        "6dcb3dc863801a1080050f6dde69cba59a57e83551d826ba9bbafdcc6642a30f4c0f08e4ee21589910311d52"
+        "221cd88e2b21258bee864585e133cfe45f4718d22945f2563330f0d043a90bc31127a130c7f08e39b2e18e55"
+        "e316dec060f692f35f1f6121e7b9e8265607ffc0eedcbb4bce7bcb942f6c41e0bd0cb05ea26f99c8811ab465"
+        "d52051691e01a8b8df2a8115bd9a6db092a22cb455a1342f1e8b2a85fb9c1d0e7872c729a7eece8759c8fd8d"
+        "32695f2b7d469cb2122c32ac12fc12347bc431b93fd359427ed3282ac2bb9d1f1745096b1f9488f31e594315"
+        "9ae7c3cb71cba1576b9f8b87af0b2d4034a9011e7100e702c2780cf81d3c09ed3e8b1bf2fe89b22ddb074dcc"
+        "555cf72100cd416450d53bdc658d4d25c5daa0674995f19818e14e4729be20d047588d7f27e50fe118228a50"
+        "a37889ce2cd63857aae71f7e86a24335122e627198bb1281fd484a3764bfd1e07974d58edcf62fc7226ad9ec"
+        "7eac4cbc5c97781ab5082a6dc6299bf693f5e747a4b78422a12f793d975a1dc3d3d5bcc21391120906632e69"
+        "10db290c2dd32d7a51a63f7f3d5221d142fd0dada988ab47a5000369495821d57ed21e068f22f88c3c044a64"
+        "6adf019035099aa98f7e8a286a59330a2c8a26ae032950647f4349067c745fa427f199cc121bd16f61e3000b"
+        "45a14a0c1405f8b249ac6b9720a0252bbc283739cc75fd4ab5aed5537114ef60f77ed9b550bf1be003887cac"
+        "0c1b8279e299056d011c005979f90e84c6f80b88055a5712082d76141f44b7f6d6e899b38dccbd75d4d0b779"
+        "94d7cff4bef90886135eefa49e5b35c3d4d8371bd2cfbe93f1d305a7816d73151a914390877198605cc37d6d"
+        "cd59e993027f2eba757b002f5982bca7c2911f257a41df31e9a3c994900b25b826b14262608bab8de78fc2c9"
+        "4c7aaa35f5a71502c487229d398b2592a9382874940d7e74441b9a60661af7d47dd7e95a3d3dcae13fadb9a9"
+    ),
+}
+
+
+def _values() -> dict[str, bytes]:
+    stored = {name: bytes.fromhex(digits) for name, digits in _IN_HEX.items()}
+    return {"message": b"self-test", "context": b"opaquegen"} | stored
+
+
+SELF_TEST = SelfTest(
+    "ML-DSA-44 and SLH-DSA-SHA2-128s each accept a signature, and refuse it for another message. "
+    "The other two parameter sets share all their code, but their own constants are not checked.",
+    _values,
+)
