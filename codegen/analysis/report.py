@@ -10,7 +10,7 @@ from typing import Any
 from opaquegen.codegen.analysis import tables
 from opaquegen.codegen.analysis.interpreter import as_held, as_plain, moves, results
 from opaquegen.codegen.analysis.results import Reduction, Row
-from opaquegen.codegen.analysis.witness import find_witness
+from opaquegen.codegen.analysis.witness import Witness, find_witness
 from opaquegen.codegen.emitted.folder import write_folder
 from opaquegen.codegen.emitted.loading import reference_to
 from opaquegen.codegen.emitted.request import Request
@@ -31,6 +31,9 @@ from opaquegen.codegen.targets.armv7em.emitter import formula_printer as thumb_p
 from opaquegen.codegen.targets.armv7em.emitter.field import compiled_field_routines
 from opaquegen.errors import UsageError
 from opaquegen.user_files import as_path
+
+# The formula's steps, times the reductions that are searched. Each search runs it many times.
+_MOST_SEARCHED_STEPS = 10_000
 
 
 def _routine_cycles(program: Program, *, eager: bool) -> int:
@@ -111,15 +114,20 @@ class Analysis:
     @cached_property
     def reductions(self) -> tuple[Reduction, ...]:
         """Every full reduction. The first use searches for witnesses, which can take seconds."""
+        searched = max(1, _MOST_SEARCHED_STEPS // max(1, len(self._program.steps)))
         return tuple(
             Reduction(
                 operand(step.inputs[0]),
                 step.reason,
                 str(step.source if step.source.line else self.origin),
-                find_witness(self._formula, self._program, step, self._build(omit=number)),
+                self._witness(number, step) if number < searched else None,
+                searched=number < searched,
             )
             for number, step in enumerate(self._reduction_steps)
         )
+
+    def _witness(self, number: int, reduction: Node) -> Witness | None:
+        return find_witness(self._formula, self._program, reduction, self._build(omit=number))
 
     @property
     def _reduction_steps(self) -> list[Node]:

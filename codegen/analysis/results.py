@@ -29,3 +29,4 @@ class Reduction:
     reason: str
     source: str
     witness: Witness | None
+    searched: bool = True  # a very long formula has only its first reductions searched

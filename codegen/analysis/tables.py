@@ -50,6 +50,8 @@ def _number(value: object) -> str:
 def evidence(reduction: Reduction) -> list[str]:
     """What shows that a reduction is needed, a line at a time."""
     witness = reduction.witness
+    if not reduction.searched:
+        return ["No witness was looked for, as the formula is too long to search every reduction."]
     if witness is None:
         return ["No witness was found. The reduction stays, as the bounds do not rule one out."]
     return [

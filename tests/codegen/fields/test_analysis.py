@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from opaquegen.codegen import analyze, force
+from opaquegen.codegen.analysis import report, tables
 from opaquegen.codegen.fields import field_of
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.proof.formulas.equivalence import prove_formula
@@ -120,6 +121,14 @@ def test_a_witness_is_found_and_can_be_run(modulus):
     assert (
         analysis.run(witness.inputs, without=0) == {"out": witness.wrong} != {"out": witness.right}
     )
+
+
+def test_a_long_formula_says_which_reductions_were_not_searched(monkeypatch):
+    monkeypatch.setattr(report, "_MOST_SEARCHED_STEPS", 1)
+    first, second = analyze(lambda a, b: a.is_zero() & b.is_zero(), modulus="p256").reductions
+    assert first.witness
+    assert (second.witness, second.searched) == (None, False)
+    assert "No witness was looked for" in tables.evidence(second)[0]
 
 
 def test_the_folding_is_a_choice_where_both_exist():
