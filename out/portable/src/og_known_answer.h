@@ -6,6 +6,8 @@
 
 #include "opaquegen/self_test.h"
 
+#include "og_yield.h"
+
 /* Ends the self-test unless a condition holds, a call succeeds, or an output is the known one. */
 #define OG_EXPECT(condition) \
     do { \
@@ -13,7 +15,11 @@
             return OG_ERR_SELF_TEST; \
         } \
     } while (0)
-#define OG_EXPECT_OK(call) OG_EXPECT((call) == OG_OK)
+#define OG_EXPECT_OK(call) \
+    do { \
+        OG_EXPECT((call) == OG_OK); \
+        OG_YIELD_POINT(); /* a short call has none of its own */ \
+    } while (0)
 #define OG_EXPECT_BYTES(output, known) OG_EXPECT(og_is_known(output, known, sizeof(known)))
 
 /* A whole array, as an argument. */

@@ -15,11 +15,7 @@ uint8_t a[32], b[32];
 void {HOOK}(void) {{ *(volatile uint32_t *)0x40003000 = 0xaaaa; }}
 int main(void) {{ og_x25519_base(a, b); return 0; }}
 """
-SAMPLE = [
-    "cortex-m4f fast gcc 2",
-    "cortex-m4 small gcc s",
-    "cortex-m0 fast gcc 2",
-]
+SAMPLE = ["cortex-m4f fast gcc 2", "cortex-m4 small gcc s"]
 WHOLE = [
     f"{target} {profile} {compiler} {level}"
     for target in ("cortex-m4", "cortex-m4f", "cortex-m0", "portable")
@@ -82,6 +78,7 @@ def test_verify_takes_the_define_through_cflags(opaquegen, tree, users_image):
         pytest.param({"compiler": "gcc", "lto": True, "fpu": True}, marks=pytest.mark.slow),
         pytest.param({"compiler": "clang", "lto": True}, marks=pytest.mark.slow),
         pytest.param({"compiler": "gcc", "level": "0", "flags": ("-g",)}, marks=pytest.mark.slow),
+        pytest.param({"target": "cortex-m0"}, marks=pytest.mark.slow),
         pytest.param({"target": "portable"}, marks=pytest.mark.slow),
     ],
 )
