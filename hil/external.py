@@ -11,6 +11,7 @@ from opaquegen.errors import UsageError
 from opaquegen.hil.boards.serial_link import open_serial
 from opaquegen.hil.device import CALL_PATIENCE, Connection
 from opaquegen.hil.firmware.harness import Harness
+from opaquegen.hil.suites import SUITES
 from opaquegen.hil.wire.frames import CHECKSUM, HEADER, FrameKind
 from opaquegen.hil.wire.session import Session, line_speed
 
@@ -18,6 +19,8 @@ LEAST_WORK_AREA = 4096
 
 _MOST_MISALIGNMENT = 7  # bytes that the harness gives up if its work area is not 8-aligned
 _COUNTER_READINGS = struct.Struct("<3I")
+
+_COMMON_HEADER = "opaquegen/common.h"
 
 
 def save_harness(tree: Path, folder: Path) -> list[Path]:
@@ -29,6 +32,8 @@ def save_harness(tree: Path, folder: Path) -> list[Path]:
             "  Save the harness beside the tree. No files were written."
         )
     files = harness.files
+    if SUITES.known_to(tree) is not SUITES:  # an emitted folder, whose user may have no tree
+        files[_COMMON_HEADER] = (tree / "include" / _COMMON_HEADER).read_text(encoding="utf-8")
     write_tree(folder, harness.options, files, kind="harness")
     return [folder / name for name in sorted(files)]
 

@@ -6,7 +6,11 @@ from typing import Annotated
 import typer
 
 Tree = Annotated[
-    Path | None, typer.Argument(help="A generated tree.", show_default="a fresh default one")
+    Path | None,
+    typer.Argument(
+        help="A generated tree, or an emitted folder, whose Python this runs.",
+        show_default="a fresh default one",
+    ),
 ]
 Port = Annotated[
     str | None, typer.Option(metavar="URL", help="The board's serial port; else RTT is used.")

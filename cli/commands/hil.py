@@ -86,7 +86,7 @@ def hil(
     with hil_extra():
         from opaquegen.hil.cflags import split_cflags
         from opaquegen.hil.emitted.staging import as_tree
-        from opaquegen.hil.launch import Setup
+        from opaquegen.hil.launch import EXTERNAL, Setup
         from opaquegen.hil.runner.job import HilJob
 
     setup = Setup(
@@ -100,8 +100,7 @@ def hil(
         cflags=split_cflags(cflags),
         baud=baud,
     )
-    if not save_harness:  # a user could not build a harness for a tree that is only staged
-        tree = context.with_resource(as_tree(tree, setup))
+    tree = context.with_resource(as_tree(tree, Setup(EXTERNAL) if save_harness else setup))
     run = HilJob(setup, tree, vectors, count, seed, soak, junit, save_firmware, save_failures)
     if save_harness:
         _report_harness(run.save_harness(save_harness), as_json)
@@ -246,8 +245,8 @@ def _report_harness(paths: list[Path], as_json: bool) -> None:
         return
     say(
         f"Saved {len(paths)} files in {paths[0].parent}.\n"
-        "Compile its .c files with the tree's include/ and src/ on the include path, and call "
-        "og_hil_serve from og_hil.h.\n"
+        "Compile its .c files with the tree's include/ and src/, or the emitted target's folder, "
+        "on the include path, and call og_hil_serve from og_hil.h.\n"
         "Then run this command with --board external --port PORT in place of --save-harness."
     )
 

@@ -107,10 +107,6 @@ class Loader:
         return function
 
 
-def load_formula(reference: str) -> Callable[..., Any]:
-    return Loader().formula(reference)
-
-
 def reference_to(function: Callable[..., Any]) -> str | None:
     """None unless the function has a name at the top level of the file that defines it."""
     names = definition_of(function).__globals__

@@ -68,7 +68,9 @@ def _depth(function: Function, target: Target) -> int:
 def _program_depth(program: Program, target: Target) -> int:
     """Of its frame, its caller's arguments, and the deepest thing that it calls."""
     element = _WORD * program.field.words
-    variables = sum(bool(step.name) or step.kind is NodeKind.WORD for step in program.steps)
+    # Without optimisation, C also keeps a pointer for each value that has a name.
+    in_c = not target.prints_formulas(small=False, field=program.field)
+    variables = sum(s.kind is NodeKind.WORD or (in_c and bool(s.name)) for s in program.steps)
     frame = element * target.slot_count(program) + _WORD * (variables + 3 * len(program.parameters))
     routine = _ROUTINE_FRAMES * _FRAME + _ROUTINE_WORDS * element
     callees = {step.callee for step in program.steps if step.callee}

@@ -82,8 +82,6 @@ def as_tree(path: Path | None, setup: Setup) -> Iterator[Path | None]:
     if path is None or not is_emitted(path):
         yield path
         return
-    if setup.is_external:
-        raise UsageError(f"{path} holds emitted formulas, and the harness serves only a tree.")
     with ExitStack() as stack:
         with redirect_stdout(sys.stderr):  # what a user's file prints must not land in the JSON
             folder = read_folder(path)

@@ -7,7 +7,7 @@ from functools import cache, lru_cache, partial, wraps
 import pytest
 
 from opaquegen.codegen import analyze
-from opaquegen.codegen.emitted.loading import load_formula
+from opaquegen.codegen.emitted.loading import Loader
 from opaquegen.codegen.formulas import tracer
 from opaquegen.codegen.formulas.naming import c_identifier
 from opaquegen.errors import UsageError
@@ -65,7 +65,7 @@ SOURCE = (
 @pytest.mark.parametrize("name", ["f", "g"])
 def test_a_file_with_a_bom_and_crlf(tmp_path, name):
     (tmp_path / "f.py").write_text(SOURCE, "utf-8-sig", newline="\r\n")
-    assert analyze(load_formula(f"{tmp_path}/f.py:{name}")).run({"a": 4}) == {"out": 8}
+    assert analyze(Loader().formula(f"{tmp_path}/f.py:{name}")).run({"a": 4}) == {"out": 8}
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_a_file_with_a_bom_and_crlf(tmp_path, name):
 def test_a_file_that_cannot_be_read(tmp_path, save, message):
     save(tmp_path / "f.py")
     with pytest.raises(UsageError, match=message):
-        load_formula(f"{tmp_path}/f.py:f")
+        Loader().formula(f"{tmp_path}/f.py:f")
 
 
 @pytest.mark.parametrize("compiler", ["cc", "clang", "arm-none-eabi-gcc"])

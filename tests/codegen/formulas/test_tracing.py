@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opaquegen.codegen import analyze, force
-from opaquegen.codegen.emitted.loading import load_formula
+from opaquegen.codegen.emitted.loading import Loader
 from opaquegen.errors import UsageError
 from opaquegen.reference import edwards
 from opaquegen.reference.field import P, Residue, select
@@ -121,7 +121,7 @@ def test_a_branch_in_a_module_beside_the_formula_is_placed_there(tmp_path, monke
     (tmp_path / "branching_helper.py").write_text("def helper(a):\n    return a or a\n")
     (tmp_path / "mine.py").write_text("from branching_helper import *\nf = lambda a: helper(a)\n")
     with pytest.raises(UsageError, match=r"branching_helper\.py:2: the formula branches"):
-        analyze(load_formula(f"{tmp_path}/mine.py:f"))
+        analyze(Loader().formula(f"{tmp_path}/mine.py:f"))
 
 
 def test_an_unsafe_forced_variant_is_refused_with_both_lines():

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from opaquegen.hil.boards.qemu import serve_qemu
+from opaquegen.hil.emitted.staging import as_tree
 from opaquegen.hil.external import save_harness
+from opaquegen.hil.launch import EXTERNAL, Setup
 from opaquegen.hil.toolchain import run_tool, tree_sources
 from support.pages import snippets
 from support.tools import ROOT, needs
@@ -29,12 +31,23 @@ def users_build(built_once):
     needs("arm-none-eabi-gcc", "qemu-system-arm")
 
     def build(machine, tree, folder):
-        saved = [path for path in save_harness(tree, folder / "harness") if path.suffix == ".c"]
+        with as_tree(tree, Setup(EXTERNAL)) as source:
+            saved = [
+                path for path in save_harness(source, folder / "harness") if path.suffix == ".c"
+            ]
+        code = tree_sources(tree) if source == tree else sorted(tree.glob("*.[cS]"))
         [systick] = [s for s in snippets(ROOT / "docs/harness.md") if s.title == "systick.c"]
         (folder / systick.title).write_text(systick.text)
         ours = [folder / systick.title, FIRMWARE / f"{machine}.c"]
-        command = [*compiler(machine), f"-I{tree}/include", f"-I{tree}/src", "-r", "-nostdlib"]
-        run_tool([*command, *saved, *ours, *tree_sources(tree), "-o", folder / "all.o"], "compile")
+        command = [
+            *compiler(machine),
+            f"-I{tree}/include",
+            f"-I{tree}/src",
+            f"-I{tree}",
+            "-r",
+            "-nostdlib",
+        ]
+        run_tool([*command, *saved, *ours, *code, "-o", folder / "all.o"], "compile")
 
     def provide(machine, tree):
         name = f"{machine}-{hashlib.sha256(bytes(tree)).hexdigest()[:8]}"

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from opaquegen.codegen import emit
 from opaquegen.hil import device, open_device
 from opaquegen.hil.families import FAMILIES
 from opaquegen.hil.kit.case import Origin
@@ -14,6 +15,7 @@ from opaquegen.hil.runner.judge import run_cases
 from opaquegen.hil.runner.report import Report
 from opaquegen.hil.suites import SUITES
 from support.tools import shared_vector_file
+from support.user_formulas import windows
 
 M0, M4 = "microbit", "mps2-an386"
 each_machine = pytest.mark.parametrize("machine", [M0, M4])
@@ -179,3 +181,15 @@ def test_bench_says_what_it_cannot_measure(bench):
 def test_a_counter_that_would_mislead_is_refused(bench, macros, complaint):
     run = bench(M0, **macros)
     assert (run.status, complaint in run.err) == (2, True), run
+
+
+@pytest.mark.slow
+def test_emitted_formulas_in_a_users_firmware(opaquegen, users_board, tmp_path):
+    emit(tmp_path / "code", [windows], modulus="2^127-1", targets=["cortex-m4"])
+    folder = tmp_path / "code/cortex-m4"
+    with users_board(M4, folder) as board:
+        run = opaquegen("hil", folder, *board, "--count", 1, "--json")
+    assert (run.status, run.json["covered"]) == (0, ["field", "formulas"]), run
+    with users_board(M4, folder, CYCLES="systick_cycles(0)") as board:
+        rows = opaquegen("bench", folder, *board, "--json").json["rows"]
+    assert {"fe_mul", "windows", "fe_from_bytes"} <= {row["name"] for row in rows}

@@ -136,8 +136,8 @@ def test_a_mistaken_command_is_explained(opaquegen, tree, command, complaint):
 
 
 @pytest.mark.parametrize("options", ["--save-harness h", EXTERNAL])
-def test_emitted_formulas_are_refused(opaquegen, options):
+def test_an_emitted_folder_needs_its_target_named(opaquegen, options):
     Path("formula.py").write_text("def square(x):\n    return x * x\n")
     assert opaquegen("analyze", "formula.py:square", "--emit", "emitted").status == 0
     run = opaquegen("hil", "emitted", *options.split())
-    assert (run.status, "formula" in run.err, Path("h").exists()) == (2, True, False), run
+    assert (run.status, "name the target" in run.err, Path("h").exists()) == (2, True, False), run
