@@ -88,10 +88,10 @@ def bench(
     )
     if breakdown and (setup.is_external or setup.board.loader != "emulator"):
         raise UsageError("--breakdown needs the cycle model. Leave out --board.")
+    tree = context.with_resource(as_tree(tree, setup))
     if setup.is_external:
         _bench_external(tree, setup, only or (), as_json)
         return
-    tree = context.with_resource(as_tree(tree, setup))
     with err.status("Starting") as status:
         report = bench_tree(tree, setup, only or (), status.update)
     if as_json:

@@ -185,11 +185,12 @@ def test_a_counter_that_would_mislead_is_refused(bench, macros, complaint):
 
 @pytest.mark.slow
 def test_emitted_formulas_in_a_users_firmware(opaquegen, users_board, tmp_path):
-    emit(tmp_path / "code", [windows], modulus="2^127-1", targets=["cortex-m4"])
-    folder = tmp_path / "code/cortex-m4"
-    with users_board(M4, folder) as board:
+    emit(tmp_path / "code", [windows], modulus="2^127-1", targets=["cortex-m0"])
+    folder = tmp_path / "code/cortex-m0"
+    with users_board(M0, folder) as board:
         run = opaquegen("hil", folder, *board, "--count", 1, "--json")
     assert (run.status, run.json["covered"]) == (0, ["field", "formulas"]), run
-    with users_board(M4, folder, CYCLES="systick_cycles(0)") as board:
-        rows = opaquegen("bench", folder, *board, "--json").json["rows"]
-    assert {"fe_mul", "windows", "fe_from_bytes"} <= {row["name"] for row in rows}
+    with users_board(M0, folder, CYCLES="systick_cycles(0)") as board:
+        run = opaquegen("bench", folder, *board, "--json")
+    assert run.status == 0, run
+    assert {"fe_mul", "windows", "fe_from_bytes"} <= {row["name"] for row in run.json["rows"]}
