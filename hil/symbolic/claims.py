@@ -41,6 +41,8 @@ class SuiteProof:
     """Of this primitive's functions, for the proofs of those who call them."""
     stand_ins: tuple[StandIn, ...] = ()
     """For the same functions in the oracle."""
+    hooks: tuple[str, ...] = ()
+    """Functions that lead to the application's code, which is taken to change nothing of ours."""
     layouts: Mapping[str, Callable[[State], Any]] = field(default_factory=dict)
     """By C type: the bytes of a state that serves many calls, from the oracle's state.
 

@@ -180,6 +180,8 @@ class Subject:
     progress: Callable[[str], None]
     covered: set[int] = field(default_factory=set)
     """The addresses of the bytes that are proved. A proof adds its own when it has succeeded."""
+    hooks: Collection[str] = ()
+    """Those of the suites' hooks that the image has."""
     own_build: bool = True
     """False for a user's image. Code that cannot be followed is then no failure: only a wrong
     result is, once running the code has shown it."""
@@ -197,7 +199,9 @@ class Subject:
 
             return apply
 
-        return {self.address_of(name): replacement(each) for name, each in self.contracts.items()}
+        applied = {name: replacement(each) for name, each in self.contracts.items()}
+        applied |= dict.fromkeys(self.hooks, lambda _machine: None)
+        return {self.address_of(name): each for name, each in applied.items()}
 
 
 def by_the_routine_prover(contract: Contract, subject: Subject) -> None:

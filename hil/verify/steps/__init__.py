@@ -24,9 +24,9 @@ from opaquegen.hil.verify.steps.chains import ChainProof, Fault, Layouts
 from opaquegen.hil.verify.steps.coverage import login_share
 from opaquegen.hil.verify.steps.report import ContractReport, Outcome, StepReport, StepsReport
 
-__all__ = ["StepsReport", "prove_steps", "subject_of", "suite_proofs"]
+__all__ = ["contracts_of", "provable", "prove_steps", "subject_of", "suite_proofs"]
 
-_NOT_RUN = "its proof was not run"
+_NOT_RUN, _NO_PROOF = "the proof was not run", "there is no proof"
 
 
 def suite_proofs() -> Iterator[SuiteProof]:
@@ -37,6 +37,19 @@ def suite_proofs() -> Iterator[SuiteProof]:
             yield import_module(name).PROOF
 
 
+def contracts_of(recipe: Recipe) -> list[Contract]:
+    """From the lowest layer up."""
+    contracts = [each for proof in suite_proofs() for each in proof.contracts(recipe)]
+    return sorted(contracts, key=lambda contract: list(Layer).index(contract.layer))
+
+
+def provable(recipe: Recipe) -> set[str]:
+    """The public functions that are in a chain, and the functions that have a contract."""
+    chains = (chain for proof in suite_proofs() for chain in proof.chains)
+    public = {function for chain in chains for function in _functions(chain)}
+    return public | {contract.symbol for contract in contracts_of(recipe)}
+
+
 def subject_of(
     image: Image,
     core: Core,
@@ -45,10 +58,10 @@ def subject_of(
     progress: Callable[[str], None] = lambda _stage: None,
 ) -> Subject:
     """`proved` names the image's routines and formulas that are proved already."""
-    contracts = [each for proof in suite_proofs() for each in proof.contracts(recipe)]
-    contracts.sort(key=lambda contract: list(Layer).index(contract.layer))
-    present = {each.symbol: each for each in contracts if each.symbol in image.symbols}
+    present = {each.symbol: each for each in contracts_of(recipe) if each.symbol in image.symbols}
     subject = Subject(image, core, recipe, present, set(proved), progress)
+    hooks = (name for proof in suite_proofs() for name in proof.hooks)
+    subject.hooks = [name for name in hooks if name in image.symbols]
     subject.covered.update(*(s.extent for s in image.definitions if s.name in proved))
     return subject
 
@@ -66,13 +79,21 @@ def prove_steps(subject: Subject, only: Collection[str] | None = None) -> StepsR
             is_wanted = report.ok and contract.symbol in wanted
             report.contracts.append(_discharge(contract, subject, is_wanted))
         for proof, chain in [(each, chain) for each in proofs for chain in each.chains]:
-            if not wanted.issuperset(_functions(chain)):
+            functions = set(_functions(chain))
+            if not (functions & wanted and functions <= set(present)):
                 continue
             if report.ok and all(each.outcome != "failed" for each in attempts):
                 attempts.append(_attempt(chain, proof.layouts, machine, subject, report))
             else:
                 attempts.append(_Attempt(chain, "not proved", _NOT_RUN))
-    report.steps = [_step_report(name, attempts) for name in present if name in wanted]
+    claimed = provable(subject.recipe)
+    for name in present:
+        is_left_out = name in claimed and name not in wanted
+        own = _step_report(name, attempts, name in claimed)
+        if is_left_out and own.outcome != "failed":
+            own = StepReport(name, "not proved", _NOT_RUN)
+        report.steps.append(own)
+    report.covered = subject.covered
     report.login = login_share(subject.image, subject.covered)
     return report
 
@@ -80,7 +101,7 @@ def prove_steps(subject: Subject, only: Collection[str] | None = None) -> StepsR
 def _discharge(contract: Contract, subject: Subject, is_wanted: bool) -> ContractReport:
     facts = contract.symbol, contract.layer.value, contract.claim
     if contract.proof is None:
-        return ContractReport(*facts, "not proved", "there is no proof of it")
+        return ContractReport(*facts, "not proved", _NO_PROOF)
     if not is_wanted:
         return ContractReport(*facts, "not proved", _NOT_RUN)
     subject.progress(f"Proving {contract.layer.value}: {contract.symbol}")
@@ -138,7 +159,7 @@ def _attempt(
     return _Attempt(chain, "proved", sampled=proof.sampled, used=used)
 
 
-def _step_report(function: str, attempts: Iterable[_Attempt]) -> StepReport:
+def _step_report(function: str, attempts: Iterable[_Attempt], is_claimed: bool) -> StepReport:
     """A step is proved if every chain that has it is, and one of those lets it succeed."""
     own = [each for each in attempts if function in _functions(each.chain)]
     for attempt in own:
@@ -149,7 +170,8 @@ def _step_report(function: str, attempts: Iterable[_Attempt]) -> StepReport:
             reason = f"it is proved with {attempt.culprit}" if attempt.culprit else attempt.reason
             return StepReport(function, "not proved", reason)
     if all(each.chain.mismatched for each in own):
-        return StepReport(function, "not proved", "there is no proof of it")
+        reason = "the step that goes with it is missing" if is_claimed else _NO_PROOF
+        return StepReport(function, "not proved", reason)
     sampled: dict[str, list[int]] = {}
     for attempt in own:
         for (owner, name), values in attempt.sampled.items():

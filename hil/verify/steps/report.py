@@ -1,6 +1,7 @@
 """What the proof of the steps found."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from opaquegen.hil.verify.steps.faults import Counterexample
@@ -47,6 +48,9 @@ class StepsReport:
     assumptions: list[str] = field(default_factory=list)
     login: Share | None = None
     counterexample: Counterexample | None = None
+    counterexample_file: Path | None = None
+    covered: set[int] = field(default_factory=set)
+    """The addresses of the bytes that are proved."""
     not_attempted: str | None = None
     """Why there is nothing in this report."""
 
