@@ -23,6 +23,9 @@ pytest_plugins = [
 # At Python's default threshold, garbage collection takes a sixteenth of the suite's time.
 gc.set_threshold(50_000)
 
+# Proving the steps is most of the time that `verify` takes. The tests of that pass --steps.
+os.environ["OPAQUEGEN_STEPS"] = "none"
+
 settings.register_profile(
     "opaquegen",
     deadline=None,

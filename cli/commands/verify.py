@@ -17,6 +17,7 @@ from rich.table import Table
 from opaquegen import __version__
 from opaquegen.codegen.emitted.folder import is_emitted, read_folder
 from opaquegen.commands.board_options import Cflags, Compiler, Level
+from opaquegen.commands.verify_steps import show_steps, steps_document
 from opaquegen.display import JsonFlag, err, out, print_json, say
 from opaquegen.errors import hil_extra
 
@@ -59,15 +60,26 @@ def verify(
     reserve: Annotated[
         str | None, typer.Option(metavar="r9", help="Check that this register is never written.")
     ] = None,
+    steps: Annotated[
+        str,
+        typer.Option(
+            metavar="all|none|NAMES",
+            envvar="OPAQUEGEN_STEPS",
+            help="The functions to prove equal to the oracle, such as opaque_client,channel.",
+        ),
+    ] = "all",
+    save_failures: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where a counterexample is saved for hil --vectors.")
+    ] = Path(),
     as_json: JsonFlag = False,
 ) -> None:
-    """Prove a tree's machine code, test its C, and check constant time and wiping."""
+    """Prove a tree's machine code, test it, and check constant time and wiping."""
     with hil_extra():
         from opaquegen.hil.cflags import split_cflags
         from opaquegen.hil.verify.job import Job
 
     flags = split_cflags(cflags)
-    job = Job(tree, elf, compiler, level, proofs_only, core, reserve, cflags=flags)
+    job = Job(tree, elf, compiler, level, proofs_only, core, reserve, flags, steps, save_failures)
     if tree and is_emitted(tree):
         _verify_emitted(job, tree, as_json)
         return
@@ -152,6 +164,8 @@ def _document(verdict: Verdict) -> dict[str, object]:
         "changes": [asdict(change) for change in verdict.changes],
         "conditionals": [asdict(line) for line in verdict.conditionals],
         "proofs": [{"proved": p.failure is None, **asdict(p)} for p in verdict.proved],
+        "steps": steps_document(verdict.tree_steps),
+        "image_steps": steps_document(verdict.image_steps),
         "tested": tested and {"core": verdict.tested_on, **_tested_document(tested)},
         "secrets": _secrecy_document(verdict.image_secrecy or verdict.tree_secrecy),
         "tree_secrets": _secrecy_document(verdict.tree_secrecy),
@@ -178,9 +192,13 @@ def _show(verdict: Verdict) -> None:
     if verdict.proved:
         _show_proofs(verdict)
     elif verdict.manifest:
-        say("Proofs: none, as this tree has no arithmetic in assembly. C is tested, not proved.")
+        say("Proofs: none of arithmetic, as this tree has none in assembly.")
     _show_conditionals(verdict)
-    if verdict.unproved or verdict.conditionals:
+    if verdict.tree_steps:
+        show_steps(verdict.tree_steps, "the tree", verdict.tested is not None)
+    elif verdict.manifest and verdict.proofs_hold:
+        say("Steps: not proved equal to the oracle, as --steps is none.")
+    if not verdict.proofs_hold:
         say("The other checks of the tree were not run. Undo the change, or generate it again.")
     if verdict.manifest:
         _show_tree(verdict, verdict.manifest)
@@ -188,6 +206,8 @@ def _show(verdict: Verdict) -> None:
         _show_tested(verdict.tested, verdict.tested_on)
     if verdict.tree_secrecy:
         _show_secrecy(verdict.tree_secrecy, "the tree")
+    if verdict.image_steps:
+        show_steps(verdict.image_steps, "the image", tested=False)
     if verdict.image_secrecy:
         _show_secrecy(verdict.image_secrecy, "the image")
         say(f"Checked in the image: {', '.join(f.name for f in verdict.image_secrecy.functions)}.")
@@ -205,10 +225,13 @@ def _scope(verdict: Verdict) -> str:
     subjects = [f"the tree on a {tree.core}"] if tree else []
     subjects += [f"the image on a {image.core}"] if image else []
     if not subjects:
-        return "This covers the proofs alone: no C, timing or wiping." if verdict.ok else ""
+        return "This covers the proofs alone: no tests, timing or wiping." if verdict.ok else ""
     scope = f"This verdict is for {', and '.join(subjects)}."
     if not verdict.manifest:
-        scope += " It covers secrets and not results: to check those, name the tree too."
+        steps = verdict.image_steps.steps if verdict.image_steps else []
+        has_results = any(step.outcome == "proved" for step in steps)
+        covered = "only those results that are proved above" if has_results else "not results"
+        scope += f" It covers secrets and {covered}: to test results, name the tree too."
     return scope
 
 
@@ -252,7 +275,7 @@ def _show_tested(report: comparison.Report, core: str | None) -> None:
     if report.failures:
         say(report.failures[0].describe())
     say(
-        f"Tested, not proved: the C and any other assembly. On an emulated {core}, "
+        f"Tested: the whole library, proved or not. On an emulated {core}, "
         f"{report.passed:,} calls agree with the oracle"
         f"{', and then one does not' if report.failed else ''}. "
         f"Covered: {', '.join(report.covered)}."
@@ -288,7 +311,7 @@ def _show_match(match: Match) -> None:
         say(
             f"The image {options} release and options, and has {len(match.identical)} of the "
             "tree's assembly functions, unchanged. Compiled C cannot be compared, so an edit to "
-            "the C would not show, and the image's C was not tested against the oracle."
+            "the C shows only where it breaks a proof of the image's steps."
         )
 
 

@@ -30,7 +30,8 @@ def steps_document(report: StepsReport | None) -> dict[str, object] | None:
         "paths": report.paths,
         "assumptions": report.assumptions,
         "login_bytes": report.login and asdict(report.login),
-        "counterexample": example and {"difference": example.difference, "file": file and str(file)},
+        "counterexample": example
+        and {"difference": example.difference, "file": file and str(file)},
     }
 
 
@@ -51,11 +52,13 @@ def show_steps(report: StepsReport, whose: str, tested: bool) -> None:
         say(f"Cannot prove {failure.function}: {failure.reason}.")
     if report.counterexample:
         _show_counterexample(report.counterexample.difference, report.counterexample_file)
+    if report.warning:
+        say(report.warning)
     if report.assumptions:
         say(f"The proof assumes that {'; that '.join(report.assumptions)}.")
     held = {each.function for each in report.contracts if each.outcome == "proved"}
     undischarged = {symbol for step in proved for symbol in step.rests_on} - held
-    proviso = f", provided that the {len(undischarged)} contracts hold that are {fate}"
+    proviso = f", provided that {len(undischarged)} contracts hold which are {fate}"
     say(
         f"Steps: {len(proved)} of {len(report.steps)} public functions of {whose} give the "
         f"oracle's results for all contents of these lengths, on {report.paths:,} paths"
@@ -63,7 +66,9 @@ def show_steps(report: StepsReport, whose: str, tested: bool) -> None:
     )
     if (login := report.login) and report.ok:
         percent = 1000 * login.proved // login.total / 10
-        say(f"Proved: {login.proved:,} of the {login.total:,} bytes of a client's login ({percent}%).")
+        say(
+            f"Proved: {login.proved:,} of the {login.total:,} bytes of a client's login ({percent}%)."
+        )
 
 
 def _show_samples(steps: Sequence[StepReport]) -> None:
@@ -106,6 +111,8 @@ def _show_counterexample(difference: str | None, file: Path | None) -> None:
     if difference:
         say(f"The solver found an input, and the code was run on it: {difference}.")
     else:
-        say("The solver found an input that takes that path, but a run on it showed no wrong result.")
+        say(
+            "The solver found an input that takes that path, but a run on it showed no wrong result."
+        )
     if file:
         say(f"To replay it, add to `opaquegen hil`: --vectors {shlex.quote(str(file))}")

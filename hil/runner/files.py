@@ -4,7 +4,7 @@ import errno
 import hashlib
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -113,8 +113,12 @@ def save_firmware(firmware: Firmware, folder: Path) -> list[Path]:
 
 
 def save_failures(report: Report, folder: Path) -> Path:
+    return save_cases(report.seed, report.failures, folder)
+
+
+def save_cases(seed: int, cases: Sequence[replay.FailedCase], folder: Path) -> Path:
     """The file is named for its content, so that it never replaces another failure."""
-    content = replay.to_json(report.seed, report.failures).encode()
+    content = replay.to_json(seed, cases).encode()
     name = f"hil-failure-{hashlib.sha256(content).hexdigest()[:8]}.json"
     [path] = write_whole({folder / name: content})
     return path

@@ -1,6 +1,6 @@
 """Names the files of a tree that differ from the generator's, and says how each was checked."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -31,9 +31,17 @@ def _can_regenerate(manifest: Manifest) -> bool:
 
 
 def changes(
-    tree: Path, manifest: Manifest, assembly: list[Assembly], proofs: list[Proof], tested: bool
+    tree: Path,
+    manifest: Manifest,
+    assembly: list[Assembly],
+    proofs: list[Proof],
+    tested: bool,
+    stepped: Container[str] = (),
 ) -> list[Change]:
-    """`assembly` and `proofs` come from a build of the tree. `tested` says if that was also run."""
+    """`assembly` and `proofs` come from a build of the tree. `tested` says if that was also run.
+
+    `stepped` are the files that the proof of the steps has gone into.
+    """
     generated = tree_files(manifest.options) if _can_regenerate(manifest) else {}
     digests = {path: digest(text.encode()) for path, text in generated.items()} or manifest.files
     proved = {proof.symbol for proof in proofs if proof.failure is None}
@@ -48,6 +56,9 @@ def changes(
             coverage, detail = _coverage_of_c(tree / path, generated.get(path), state, tested)
         else:
             coverage, detail = _NOT_CHECKED, "verify builds only the .c and .S files in src/"
+        if path in stepped and coverage in ("only tested", _NOT_CHECKED):
+            rest = f"the rest is {coverage}" + f": {detail}" * ("one build" in detail)
+            coverage, detail = "partly proved", f"as far as the proved steps run it; {rest}"
         found.append(Change(path, state, coverage, detail))
     return found
 
@@ -87,7 +98,7 @@ def _coverage_of_c(
     file: Path, generated: str | None, state: State, tested: bool
 ) -> tuple[Coverage, str]:
     if not tested:
-        return _NOT_CHECKED, "C is never proved, and the tests did not run"
+        return _NOT_CHECKED, "the tests did not run"
     details = ["as far as the public functions use it"] * (state == "added")
     text = file.read_text(encoding="utf-8", errors="replace")
     if conditions := sorted(conditions_around_edits(generated or "", text)):

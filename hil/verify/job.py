@@ -21,6 +21,8 @@ from opaquegen.hil.verify.changes import Change, changes
 from opaquegen.hil.verify.conditionals import Dependence
 from opaquegen.hil.verify.secrets.attributes import core_named
 from opaquegen.hil.verify.secrets.library import Library
+from opaquegen.hil.verify.steps import builds
+from opaquegen.hil.verify.steps.report import StepsReport
 from opaquegen.signals import scratch_folder
 
 Progress = Callable[[str], None]
@@ -44,6 +46,8 @@ class Verdict:
     tree_secrecy: secrets.SecrecyReport | None = None  # of the build that `verify` made
     image_secrecy: secrets.SecrecyReport | None = None  # of the user's image
     match: same_tree.Match | None = None  # of that image with the tree
+    tree_steps: StepsReport | None = None
+    image_steps: StepsReport | None = None
 
     @property
     def unproved(self) -> list[proofs.Proof]:
@@ -54,11 +58,15 @@ class Verdict:
         return [proof for proof in self.proved if proof.outdated]
 
     @property
+    def proofs_hold(self) -> bool:
+        """Those of the tree, as far as they have been run."""
+        steps_hold = self.tree_steps is None or self.tree_steps.ok
+        return steps_hold and not (self.unproved or self.conditionals)
+
+    @property
     def ok(self) -> bool:
-        reports = (self.tested, self.tree_secrecy, self.image_secrecy, self.match)
-        if self.unproved or self.conditionals:
-            return False
-        return all(report.ok for report in reports if report is not None)
+        reports = (self.tested, self.tree_secrecy, self.image_secrecy, self.image_steps, self.match)
+        return self.proofs_hold and all(report.ok for report in reports if report is not None)
 
 
 @dataclass(frozen=True)
@@ -73,6 +81,8 @@ class Job:
     core: str | None = None
     reserve: str | None = None
     cflags: tuple[str, ...] = ()
+    steps: str = "all"
+    failure_folder: Path = Path()
 
     def run(self, progress: Progress) -> Verdict:
         self.check_usage()
@@ -81,6 +91,11 @@ class Job:
             verdict.manifest = read_manifest(self.tree)
         if self.elf:
             verdict.image_secrecy = self._follow_secrets(self.elf, "the image", core, progress)
+            if self.steps != "none":
+                image_core = core or core_named(verdict.image_secrecy.core)
+                only = builds.selected(self.steps)
+                verdict.image_steps = builds.of_image(self.elf, image_core, only, progress)
+                builds.save_counterexample(verdict.image_steps, self.failure_folder)
         if self.tree or not self.elf:
             with scratch_folder() as scratch:
                 self._verify_tree(scratch, core, verdict, progress)
@@ -101,6 +116,7 @@ class Job:
             raise UsageError(
                 "--cflags, --compiler and -O say how to build a tree. Name one, or drop them."
             )
+        builds.selected(self.steps)
         if self.reserve not in (None, *RESERVABLE):
             raise UsageError(
                 f"unknown register to reserve {self.reserve!r}. Choose: {', '.join(RESERVABLE)}."
@@ -122,19 +138,28 @@ class Job:
         assembly = proofs.assembly_of(tree, manifest, elf)
         verdict.conditionals = proofs.build_dependences(manifest, assembly)
         verdict.proved = proofs.prove_tree(tree, manifest, elf, assembly, progress)
-        if self.proofs_only and not verdict.proved:
+        if verdict.proofs_hold and self.steps != "none":
+            proved = [proof.symbol for proof in verdict.proved if proof.failure is None]
+            only = builds.selected(self.steps)
+            verdict.tree_steps = builds.of_tree(
+                elf, manifest, toolchain.core, proved, not self.cflags, only, progress
+            )
+            builds.save_counterexample(verdict.tree_steps, self.failure_folder)
+        has_steps = verdict.tree_steps is not None and not verdict.tree_steps.not_attempted
+        if self.proofs_only and not (verdict.proved or has_steps):
             raise UsageError(f"{tree} has no assembly to prove. Drop --proofs-only to test its C.")
         if self.elf:
             progress("Comparing the image with the tree")
             image, objects = Library(self.elf), [each.object for each in assembly]
             verdict.match = same_tree.compare(image, Library(elf), objects, toolchain.core)
 
-        if not (self.proofs_only or verdict.unproved or verdict.conditionals):
+        if verdict.proofs_hold and not self.proofs_only:
             self.test_on_emulator(tree, toolchain, folder / "firmware", verdict, progress)
             verdict.tree_secrecy = self._follow_secrets(elf, "the tree", toolchain.core, progress)
         progress("Comparing the files with the generator's")
         tested = verdict.tested is not None
-        verdict.changes = changes(tree, manifest, assembly, verdict.proved, tested)
+        stepped = builds.sources_covered(tree, elf, verdict.tree_steps)
+        verdict.changes = changes(tree, manifest, assembly, verdict.proved, tested, stepped)
 
     def test_on_emulator(
         self, tree: Path, toolchain: Toolchain, folder: Path, verdict: Verdict, progress: Progress

@@ -1,6 +1,6 @@
 """Reads the object files that a tree's assembly gives, before the linker has mixed them."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,13 +30,19 @@ class AssemblyObject:
     constants: dict[str, bytes]  # read-only data, by the names that `references` gives
 
 
-def assembly_objects(tree: Path, folder: Path) -> list[AssemblyObject]:
+def objects_of(
+    tree: Path, folder: Path, suffixes: Container[str] = (".S", ".c")
+) -> list[AssemblyObject]:
     """The objects that a build of `tree` left in `folder`."""
     return [
         _read(folder / f"{source.name}.o", source.relative_to(tree).as_posix())
         for source in tree_sources(tree)
-        if source.suffix == ".S"
+        if source.suffix in suffixes
     ]
+
+
+def assembly_objects(tree: Path, folder: Path) -> list[AssemblyObject]:
+    return objects_of(tree, folder, [".S"])
 
 
 def exported_names(folder: Path) -> set[str]:

@@ -103,7 +103,7 @@ def test_a_fault_in_c_is_found_by_testing(opaquegen, copy, image):
     done = opaquegen("verify", copy, "--elf", image)
     assert done.status == 1
     assert "failed in case" in done.out
-    assert "Tested, not proved" in done.out
+    assert "Tested: the whole library" in done.out
     assert "Cannot prove" not in done.out
 
 

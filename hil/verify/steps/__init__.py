@@ -26,7 +26,7 @@ from opaquegen.hil.verify.steps.report import ContractReport, Outcome, StepRepor
 
 __all__ = ["contracts_of", "provable", "prove_steps", "subject_of", "suite_proofs"]
 
-_NOT_RUN, _NO_PROOF = "the proof was not run", "there is no proof"
+_NOT_RUN, _NO_PROOF = "the proof was not run", "no proof is written for them"
 
 
 def suite_proofs() -> Iterator[SuiteProof]:
@@ -170,7 +170,7 @@ def _step_report(function: str, attempts: Iterable[_Attempt], is_claimed: bool) 
             reason = f"it is proved with {attempt.culprit}" if attempt.culprit else attempt.reason
             return StepReport(function, "not proved", reason)
     if all(each.chain.mismatched for each in own):
-        reason = "the step that goes with it is missing" if is_claimed else _NO_PROOF
+        reason = "the step that goes with each is missing" if is_claimed else _NO_PROOF
         return StepReport(function, "not proved", reason)
     sampled: dict[str, list[int]] = {}
     for attempt in own:

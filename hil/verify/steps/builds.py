@@ -13,10 +13,12 @@ from opaquegen.codegen.parts.part import Recipe
 from opaquegen.errors import UsageError
 from opaquegen.hil.cores import Core
 from opaquegen.hil.image import Image
+from opaquegen.hil.runner.files import save_cases
 from opaquegen.hil.symbolic.contracts import Layer, Subject
 from opaquegen.hil.verify.machine_code import MachineCode
+from opaquegen.hil.verify.objects import objects_of
 from opaquegen.hil.verify.secrets.library import Library
-from opaquegen.hil.verify.steps import contracts_of, prove_steps, provable, subject_of
+from opaquegen.hil.verify.steps import contracts_of, provable, prove_steps, subject_of
 from opaquegen.hil.verify.steps.report import ContractReport, StepsReport
 
 Progress = Callable[[str], None]
@@ -73,6 +75,27 @@ def of_image(
     report = _prove(subject, only)
     report.contracts[:0] = (each for each in routines if each.function not in subject.contracts)
     return report
+
+
+def save_counterexample(report: StepsReport, folder: Path) -> None:
+    """A folder that cannot be written must not hide the verdict, so that is only noted."""
+    if report.counterexample:
+        try:
+            report.counterexample_file = save_cases(0, [report.counterexample], folder)
+        except UsageError as problem:
+            report.warning = f"{problem} Choose another folder with --save-failures."
+
+
+def sources_covered(tree: Path, elf: Path, report: StepsReport | None) -> set[str]:
+    """The files of the tree that define a function into which the proof has gone."""
+    if report is None or not report.ok or not report.covered:
+        return set()
+    entered = {name for name, value in Image(elf).symbols.items() if value - 1 in report.covered}
+    return {
+        each.source
+        for each in objects_of(tree, elf.parent)
+        if entered.intersection(export.name for export in each.exports)
+    }
 
 
 def _prove(subject: Subject, only: Collection[str] | None) -> StepsReport:

@@ -49,6 +49,8 @@ class StepsReport:
     login: Share | None = None
     counterexample: Counterexample | None = None
     counterexample_file: Path | None = None
+    warning: str | None = None
+    """Why that file could not be written."""
     covered: set[int] = field(default_factory=set)
     """The addresses of the bytes that are proved."""
     not_attempted: str | None = None
