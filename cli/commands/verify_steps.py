@@ -65,9 +65,9 @@ def show_steps(report: StepsReport, whose: str, tested: bool) -> None:
         f"{proviso if undischarged else ''}."
     )
     if (login := report.login) and report.ok:
-        percent = 1000 * login.proved // login.total / 10
+        share = f"{1000 * login.proved // login.total / 10}%"
         say(
-            f"Proved: {login.proved:,} of the {login.total:,} bytes of a client's login ({percent}%)."
+            f"Proved: {login.proved:,} of {login.total:,} bytes of a client login's code ({share})."
         )
 
 
@@ -111,8 +111,6 @@ def _show_counterexample(difference: str | None, file: Path | None) -> None:
     if difference:
         say(f"The solver found an input, and the code was run on it: {difference}.")
     else:
-        say(
-            "The solver found an input that takes that path, but a run on it showed no wrong result."
-        )
+        say("The solver found an input for that path, but a run on it showed no wrong result.")
     if file:
         say(f"To replay it, add to `opaquegen hil`: --vectors {shlex.quote(str(file))}")
