@@ -58,6 +58,8 @@ __all__ = [
 ]
 
 Stretch = Callable[[bytes], bytes]
+Extension = Callable[[], tuple[bytes, bytes]]
+"""Gives what the hybrid login appends to the key schedule's input, and to the preamble."""
 
 _ELEMENT_SIZE = 32
 _MASKED_SIZE = _ELEMENT_SIZE + ENVELOPE_SIZE
@@ -131,7 +133,7 @@ class _Registering:
 
 
 @dataclass(frozen=True)
-class _LoggingIn:
+class LoggingIn:
     blind: int
     client_secret: int
     ke1: bytes
@@ -141,6 +143,10 @@ class _LoggingIn:
 class _AwaitingKe3:
     expected_client_mac: bytes
     session_key: bytes
+
+
+def _no_extension() -> tuple[bytes, bytes]:
+    return b"", b""
 
 
 def stretch_identity(oprf_output: bytes) -> bytes:
@@ -172,7 +178,7 @@ def client_register_finish(
     """Sections 5.2.3 and 4.1.2: the record for the server, and the client's result."""
     started = take(state, _Registering)
     random, stretch = require(config.random, "random"), require(config.stretch, "stretch")
-    _check_strings(config, password=password)
+    check_all_strings(config, password=password)
     if password != started.password:
         raise ArgumentError("the password is not the start's, so no login could open the record")
     evaluated_message, server_public_key = split("response", response, *_RESPONSE_FIELDS)
@@ -202,7 +208,7 @@ def client_login_start(password: bytes, config: Config) -> tuple[State, bytes]:
     client_nonce = draw(random, NONCE_SIZE)
     client_secret, client_keyshare = derive_diffie_hellman_key_pair(draw(random, SEED_SIZE))
     ke1 = bytes(blinded_element) + client_nonce + client_keyshare
-    return State(_LoggingIn(blind, client_secret, ke1)), ke1
+    return State(LoggingIn(blind, client_secret, ke1)), ke1
 
 
 def server_login_start(
@@ -223,10 +229,11 @@ def generate_ke2(
     get_oprf_key: Callable[[], int],
     long_term_dh: Callable[[Element], bytes],
     config: Config,
+    extension: Extension = _no_extension,
 ) -> tuple[State, bytes]:
     """GenerateKE2. The two functions are its only uses of the server's secret keys."""
     random = require(config.random, "random")
-    _check_strings(config)
+    check_all_strings(config)
     blinded_message, _, client_keyshare = split("KE1", ke1, *_KE1_FIELDS)
     client_public_key, masking_key, envelope = split("record", record, *_RECORD_FIELDS)
     blinded_element = deserialize_element(blinded_message)
@@ -246,7 +253,8 @@ def generate_ke2(
     dh2 = long_term_dh(keyshare_element)
     dh3 = diffie_hellman(server_secret, client_element)
     preamble = _preamble(config, client_public_key, ke1, server_public_key, ke2_body)
-    agreed = triple_dh.handshake(dh1 + dh2 + dh3, preamble)
+    more_ikm, more_preamble = extension()
+    agreed = triple_dh.handshake(dh1 + dh2 + dh3 + more_ikm, preamble + more_preamble)
     return State(_AwaitingKe3(agreed.client_mac, agreed.session_key)), ke2_body + agreed.server_mac
 
 
@@ -254,9 +262,19 @@ def client_login_finish(
     state: State, ke2: bytes, password: bytes, config: Config
 ) -> tuple[bytes, LoginResult]:
     """Section 6.2.3: KE3 for the server, and the client's result."""
-    started = take(state, _LoggingIn)
+    return generate_ke3(take(state, LoggingIn), ke2, password, config)
+
+
+def generate_ke3(
+    started: LoggingIn,
+    ke2: bytes,
+    password: bytes,
+    config: Config,
+    extension: Extension = _no_extension,
+) -> tuple[bytes, LoginResult]:
+    """GenerateKE3."""
     stretch = require(config.stretch, "stretch")
-    _check_strings(config, password=password)
+    check_all_strings(config, password=password)
     evaluated_message, masking_nonce, masked_response, _, server_keyshare, server_mac = split(
         "KE2", ke2, *_KE2_FIELDS
     )
@@ -284,7 +302,8 @@ def client_login_finish(
     dh3 = diffie_hellman(client.client_private_key, keyshare_element)
     ke2_body = ke2[:-HASH_SIZE]
     preamble = _preamble(config, client.client_public_key, started.ke1, server_public_key, ke2_body)
-    agreed = triple_dh.handshake(dh1 + dh2 + dh3, preamble)
+    more_ikm, more_preamble = extension()
+    agreed = triple_dh.handshake(dh1 + dh2 + dh3 + more_ikm, preamble + more_preamble)
     check_tag("the server's MAC", server_mac, agreed.server_mac)
     return agreed.client_mac, LoginResult(agreed.session_key, client.export_key, server_public_key)
 
@@ -347,7 +366,7 @@ def private_scalar(private_key: bytes) -> int:
     return value
 
 
-def _check_strings(config: Config, **strings: bytes) -> None:
+def check_all_strings(config: Config, **strings: bytes) -> None:
     check_strings(
         context=config.context,
         client_identity=config.client_identity,

@@ -22,6 +22,8 @@ _NAMES = (
     "chacha20poly1305",
     "channel",
     "keccak",
+    "ml_kem",
+    "opaque_hybrid",
     "sha256",
     "signature",
 )

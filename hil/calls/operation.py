@@ -62,7 +62,9 @@ class Operation:
 
     @property
     def callbacks(self) -> list[CallbackMember]:
-        members = (m for p in self.parameters if isinstance(p, Struct) for m in p.members)
+        members = (
+            m for p in self.parameters for m in (p.members if isinstance(p, Struct) else [p])
+        )
         return [member for member in members if isinstance(member, CallbackMember)]
 
     @property

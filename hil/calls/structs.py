@@ -124,3 +124,20 @@ class RandomSource(CallbackMember):
     def words(self, arguments: Arguments, memory: ArgumentMemory) -> list[int]:
         tape = arguments[self.name]
         return [memory.callback(self.callback), memory.structure([memory.input(tape), len(tape)])]
+
+
+@dataclass(frozen=True)
+class RandomPointer(RandomSource):
+    """A pointer to an `og_random`, for a function that has no config."""
+
+    def c_type(self) -> str:
+        return "og_random"
+
+    def c_declaration(self) -> str:
+        return f"const og_random *{self.name}"
+
+    def c_argument(self) -> str:
+        return f"&{self.name}"
+
+    def words(self, arguments: Arguments, memory: ArgumentMemory) -> list[int]:
+        return [memory.structure(super().words(arguments, memory))]

@@ -9,7 +9,7 @@ from opaquegen.hil.calls.memory import Callback
 
 Basis = Literal["modelled", "measured"]
 
-MEMORY_LIMIT = 1920
+MEMORY_LIMIT = 3712
 """Bytes for the arguments of one call. The work area lies behind them."""
 WORK_AREA_SIZE = 8 * 1024
 

@@ -5,7 +5,9 @@ from functools import partial
 import pytest
 
 from opaquegen.hil.calls.parameters import Fixed
+from opaquegen.hil.suites.ml_kem.functions import DECAPSULATE
 from support.exchanges import (
+    ARGUMENT,
     AUTH,
     EXCHANGES,
     MESSAGE,
@@ -21,7 +23,9 @@ from support.exchanges import (
 )
 
 # The oracle takes minutes over every bit of these, so that is left to --exhaustive.
-SLOW_ORACLES = ("aucpace",)
+SLOW_ORACLES = ("aucpace", "hybrid")
+# The hybrid's messages end in over 1 kB of ML-KEM. A message longer than this is tried sparsely.
+DENSE_BITS = 8 * 320
 
 
 def login_messages(script, device, seed=0):
@@ -44,11 +48,13 @@ def some_bits(message):
     """Every 37th bit, and both ends of each 32-byte field, counted from either end."""
     size = 8 * len(message)
     edges = {bit for start in range(0, size, 256) for bit in (start, start + 255) if bit < size}
-    return sorted({*range(0, size, 37), *edges, *(size - 1 - bit for bit in edges)})
+    bits = sorted({*range(0, size, 37), *edges, *(size - 1 - bit for bit in edges)})
+    return bits if size <= DENSE_BITS else [*bits[::13], size - 1]
 
 
 def all_bits(message):
-    return range(8 * len(message))
+    size = 8 * len(message)
+    return [*range(min(size, DENSE_BITS)), *range(DENSE_BITS, size, 17)]
 
 
 sampled_then_whole = pytest.mark.parametrize(
@@ -102,7 +108,8 @@ def test_c_and_the_oracle_agree_on_a_flipped_bit_of_any_other_input(host, name):
         for argument, data in (step.call.given(Fixed) | step.call.strings).items():
             for bit in {0, 4 * len(data), 8 * len(data) - 1} if data else ():
                 altered = step.call.changed(**{argument: flipped(data, bit)})
-                assert altered.on(host).status in (OK, MESSAGE, AUTH)
+                checks_its_key = altered.operation == DECAPSULATE  # FIPS 203's hash check
+                assert altered.on(host).status in (OK, MESSAGE, AUTH, *[ARGUMENT] * checks_its_key)
 
 
 @every_exchange

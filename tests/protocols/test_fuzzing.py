@@ -28,6 +28,7 @@ SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 # the fuzzer down.
 UNGUIDED = re.compile(
     "field|formulas|scalar|comb|ladder|montgomery|sha512|hmac|blake2b|memory|bytes|wipe"
+    "|keccak|ntt|products|encodings"
 )
 
 

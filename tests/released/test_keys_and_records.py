@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from opaquegen.hil.suites.aucpace import script as aucpace
+from opaquegen.hil.suites.opaque_hybrid import functions as hybrid
 from opaquegen.reference import opaque
 from support.exchanges import AUTH, Lockstep
 from support.parties import Account, Costs, OnDevice, Oracle, Refused, Watched, log_in
@@ -13,6 +14,7 @@ from support.released import RELEASE, recorded
 
 STORED = RELEASE / "stored"
 KEYS = (STORED / "server-keys.bin").read_bytes()
+IDENTITIES = ("client_identity", "server_identity")
 
 
 def accounts():
@@ -73,3 +75,20 @@ def test_each_aucpace_record_logs_in(host_device, kind):
     user = {"username": b"ada", "password": b"correct horse", "password_hash": "sha512"}
     client_key, server_key = aucpace.log_in(party, party, secrets.token_bytes, record, **user)
     assert client_key == server_key != bytes(64)
+
+
+def test_each_record_serves_a_hybrid_login(host_device):
+    party = OnDevice(Lockstep(host_device()))
+    for account, record, export_key in accounts():
+        user = {"password": account.password.encode(), "stretch": tuple(account.costs)}
+        config = {name: getattr(account, name).encode() for name in IDENTITIES}
+        asked = party(hybrid.CLIENT_START, random=secrets.token_bytes(192), **user, **config)
+        stored = {"record": record, "credential_id": account.name.encode(), "keys": KEYS}
+        stored["random"] = secrets.token_bytes(128)
+        answered = party(hybrid.SERVER_START, ke1=asked["ke1"], **stored, **config)
+        proved = party(
+            hybrid.CLIENT_FINISH, state=asked["state"], ke2=answered["ke2"], **user, **config
+        )
+        accepted = party(hybrid.SERVER_FINISH, state=answered["state"], ke3=proved["ke3"])
+        assert accepted["session_key"] == proved["session_key"]
+        assert proved["export_key"] == export_key

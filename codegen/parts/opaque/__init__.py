@@ -19,6 +19,8 @@ def _files(recipe: Recipe) -> Files:
         "src/og_oprf.c",
         "src/og_opaque_shared.h",
         "src/og_opaque_shared.c",
+        "src/og_opaque_handshake.h",
+        "src/og_opaque_client.h",
         "src/og_opaque_client.c",
         "src/og_opaque_server.h",
         "src/og_opaque_server.c",

@@ -19,8 +19,12 @@ from opaquegen.hil.verify.secrets.memory import NOISE, Stuck
 from opaquegen.hil.verify.secrets.processor import RETURN, Processor, Snapshot
 from opaquegen.hil.verify.secrets.report import Declassification
 
-_VERDICT, _BLOCK_CHOICE = "verdict", "Argon2id block choice"
-_MARKERS = {"og_declassify": _VERDICT, "og_declassify_block_choice": _BLOCK_CHOICE}
+_VERDICT = "verdict"
+_MARKERS = {
+    "og_declassify": _VERDICT,
+    "og_declassify_block_choice": "Argon2id block choice",
+    "og_declassify_public_seed": "ML-KEM public seed",
+}
 _FAILURE = 0xFFFF_FFFF
 # How often one path may pass the same fork. This ends loops that retry until a verdict is good.
 _MAX_VISITS = 4
@@ -132,7 +136,7 @@ class Explorer:
         if "og_declassify" in caller:  # a linker's stub for a far call; use its caller
             caller, _ = self._image.function_at(self._processor.registers["lr"] - 2)
         self.declassifications.add(Declassification(caller.partition(".")[0], what))
-        if what == _BLOCK_CHOICE:
+        if what != _VERDICT:  # a whole word, of which one value is followed
             return [NOISE if value < 0 else value]
         return [1, 0] if value < 0 else [value & 1]
 

@@ -4,6 +4,30 @@ from collections.abc import Callable
 
 MASK = 0xFFFF_FFFF
 
+
+def _half(operand: int, which: str) -> str:
+    """The bottom ("b") or the top ("t") half of an operand, as a signed number."""
+    return f"signed({{{operand}}}{' >> 16' * (which == 't')}, 16)"
+
+
+def _product(x: str, y: str) -> str:
+    return f"{_half(1, x)} * {_half(2, y)}"
+
+
+_PLAIN_HALF_PRODUCTS = {
+    **{f"smul{x}{y}": _product(x, y) for x in "bt" for y in "bt"},
+    **{f"smulw{y}": f"(signed({{1}}) * {_half(2, y)} >> 16)" for y in "bt"},
+    "smuad": f"{_product('b', 'b')} + {_product('t', 't')}",
+    "smuadx": f"{_product('b', 't')} + {_product('t', 'b')}",
+}
+
+# The exact result of each multiplication by signed 16-bit halves. Each also has a form that adds a
+# third operand, as SMLABB is to SMULBB and SMLAD to SMUAD.
+HALF_PRODUCTS = _PLAIN_HALF_PRODUCTS | {
+    name.replace("smul", "smla").replace("smua", "smla"): f"signed({{3}}) + {exact}"
+    for name, exact in _PLAIN_HALF_PRODUCTS.items()
+}
+
 # A Python expression for each instruction's result. {0}, {1} and so on stand for its operands,
 # of which {0} is the destination.
 VALUES = {
@@ -21,8 +45,7 @@ VALUES = {
     "mls": "{3} - {1} * {2} & 0xFFFFFFFF",
     "smmul": "signed({1}) * signed({2}) >> 32 & 0xFFFFFFFF",
     "smmla": "{3} + (signed({1}) * signed({2}) >> 32) & 0xFFFFFFFF",
-    "smulbb": "signed({1}, 16) * signed({2}, 16) & 0xFFFFFFFF",
-    "smlabb": "{3} + signed({1}, 16) * signed({2}, 16) & 0xFFFFFFFF",
+    **{name: f"{exact} & 0xFFFFFFFF" for name, exact in HALF_PRODUCTS.items()},
     "udiv": "{2} and {1} // {2}",
     "sdiv": "{2} and int(signed({1}) / signed({2})) & 0xFFFFFFFF",
     "clz": "32 - {1}.bit_length()",
@@ -68,8 +91,15 @@ SUMS = {
     "rsb": ("({1} ^ 0xFFFFFFFF)", "{2}", "1"),
 }
 
-# The Q flag after SMLABB, which sets it if the addition overflows.
-SMLABB_OVERFLOW = "q | add_with_nzcv({3}, signed({1}, 16) * signed({2}, 16) & 0xFFFFFFFF, 0)[4]"
+# The Q flag after those of the half products that add. It is set if the result does not fit.
+Q_FLAGS = {
+    name: f"q | (not -2**31 <= {exact} < 2**31)"
+    for name, exact in HALF_PRODUCTS.items()
+    if "+" in exact
+}
+
+# Additions and subtractions of separate lanes: the kind of sum, and the bits of a lane.
+LANE_SUMS = {f"u{kind}{bits}": (kind, bits) for kind in ("add", "sub") for bits in (8, 16)}
 
 SHIFTS = ("lsl", "lsr", "asr", "ror")
 
@@ -118,11 +148,12 @@ def reverse_bytes(value: int) -> int:
     return int.from_bytes(value.to_bytes(4, "little"), "big")
 
 
-def add_bytes_with_ge(a: int, b: int, carry: int) -> tuple[int, int]:
-    """Four separate sums of bytes, and the GE flags, which hold their four carries."""
-    totals = [(a >> at & 0xFF) + (b >> at & 0xFF) + carry for at in (0, 8, 16, 24)]
-    value = sum((total & 0xFF) << 8 * i for i, total in enumerate(totals))
-    return value, sum(total >> 8 << i for i, total in enumerate(totals))
+def add_lanes_with_ge(a: int, b: int, carry: int, bits: int) -> tuple[int, int]:
+    """A separate sum in each lane, and the GE flags. Each byte's flag is its lane's carry."""
+    mask = (1 << bits) - 1
+    totals = {at: (a >> at & mask) + (b >> at & mask) + carry for at in range(0, 32, bits)}
+    value = sum((total & mask) << at for at, total in totals.items())
+    return value, sum(totals[8 * byte & -bits] >> bits << byte for byte in range(4))
 
 
 def select_bytes(a: int, b: int, ge: int) -> int:
@@ -139,6 +170,6 @@ HELPERS: tuple[Callable[..., object], ...] = (
     shift,
     shifted_out,
     reverse_bytes,
-    add_bytes_with_ge,
+    add_lanes_with_ge,
     select_bytes,
 )

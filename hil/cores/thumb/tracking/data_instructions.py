@@ -7,9 +7,10 @@ from opaquegen.hil.cores.thumb.instruction import (
 )
 from opaquegen.hil.cores.thumb.registers import CORE_REGISTERS, FPU_REGISTERS, as_words
 from opaquegen.hil.cores.thumb.tracking.arithmetic import (
+    LANE_SUMS,
     PRODUCTS,
+    Q_FLAGS,
     SHIFTS,
-    SMLABB_OVERFLOW,
     SUMS,
     VALUES,
 )
@@ -20,7 +21,7 @@ _COMPARISONS = {"cmp": "subs", "cmn": "adds", "tst": "ands", "teq": "eors"}
 # For these, `op a, b` is short for `op a, a, b`.
 _SHORT_FORMS = {*SUMS, *SHIFTS, "and", "bic", "orr", "orn", "eor", "mul"}
 _MAY_SET_FLAGS = {*_SHORT_FORMS, "mov", "mvn", "rrx"}
-_OPERATIONS = {*VALUES, *SUMS, *PRODUCTS, *SHIFTS, "rrx", "uadd8", "usub8"}
+_OPERATIONS = {*VALUES, *SUMS, *PRODUCTS, *SHIFTS, *LANE_SUMS, "rrx"}
 _WITHOUT_EFFECT = {"nop", "yield", "dmb", "dsb", "isb", "pld"}
 # How each flag is taken out of the status register, APSR, and how the flags are put into it.
 _APSR_FIELDS = {"n": "{} >> 31", **{f: f"{{}} >> {30 - i} & 1" for i, f in enumerate("zcvq")}}
@@ -74,15 +75,16 @@ def _operate(
         raise UnsupportedInstruction(instruction)
     name, values, carry = _canonical(instruction, name, operands)
     target = values[0]
-    if name == "smlabb":
-        out.compute("q", SMLABB_OVERFLOW.format(*values))
+    if name in Q_FLAGS:
+        out.compute("q", Q_FLAGS[name].format(*values))
     if name in SUMS:
         _add(out, name, values, sets_flags)
     elif name in PRODUCTS:
         out.compute(f"{target}, {values[1]}", f"halves({PRODUCTS[name].format(*values)})")
-    elif name in ("uadd8", "usub8"):
-        addends = ", ".join(SUMS[name[1:4]]).format(*values)
-        out.compute(f"{target}, ge", f"add_bytes_with_ge({addends})")
+    elif name in LANE_SUMS:
+        kind, bits = LANE_SUMS[name]
+        addends = ", ".join(SUMS[kind]).format(*values)
+        out.compute(f"{target}, ge", f"add_lanes_with_ge({addends}, {bits})")
     elif sets_flags:
         _logical_with_flags(out, target, VALUES[name].format(*values), carry)
     elif name == "mov" and values[1] in CORE_REGISTERS:

@@ -72,6 +72,7 @@ def test_no_secret_affects_timing_or_outlives_a_call(arm_build, settings):
     assert {place.what for place in report.declassifications} == {
         "verdict",
         "Argon2id block choice",
+        "ML-KEM public seed",
     }
 
 

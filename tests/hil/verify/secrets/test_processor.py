@@ -29,9 +29,10 @@ SNIPPETS = [
         for s in ("", "s")
         for by in ("r2", "#9")
     ),
-    *(f"{op} r0, r1, r2, r3" for op in [*arithmetic.PRODUCTS, "mla", "mls", "smmla", "smlabb"]),
-    *(f"{op} r0, r1, r2" for op in ("mul", "smmul", "smulbb", "udiv", "sdiv", "sel")),
-    *(f"{op} r0, r1, r2" for op in ("uadd8", "usub8")),
+    *(f"{op} r0, r1, r2, r3" for op in [*arithmetic.PRODUCTS, "mla", "mls", "smmla"]),
+    *(f"{op} r0, r1, r2{', r3' * ('smla' in op)}" for op in arithmetic.HALF_PRODUCTS),
+    *(f"{op} r0, r1, r2" for op in ("mul", "smmul", "udiv", "sdiv", "sel")),
+    *(f"{op} r0, r1, r2" for op in arithmetic.LANE_SUMS),
     *(f"{op} r0, r1" for op in ("clz", "rbit", "rev", "rev16", "revsh")),
     *(f"{op} r0, r1, ror #8" for op in ("uxtb", "uxth", "uxtb16", "sxtb", "sxth")),
     *(f"{op} r0, r1, r2, ror #16" for op in ("uxtab", "uxtah", "sxtab", "sxtah")),

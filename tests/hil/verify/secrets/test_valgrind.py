@@ -109,7 +109,9 @@ def build(tree, built_once, tmp_path):
         objects = list(built.glob("*.o"))
         if fault:
             objects = dispatcher.objects_with_fault(built, tmp_path, *fault)
-        markers = wrapping("og_declassify", "og_declassify_block_choice")
+        markers = wrapping(
+            "og_declassify", "og_declassify_block_choice", "og_declassify_public_seed"
+        )
         run_tool([compiler, *objects, markers, "-o", tmp_path / "program"], "link")
         return dispatcher, tmp_path / "program"
 

@@ -21,13 +21,18 @@ static uint32_t made_public(uint32_t value)
     return value;
 }
 
-/* The library calls these two where it makes a value public on purpose. */
+/* The library calls these where it makes a value public on purpose. */
 uint32_t __wrap_og_declassify(uint32_t verdict)
 {
     return made_public(verdict & 1);
 }
 
 uint32_t __wrap_og_declassify_block_choice(uint32_t word)
+{
+    return made_public(word);
+}
+
+uint32_t __wrap_og_declassify_public_seed(uint32_t word)
 {
     return made_public(word);
 }
