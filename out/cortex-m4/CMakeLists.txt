@@ -34,6 +34,9 @@ add_library(opaquegen STATIC
     src/og_group.c
     src/og_group_ladder.c
     src/og_hmac.c
+    src/og_hybrid_client.c
+    src/og_hybrid_server.c
+    src/og_hybrid_shared.c
     src/og_keccak.c
     src/og_key_holder.c
     src/og_keyless.c
@@ -41,8 +44,14 @@ add_library(opaquegen STATIC
     src/og_ladder.c
     src/og_ml_dsa.c
     src/og_ml_dsa_polynomials.c
+    src/og_ml_kem.c
+    src/og_ml_kem_encodings.c
+    src/og_ml_kem_internal.c
+    src/og_ml_kem_poly.c
+    src/og_ml_kem_self_test.c
     src/og_montgomery.c
     src/og_opaque_client.c
+    src/og_opaque_hybrid_self_test.c
     src/og_opaque_self_test.c
     src/og_opaque_server.c
     src/og_opaque_shared.c
@@ -82,6 +91,9 @@ set(opaquegen_assembly
     src/og_ladder_formulas.S
     src/og_ml_dsa_inverse_ntt.S
     src/og_ml_dsa_ntt.S
+    src/og_ml_kem_inverse_ntt.S
+    src/og_ml_kem_ntt.S
+    src/og_ml_kem_products.S
     src/og_montgomery_formulas.S
     src/og_point_formulas.S
     src/og_poly1305_routines.S

@@ -30,6 +30,9 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_group.c \
     $(OPAQUEGEN_DIR)/src/og_group_ladder.c \
     $(OPAQUEGEN_DIR)/src/og_hmac.c \
+    $(OPAQUEGEN_DIR)/src/og_hybrid_client.c \
+    $(OPAQUEGEN_DIR)/src/og_hybrid_server.c \
+    $(OPAQUEGEN_DIR)/src/og_hybrid_shared.c \
     $(OPAQUEGEN_DIR)/src/og_keccak.c \
     $(OPAQUEGEN_DIR)/src/og_key_holder.c \
     $(OPAQUEGEN_DIR)/src/og_keyless.c \
@@ -37,8 +40,14 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_ladder.c \
     $(OPAQUEGEN_DIR)/src/og_ml_dsa.c \
     $(OPAQUEGEN_DIR)/src/og_ml_dsa_polynomials.c \
+    $(OPAQUEGEN_DIR)/src/og_ml_kem.c \
+    $(OPAQUEGEN_DIR)/src/og_ml_kem_encodings.c \
+    $(OPAQUEGEN_DIR)/src/og_ml_kem_internal.c \
+    $(OPAQUEGEN_DIR)/src/og_ml_kem_poly.c \
+    $(OPAQUEGEN_DIR)/src/og_ml_kem_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_montgomery.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_client.c \
+    $(OPAQUEGEN_DIR)/src/og_opaque_hybrid_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_self_test.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_server.c \
     $(OPAQUEGEN_DIR)/src/og_opaque_shared.c \
@@ -68,6 +77,9 @@ OPAQUEGEN_ASM_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_ladder_formulas.S \
     $(OPAQUEGEN_DIR)/src/og_ml_dsa_inverse_ntt.S \
     $(OPAQUEGEN_DIR)/src/og_ml_dsa_ntt.S \
+    $(OPAQUEGEN_DIR)/src/og_ml_kem_inverse_ntt.S \
+    $(OPAQUEGEN_DIR)/src/og_ml_kem_ntt.S \
+    $(OPAQUEGEN_DIR)/src/og_ml_kem_products.S \
     $(OPAQUEGEN_DIR)/src/og_montgomery_formulas.S \
     $(OPAQUEGEN_DIR)/src/og_point_formulas.S \
     $(OPAQUEGEN_DIR)/src/og_poly1305_routines.S \

@@ -46,3 +46,10 @@ M0_ROUTINE_PEERS = {
 
 # The bytes of flash that Haase and Labrique report for a Cortex-M0.
 M0_AUCPACE_SERVER_FLASH, M0_X25519_FLASH = 11_252, 6_108
+
+# From pqm4's benchmarks.md of May 2025: its build for speed, measured on a Cortex-M4 with an FPU.
+PQM4_ML_KEM = {
+    "og_ml_kem_768_keygen": 642_000,
+    "og_ml_kem_768_encapsulate": 659_000,
+    "og_ml_kem_768_decapsulate": 708_000,
+}

@@ -17,6 +17,7 @@ from tools.performance.peers import (
     M0_ROUTINE_PEERS,
     M0_X25519_FLASH,
     OPAQUE_PEERS,
+    PQM4_ML_KEM,
     ROUTINE_PEERS,
     THESIS,
 )
@@ -62,6 +63,7 @@ _PROTOCOLS = (
     "AuCPace server login, full, plain salt",
     "AuCPace server login, full, strong salt",
 )
+_KEM_ROWS = (*PQM4_ML_KEM, "Hybrid client login", "Hybrid server login")
 
 Cell = str | int | None
 
@@ -122,7 +124,7 @@ def _cycles_by_tree(record: Record, name: str, trees: Sequence[str] = TREES) -> 
 
 
 def _steps(record: Record, kind: Literal["cycles", "stack"]) -> str:
-    steps = [name for name in record[FAST][kind] if name.startswith("og_opaque_")]
+    steps = [name for name in record[FAST][kind] if re.match("og_opaque_(client|server)", name)]
     rows: list[Sequence[Cell]] = [
         [_code(step), *(record[tree][kind][step] for tree in TREES)] for step in steps
     ]
@@ -173,6 +175,23 @@ def _m0_flash(record: Record) -> str:
     return _table(["Flash, bytes", *map(_tree, M0_TREES), "Haase and Labrique"], rows)
 
 
+def _kem_cycles(record: Record) -> str:
+    trees, names = (*TREES, M0_FAST), ("og_keccak_permute", *_KEM_ROWS)
+    rows = ([*_cycles_by_tree(record, name, trees), PQM4_ML_KEM.get(name)] for name in names)
+    return _table(["", *map(_tree, trees), "pqm4"], rows)
+
+
+def _kem_memory(record: Record) -> str:
+    trees = (FAST, SMALL)
+    kinds: tuple[Literal["stack", "flash"], ...] = ("stack", "flash")
+    rows: list[Sequence[Cell]] = [
+        [_code(name), *(record[t][kind][name] for kind in kinds for t in trees)]
+        for name in _KEM_ROWS
+    ]
+    headings = (f"{kind.title()}, {_tree(tree)}" for kind in kinds for tree in trees)
+    return _table(["Bytes", *headings], rows)
+
+
 def _reductions(record: Record) -> str:
     names = ("og_scalar_reduce", "og_scalar_mul", "og_scalar_invert", LOGIN)
     rows: list[Sequence[Cell]] = []
@@ -217,6 +236,8 @@ _TABLES: dict[str, Callable[[Record], str]] = {
     "m0-opaque": _m0_opaque,
     "m0-routines": _m0_routines,
     "m0-flash": _m0_flash,
+    "kem-cycles": _kem_cycles,
+    "kem-memory": _kem_memory,
     "reductions": _reductions,
     "wiping": _wiping,
     "loops": _loops,

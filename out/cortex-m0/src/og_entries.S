@@ -482,6 +482,45 @@ FUNCTION og_keyless_holder_diffie_hellman
     bl      og_wipe_and_return
 END og_keyless_holder_diffie_hellman
 
+FUNCTION og_ml_kem_768_keygen
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    add     r4, sp, #0
+    bl      og_ml_kem_768_keygen_body
+    bl      og_ml_kem_768_keygen_depth
+    bl      og_wipe_and_return
+END og_ml_kem_768_keygen
+
+FUNCTION og_ml_kem_768_encapsulate
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    ldr     r4, [sp, #12]            @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r4}
+    .cfi_def_cfa_offset 12
+    ldr     r4, [sp, #12]
+    push    {r4}
+    .cfi_def_cfa_offset 16
+    add     r4, sp, #8
+    bl      og_ml_kem_768_encapsulate_body
+    bl      og_ml_kem_768_encapsulate_depth
+    bl      og_wipe_and_return
+END og_ml_kem_768_encapsulate
+
+FUNCTION og_ml_kem_768_decapsulate
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    add     r4, sp, #0
+    bl      og_ml_kem_768_decapsulate_body
+    bl      og_ml_kem_768_decapsulate_depth
+    bl      og_wipe_and_return
+END og_ml_kem_768_decapsulate
+
 FUNCTION og_stretch_identity
     push    {r4, lr}
     .cfi_def_cfa_offset 8
@@ -673,6 +712,75 @@ FUNCTION og_opaque_server_login_finish
     bl      og_opaque_server_login_finish_depth
     bl      og_wipe_and_return
 END og_opaque_server_login_finish
+
+FUNCTION og_opaque_hybrid_client_login_start
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    ldr     r4, [sp, #12]            @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r4}
+    .cfi_def_cfa_offset 12
+    ldr     r4, [sp, #12]
+    push    {r4}
+    .cfi_def_cfa_offset 16
+    add     r4, sp, #8
+    bl      og_opaque_hybrid_client_login_start_body
+    bl      og_opaque_hybrid_client_login_start_depth
+    bl      og_wipe_and_return
+END og_opaque_hybrid_client_login_start
+
+FUNCTION og_opaque_hybrid_client_login_finish
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    ldr     r4, [sp, #20]            @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r4}
+    .cfi_def_cfa_offset 12
+    ldr     r4, [sp, #20]
+    push    {r4}
+    .cfi_def_cfa_offset 16
+    ldr     r4, [sp, #20]
+    push    {r4}
+    .cfi_def_cfa_offset 20
+    ldr     r4, [sp, #20]
+    push    {r4}
+    .cfi_def_cfa_offset 24
+    add     r4, sp, #16
+    bl      og_opaque_hybrid_client_login_finish_body
+    bl      og_opaque_hybrid_client_login_finish_depth
+    bl      og_wipe_and_return
+END og_opaque_hybrid_client_login_finish
+
+FUNCTION og_opaque_hybrid_server_login_start
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    ldr     r4, [sp, #28]            @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r4}
+    .cfi_def_cfa_offset 12
+    ldr     r4, [sp, #28]
+    push    {r4}
+    .cfi_def_cfa_offset 16
+    ldr     r4, [sp, #28]
+    push    {r4}
+    .cfi_def_cfa_offset 20
+    ldr     r4, [sp, #28]
+    push    {r4}
+    .cfi_def_cfa_offset 24
+    ldr     r4, [sp, #28]
+    push    {r4}
+    .cfi_def_cfa_offset 28
+    ldr     r4, [sp, #28]
+    push    {r4}
+    .cfi_def_cfa_offset 32
+    add     r4, sp, #24
+    bl      og_opaque_hybrid_server_login_start_body
+    bl      og_opaque_hybrid_server_login_start_depth
+    bl      og_wipe_and_return
+END og_opaque_hybrid_server_login_start
 
 FUNCTION og_ristretto255_validate
     push    {r4, lr}

@@ -2,7 +2,7 @@
 /* Declassification: the only way for a value that was computed from secrets to become public.
  *
  * No branch, address or division in this library depends on the content of an input, unless the
- * value has passed through one of the two functions below. `opaquegen verify` recognises them in
+ * value has passed through one of the functions below. `opaquegen verify` recognises them in
  * machine code and lists their callers. It reports any other such dependence as a fault. */
 #ifndef OG_SECRET_H
 #define OG_SECRET_H
@@ -16,5 +16,9 @@ OG_NOINLINE uint32_t og_declassify(uint32_t verdict);
 /* Returns word, which picks the block that Argon2id reads next. RFC 9106 makes that choice depend
  * on the password once the first half of the first pass is over. */
 OG_NOINLINE uint32_t og_declassify_block_choice(uint32_t word);
+
+/* Returns word, which is part of the seed of ML-KEM's matrix. That seed is sent in the clear, in the
+ * public key, and FIPS 203 samples the matrix from it by rejection. */
+OG_NOINLINE uint32_t og_declassify_public_seed(uint32_t word);
 
 #endif

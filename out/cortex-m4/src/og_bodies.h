@@ -12,7 +12,9 @@
 #include "opaquegen/common.h"
 #include "opaquegen/cpace.h"
 #include "opaquegen/keyless.h"
+#include "opaquegen/ml_kem.h"
 #include "opaquegen/opaque.h"
+#include "opaquegen/opaque_hybrid.h"
 #include "opaquegen/ristretto255.h"
 #include "opaquegen/signature.h"
 #include "opaquegen/x25519.h"
@@ -139,6 +141,20 @@ int og_keyless_holder_diffie_hellman_body(uint8_t out[32], const uint8_t element
                                           const og_opaque_server_keys *keys);
 
 OG_NOINLINE
+int og_ml_kem_768_keygen_body(uint8_t public_key[OG_ML_KEM_768_PUBLIC_KEY_SIZE],
+                              uint8_t private_key[OG_ML_KEM_768_PRIVATE_KEY_SIZE],
+                              const og_random *random);
+
+OG_NOINLINE
+int og_ml_kem_768_encapsulate_body(uint8_t ciphertext[OG_ML_KEM_768_CIPHERTEXT_SIZE],
+                                   uint8_t secret[OG_ML_KEM_768_SECRET_SIZE], og_bytes public_key,
+                                   const og_random *random);
+
+OG_NOINLINE
+int og_ml_kem_768_decapsulate_body(uint8_t secret[OG_ML_KEM_768_SECRET_SIZE], og_bytes ciphertext,
+                                   const uint8_t private_key[OG_ML_KEM_768_PRIVATE_KEY_SIZE]);
+
+OG_NOINLINE
 int og_stretch_identity_body(void *user, uint8_t out[64], const uint8_t in[64]);
 
 OG_NOINLINE
@@ -192,6 +208,24 @@ int og_opaque_server_login_start_body(og_opaque_server_state *state,
 OG_NOINLINE
 int og_opaque_server_login_finish_body(og_opaque_server_state *state,
                                        uint8_t session_key[OG_OPAQUE_KEY_SIZE], og_bytes ke3);
+
+OG_NOINLINE
+int og_opaque_hybrid_client_login_start_body(og_opaque_hybrid_client_state *state,
+                                             uint8_t ke1[OG_OPAQUE_HYBRID_KE1_SIZE],
+                                             og_bytes password, const og_opaque_config *config);
+
+OG_NOINLINE
+int og_opaque_hybrid_client_login_finish_body(og_opaque_hybrid_client_state *state,
+                                              uint8_t ke3[OG_OPAQUE_KE3_SIZE],
+                                              og_opaque_login_result *result, og_bytes ke2,
+                                              og_bytes password, const og_opaque_config *config);
+
+OG_NOINLINE
+int og_opaque_hybrid_server_login_start_body(og_opaque_server_state *state,
+                                             uint8_t ke2[OG_OPAQUE_HYBRID_KE2_SIZE], og_bytes ke1,
+                                             og_bytes record, og_bytes credential_id,
+                                             const og_opaque_server_keys *keys,
+                                             const og_opaque_config *config);
 
 OG_NOINLINE
 int og_ristretto255_validate_body(const uint8_t element[32]);

@@ -400,6 +400,42 @@ FUNCTION og_keyless_holder_diffie_hellman
     b.w     og_wipe_and_return
 END og_keyless_holder_diffie_hellman
 
+FUNCTION og_ml_kem_768_keygen
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    mov     r4, sp
+    bl      og_ml_kem_768_keygen_body
+    bl      og_ml_kem_768_keygen_depth
+    b.w     og_wipe_and_return
+END og_ml_kem_768_keygen
+
+FUNCTION og_ml_kem_768_encapsulate
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    mov     r4, sp
+    ldrd    r12, lr, [r4, #8]      @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r12, lr}
+    .cfi_def_cfa_offset 16
+    bl      og_ml_kem_768_encapsulate_body
+    bl      og_ml_kem_768_encapsulate_depth
+    b.w     og_wipe_and_return
+END og_ml_kem_768_encapsulate
+
+FUNCTION og_ml_kem_768_decapsulate
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    mov     r4, sp
+    bl      og_ml_kem_768_decapsulate_body
+    bl      og_ml_kem_768_decapsulate_depth
+    b.w     og_wipe_and_return
+END og_ml_kem_768_decapsulate
+
 FUNCTION og_stretch_identity
     push    {r4, lr}
     .cfi_def_cfa_offset 8
@@ -561,6 +597,57 @@ FUNCTION og_opaque_server_login_finish
     bl      og_opaque_server_login_finish_depth
     b.w     og_wipe_and_return
 END og_opaque_server_login_finish
+
+FUNCTION og_opaque_hybrid_client_login_start
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    mov     r4, sp
+    ldrd    r12, lr, [r4, #8]      @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r12, lr}
+    .cfi_def_cfa_offset 16
+    bl      og_opaque_hybrid_client_login_start_body
+    bl      og_opaque_hybrid_client_login_start_depth
+    b.w     og_wipe_and_return
+END og_opaque_hybrid_client_login_start
+
+FUNCTION og_opaque_hybrid_client_login_finish
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    mov     r4, sp
+    ldrd    r12, lr, [r4, #16]      @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r12, lr}
+    .cfi_def_cfa_offset 16
+    ldrd    r12, lr, [r4, #8]
+    push    {r12, lr}
+    .cfi_def_cfa_offset 24
+    bl      og_opaque_hybrid_client_login_finish_body
+    bl      og_opaque_hybrid_client_login_finish_depth
+    b.w     og_wipe_and_return
+END og_opaque_hybrid_client_login_finish
+
+FUNCTION og_opaque_hybrid_server_login_start
+    push    {r4, lr}
+    .cfi_def_cfa_offset 8
+    .cfi_offset r4, -8
+    .cfi_offset lr, -4
+    mov     r4, sp
+    ldrd    r12, lr, [r4, #24]      @ pass on the stack arguments, keeping sp 8-aligned
+    push    {r12, lr}
+    .cfi_def_cfa_offset 16
+    ldrd    r12, lr, [r4, #16]
+    push    {r12, lr}
+    .cfi_def_cfa_offset 24
+    ldrd    r12, lr, [r4, #8]
+    push    {r12, lr}
+    .cfi_def_cfa_offset 32
+    bl      og_opaque_hybrid_server_login_start_body
+    bl      og_opaque_hybrid_server_login_start_depth
+    b.w     og_wipe_and_return
+END og_opaque_hybrid_server_login_start
 
 FUNCTION og_ristretto255_validate
     push    {r4, lr}

@@ -6,41 +6,9 @@
  * and freed its stack, before the next multiplication begins. */
 #include "og_bodies.h"
 #include "og_element.h"
-#include "og_opaque_shared.h"
+#include "og_opaque_client.h"
 #include "og_oprf.h"
 #include "og_secret.h"
-
-/* The private contents of an og_opaque_client_state. */
-typedef struct {
-    union {
-        struct {
-            uint8_t blind[32];
-            uint8_t password_hash[64];   /* the blind and the request would reveal it too */
-            uint8_t keyshare_secret[32]; /* login only */
-        } started;
-        /* A finish step reuses this memory to pass values between its phases. Only one of them is
-         * needed at a time. */
-        uint8_t unblinded[32];
-        og_point server_key;
-        uint8_t ikm[96];
-        uint8_t server_mac[64];
-    } secret;
-    og_opaque_ke1 ke1; /* login only */
-} client_memory;
-
-OG_ASSERT_SIZE(client_memory, 128 + OG_OPAQUE_KE1_SIZE);
-OG_ASSERT_FITS(client_memory, og_opaque_client_state);
-
-/* The data that the phases of a finish step share. */
-typedef struct {
-    og_opaque_transcript transcript; /* a registration leaves out ke1 and ke2 */
-    client_memory *memory;
-    const og_bytes *password;
-    uint8_t *export_key;
-    og_sc private_key;     /* until that is derived, the inverse of the blind */
-    og_sc keyshare_secret; /* login only */
-    og_point received;     /* the element of the server's message that is being worked on */
-} finish;
 
 int og_stretch_identity_body(void *user, uint8_t out[64], const uint8_t in[64])
 {
@@ -79,9 +47,7 @@ static OG_NOINLINE int blind_password(og_product *blinded, og_opaque_client_stat
     return OG_OK;
 }
 
-/* The group arithmetic of the OPRF's Finalize: removes the blind, and writes secret.unblinded.
- * Also decodes the message's other element into f->received. */
-static OG_NOINLINE int unblind(finish *f, const uint8_t evaluated[32], const uint8_t other[32])
+int og_opaque_unblind(finish *f, const uint8_t evaluated[32], const uint8_t other[32])
 {
     client_memory *memory = f->memory;
     og_sc *inverse = &f->private_key;
@@ -155,22 +121,6 @@ static OG_NOINLINE void compute_auth_tag(uint8_t key_then_tag[64], const finish 
     og_hmac_final(&hash, &key, key_then_tag);
 }
 
-/* Checks the state and the arguments, for both finish steps. */
-static int begin_finish(finish *f, og_opaque_client_state *state, uint32_t step)
-{
-    const og_opaque_config *config = f->transcript.config;
-
-    f->memory = OG_MEMORY(state);
-    if (OG_NEXT_STEP(state) != step) {
-        return OG_ERR_STATE;
-    }
-    if (config->stretch.run == NULL ||
-        OG_TOO_LONG(f->password->size | OG_OPAQUE_STRING_SIZES(config))) {
-        return OG_ERR_ARGUMENT;
-    }
-    return OG_OK;
-}
-
 int og_opaque_client_register_start_body(og_opaque_client_state *state,
                                          uint8_t request[OG_OPAQUE_REQUEST_SIZE],
                                          og_bytes password, const og_opaque_config *config)
@@ -207,7 +157,7 @@ static int make_record(finish *f, og_opaque_record *record, uint8_t server_publi
         return OG_ERR_ARGUMENT;
     }
     if (message->size != sizeof *response ||
-        unblind(f, response->evaluated, response->server_public_key) != OG_OK) {
+        og_opaque_unblind(f, response->evaluated, response->server_public_key) != OG_OK) {
         return OG_ERR_MESSAGE;
     }
     if (og_draw(random, envelope->nonce, 32) != OG_OK) {
@@ -235,7 +185,7 @@ int og_opaque_client_register_finish_body(og_opaque_client_state *state,
     f.password = &password;
     f.transcript.config = config;
     f.export_key = result->export_key;
-    status = begin_finish(&f, state, OG_NEXT_OPAQUE_CLIENT_REGISTER_FINISH);
+    status = og_opaque_begin_finish(&f, state, OG_NEXT_OPAQUE_CLIENT_REGISTER_FINISH);
     if (status == OG_OK) {
         status = make_record(&f, (og_opaque_record *)record, result->server_public_key, &response);
     }
@@ -301,10 +251,8 @@ static uint32_t prepare_public_keys(finish *f, uint8_t client_public_key[32])
     return og_element_encode_and_decode(client_public_key, &client_key, server_key, encoded);
 }
 
-/* RecoverCredentials and Recover (sections 6.3.2.3 and 4.1.3). Reads secret.unblinded. Writes
- * secret.server_key and the two public keys, and uses result->session_key as scratch space. */
-static OG_NOINLINE int recover_credentials(finish *f, uint8_t client_public_key[32],
-                                           og_opaque_login_result *result)
+int og_opaque_recover_credentials(finish *f, uint8_t client_public_key[32],
+                                  og_opaque_login_result *result)
 {
     uint8_t *scratch = result->session_key; /* the masking key, the auth key, then the auth tag */
     og_opaque_credentials credentials;
@@ -326,9 +274,7 @@ static OG_NOINLINE int recover_credentials(finish *f, uint8_t client_public_key[
     return og_declassify(envelope_verifies & key_decodes) ? OG_OK : OG_ERR_AUTH;
 }
 
-/* The three Diffie-Hellman products of section 6.4.3, from secret.server_key and the keyshare in
- * f->received. Writes secret.ikm. */
-static OG_NOINLINE void multiply_keys(finish *f)
+void og_opaque_client_multiply_keys(finish *f)
 {
     client_memory *memory = f->memory;
     uint8_t *ikm = memory->secret.ikm;
@@ -353,23 +299,11 @@ static int answer_ke2(finish *f, uint8_t ke3[OG_OPAQUE_KE3_SIZE], og_opaque_logi
 {
     const og_opaque_ke2 *ke2 = (const og_opaque_ke2 *)message->data;
     client_memory *memory = f->memory;
-    int status;
+    const int status = og_opaque_open_ke2(f, ke3, result, message, OG_OPAQUE_KE2_SIZE);
 
-    og_sc_from_bytes(&f->keyshare_secret, memory->secret.started.keyshare_secret);
-    if (message->size != sizeof *ke2 || unblind(f, ke2->evaluated, ke2->server_keyshare) != OG_OK) {
-        return OG_ERR_MESSAGE;
-    }
-    /* To save stack, the ke3 buffer holds the client's public key for now. That is safe because the
-     * real KE3 is written only after the preamble has been hashed. */
-    f->transcript.client_public_key = ke3;
-    f->transcript.server_public_key = result->server_public_key;
-    f->transcript.ke1 = &memory->ke1;
-    f->transcript.ke2 = ke2;
-    status = recover_credentials(f, ke3, result);
     if (status != OG_OK) {
         return status;
     }
-    multiply_keys(f);
     og_opaque_handshake(result->session_key, memory->secret.server_mac, ke3, memory->secret.ikm,
                         &f->transcript);
     return og_check_tag(ke2->server_mac, memory->secret.server_mac, 64);
@@ -386,7 +320,7 @@ int og_opaque_client_login_finish_body(og_opaque_client_state *state,
     f.password = &password;
     f.transcript.config = config;
     f.export_key = result->export_key;
-    status = begin_finish(&f, state, OG_NEXT_OPAQUE_CLIENT_LOGIN_FINISH);
+    status = og_opaque_begin_finish(&f, state, OG_NEXT_OPAQUE_CLIENT_LOGIN_FINISH);
     if (status == OG_OK) {
         status = answer_ke2(&f, ke3, result, &ke2);
     }

@@ -7,15 +7,6 @@
 
 OG_ASSERT_FITS(og_pending_key, og_opaque_server_state);
 
-/* The inputs of a login, once their lengths have been checked. */
-typedef struct {
-    const og_opaque_ke1 *ke1;
-    const og_opaque_record *record;
-    const og_bytes *credential_id;
-    const og_opaque_server_keys *keys;
-    const og_opaque_config *config;
-} login;
-
 /* Draws a seed, and derives a key pair from it with DeriveDiffieHellmanKeyPair. */
 static int draw_key_pair(og_sc *private_key, uint8_t public_key[32], const og_random *random)
 {
@@ -129,10 +120,7 @@ int og_opaque_server_fake_record_body(uint8_t record[OG_OPAQUE_RECORD_SIZE],
     return og_zero_on_failure(status, record, OG_OPAQUE_RECORD_SIZE);
 }
 
-/* Validates the three received elements, draws the random values, and does all five scalar
- * multiplications of a login. They are done together so that their results can be encoded with one
- * field inversion. Fills in all of ke2 except masked_response and server_mac. */
-static OG_NOINLINE int multiply_keys(og_opaque_ke2 *ke2, uint8_t ikm[96], const login *in)
+int og_opaque_server_multiply_keys(og_opaque_ke2 *ke2, uint8_t ikm[96], const og_opaque_login *in)
 {
     enum { DH1, DH2, DH3, EVALUATED, KEYSHARE, PRODUCTS };
     const og_random *random = &in->config->random;
@@ -166,26 +154,17 @@ static OG_NOINLINE int multiply_keys(og_opaque_ke2 *ke2, uint8_t ikm[96], const 
     return OG_OK;
 }
 
-static void mask_credentials(og_opaque_ke2 *ke2, const login *in)
-{
-    og_opaque_credentials *masked = (og_opaque_credentials *)ke2->masked_response;
-
-    og_opaque_make_pad(masked, in->record->masking_key, ke2->masking_nonce);
-    og_opaque_xor(masked->server_public_key, in->keys->public_key, 32);
-    og_opaque_xor(&masked->envelope, &in->record->envelope, sizeof masked->envelope);
-}
-
 /* CreateCredentialResponse and AuthServerRespond (sections 6.3.2.2 and 6.4.4). */
-static int answer_ke1(og_pending_key *pending, og_opaque_ke2 *ke2, const login *in)
+static int answer_ke1(og_pending_key *pending, og_opaque_ke2 *ke2, const og_opaque_login *in)
 {
     og_opaque_transcript transcript;
     uint8_t ikm[96];
-    const int status = multiply_keys(ke2, ikm, in);
+    const int status = og_opaque_server_multiply_keys(ke2, ikm, in);
 
     if (status != OG_OK) {
         return status;
     }
-    mask_credentials(ke2, in);
+    og_opaque_mask_credentials(ke2, in);
     transcript.config = in->config;
     transcript.client_public_key = in->record->client_public_key;
     transcript.server_public_key = in->keys->public_key;
@@ -202,7 +181,7 @@ int og_opaque_server_login_start_body(og_opaque_server_state *state,
                                       const og_opaque_server_keys *keys,
                                       const og_opaque_config *config)
 {
-    login in;
+    og_opaque_login in;
     int status;
 
     in.ke1 = (const og_opaque_ke1 *)ke1.data;

@@ -6,6 +6,15 @@
 #include "og_opaque_shared.h"
 #include "og_secret.h"
 
+/* The inputs of a login, once their lengths have been checked. */
+typedef struct {
+    const og_opaque_ke1 *ke1;
+    const og_opaque_record *record;
+    const og_bytes *credential_id;
+    const og_opaque_server_keys *keys;
+    const og_opaque_config *config;
+} og_opaque_login;
+
 /* Returns 1 if key is above zero and below the group order, else 0. It is not marked `inline`,
  * because Clang would then copy it into each caller even at -Os. */
 static uint32_t og_opaque_is_private_key(const uint8_t key[32])
@@ -19,5 +28,21 @@ static uint32_t og_opaque_is_private_key(const uint8_t key[32])
 /* The OPRF key of one account (section 5.2.2). */
 OG_NOINLINE void og_opaque_derive_oprf_key(og_sc *oprf_key, const og_opaque_server_keys *keys,
                                            const og_bytes *credential_id);
+
+/* Validates the three received elements, draws the random values, and does all five scalar
+ * multiplications of a login. They are done together so that their results can be encoded with one
+ * field inversion. Fills in all of ke2 except masked_response and server_mac. */
+OG_NOINLINE int og_opaque_server_multiply_keys(og_opaque_ke2 *ke2, uint8_t ikm[96],
+                                               const og_opaque_login *in);
+
+/* Fills in ke2->masked_response, from ke2->masking_nonce (section 6.3.2.2). */
+static inline void og_opaque_mask_credentials(og_opaque_ke2 *ke2, const og_opaque_login *in)
+{
+    og_opaque_credentials *masked = (og_opaque_credentials *)ke2->masked_response;
+
+    og_opaque_make_pad(masked, in->record->masking_key, ke2->masking_nonce);
+    og_opaque_xor(masked->server_public_key, in->keys->public_key, 32);
+    og_opaque_xor(&masked->envelope, &in->record->envelope, sizeof masked->envelope);
+}
 
 #endif

@@ -15,3 +15,9 @@ uint32_t og_declassify_block_choice(uint32_t word)
     volatile uint32_t copy = word;
     return copy;
 }
+
+uint32_t og_declassify_public_seed(uint32_t word)
+{
+    volatile uint32_t copy = word;
+    return copy;
+}

@@ -353,6 +353,44 @@ int og_keyless_holder_diffie_hellman(uint8_t out[32], const uint8_t element[32],
     return status;
 }
 
+DEFINE_STACK_WIPE(wipe_after_ml_kem_768_keygen, OG_ML_KEM_768_KEYGEN_DEPTH)
+
+ENTRY
+int og_ml_kem_768_keygen(uint8_t public_key[OG_ML_KEM_768_PUBLIC_KEY_SIZE],
+                         uint8_t private_key[OG_ML_KEM_768_PRIVATE_KEY_SIZE],
+                         const og_random *random)
+{
+    const int status = og_ml_kem_768_keygen_body(public_key, private_key, random);
+    KEEP_SIGNATURE(og_ml_kem_768_keygen);
+    wipe_after_ml_kem_768_keygen();
+    return status;
+}
+
+DEFINE_STACK_WIPE(wipe_after_ml_kem_768_encapsulate, OG_ML_KEM_768_ENCAPSULATE_DEPTH)
+
+ENTRY
+int og_ml_kem_768_encapsulate(uint8_t ciphertext[OG_ML_KEM_768_CIPHERTEXT_SIZE],
+                              uint8_t secret[OG_ML_KEM_768_SECRET_SIZE], og_bytes public_key,
+                              const og_random *random)
+{
+    const int status = og_ml_kem_768_encapsulate_body(ciphertext, secret, public_key, random);
+    KEEP_SIGNATURE(og_ml_kem_768_encapsulate);
+    wipe_after_ml_kem_768_encapsulate();
+    return status;
+}
+
+DEFINE_STACK_WIPE(wipe_after_ml_kem_768_decapsulate, OG_ML_KEM_768_DECAPSULATE_DEPTH)
+
+ENTRY
+int og_ml_kem_768_decapsulate(uint8_t secret[OG_ML_KEM_768_SECRET_SIZE], og_bytes ciphertext,
+                              const uint8_t private_key[OG_ML_KEM_768_PRIVATE_KEY_SIZE])
+{
+    const int status = og_ml_kem_768_decapsulate_body(secret, ciphertext, private_key);
+    KEEP_SIGNATURE(og_ml_kem_768_decapsulate);
+    wipe_after_ml_kem_768_decapsulate();
+    return status;
+}
+
 DEFINE_STACK_WIPE(wipe_after_stretch_identity, OG_STRETCH_IDENTITY_DEPTH)
 
 ENTRY
@@ -499,6 +537,50 @@ int og_opaque_server_login_finish(og_opaque_server_state *state,
     const int status = og_opaque_server_login_finish_body(state, session_key, ke3);
     KEEP_SIGNATURE(og_opaque_server_login_finish);
     wipe_after_opaque_server_login_finish();
+    return status;
+}
+
+DEFINE_STACK_WIPE(wipe_after_opaque_hybrid_client_login_start, OG_OPAQUE_HYBRID_CLIENT_LOGIN_START_DEPTH)
+
+ENTRY
+int og_opaque_hybrid_client_login_start(og_opaque_hybrid_client_state *state,
+                                        uint8_t ke1[OG_OPAQUE_HYBRID_KE1_SIZE], og_bytes password,
+                                        const og_opaque_config *config)
+{
+    const int status = og_opaque_hybrid_client_login_start_body(state, ke1, password, config);
+    KEEP_SIGNATURE(og_opaque_hybrid_client_login_start);
+    wipe_after_opaque_hybrid_client_login_start();
+    return status;
+}
+
+DEFINE_STACK_WIPE(wipe_after_opaque_hybrid_client_login_finish, OG_OPAQUE_HYBRID_CLIENT_LOGIN_FINISH_DEPTH)
+
+ENTRY
+int og_opaque_hybrid_client_login_finish(og_opaque_hybrid_client_state *state,
+                                         uint8_t ke3[OG_OPAQUE_KE3_SIZE],
+                                         og_opaque_login_result *result, og_bytes ke2,
+                                         og_bytes password, const og_opaque_config *config)
+{
+    const int status = og_opaque_hybrid_client_login_finish_body(state, ke3, result, ke2, password,
+                                                                 config);
+    KEEP_SIGNATURE(og_opaque_hybrid_client_login_finish);
+    wipe_after_opaque_hybrid_client_login_finish();
+    return status;
+}
+
+DEFINE_STACK_WIPE(wipe_after_opaque_hybrid_server_login_start, OG_OPAQUE_HYBRID_SERVER_LOGIN_START_DEPTH)
+
+ENTRY
+int og_opaque_hybrid_server_login_start(og_opaque_server_state *state,
+                                        uint8_t ke2[OG_OPAQUE_HYBRID_KE2_SIZE], og_bytes ke1,
+                                        og_bytes record, og_bytes credential_id,
+                                        const og_opaque_server_keys *keys,
+                                        const og_opaque_config *config)
+{
+    const int status = og_opaque_hybrid_server_login_start_body(state, ke2, ke1, record,
+                                                                credential_id, keys, config);
+    KEEP_SIGNATURE(og_opaque_hybrid_server_login_start);
+    wipe_after_opaque_hybrid_server_login_start();
     return status;
 }
 

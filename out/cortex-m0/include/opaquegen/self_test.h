@@ -46,6 +46,14 @@ int og_self_test_aucpace(void);
 /* Sealing and opening a message, and that an altered one is refused. */
 int og_self_test_channel(void);
 
+/* All three functions of ml_kem.h, and the implicit rejection of an altered ciphertext. Its keys
+ * and ciphertext take 4,672 bytes of stack. */
+int og_self_test_ml_kem(void);
+
+/* Both sides of a hybrid login without key stretching. Its states and messages take about 5 kB
+ * of stack. */
+int og_self_test_opaque_hybrid(void);
+
 /* ML-DSA-44 and SLH-DSA-SHA2-128s each accept a signature, and refuse it for another message.
  * The other two parameter sets share all their code, but their own constants are not checked. */
 int og_self_test_signature(void);
