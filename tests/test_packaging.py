@@ -15,6 +15,18 @@ from support.tools import ROOT, needs
 
 PACKAGES = {"cli": "", **{name: name for name in ("codegen", "hil", "reference", "templates")}}
 
+USERS_TEST = """
+from hypothesis import given, settings, strategies
+from opaquegen.testing import field_elements
+
+points = strategies.tuples(*[field_elements("p256")] * 3)
+
+@settings(deadline=None)
+@given(points, points)
+def test_addition(og_formulas, p, q):
+    og_formulas("curve").check("add", p, q)
+"""
+
 
 def run(*command, **settings):
     done = subprocess.run([*map(str, command)], capture_output=True, text=True, **settings)
@@ -85,6 +97,12 @@ def test_from_a_wheel(source, tmp_path):
     verdict = json.loads(proved)["targets"]["cortex-m4"]
     assert {proof["symbol"]: proof["proved"] for proof in verdict["proofs"]}["og_p256_add"]
     assert verdict["ok"] and verdict["tested"]["covered"] == ["field", "formulas"]
+
+    (tmp_path / "test_curve.py").write_text(USERS_TEST)
+    tested = installed(
+        site, "import pytest; raise SystemExit(pytest.main(['test_curve.py']))", tmp_path
+    )
+    assert "1 passed" in tested.stdout
 
 
 @pytest.mark.slow

@@ -2,13 +2,15 @@
 
 import copy
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from itertools import count
+from dataclasses import replace
+from itertools import count, repeat
 from typing import Any
 
+from opaquegen.errors import CheckFailed
 from opaquegen.hil.calls.operation import Expected, Operation
 from opaquegen.hil.calls.script import StateOf
 from opaquegen.hil.device import Connection, DoesNotFit, Result
-from opaquegen.hil.kit.case import Case, CheckedCall, Published
+from opaquegen.hil.kit.case import Case, CheckedCall, Origin, Published
 from opaquegen.hil.link import DeviceFailure, DeviceHung
 from opaquegen.hil.runner.report import Difference, Failure, Report, as_text
 from opaquegen.reference.exchange import State
@@ -40,6 +42,25 @@ def run_cases(
                 lines = [(label, trial.results[call][name]) for label, call, name in story.lines]
                 report.stories[story.title] = lines
     return report
+
+
+class CheckedDevice:
+    """A device for a user's own tests. `check` compares a call with the oracle, as a case does."""
+
+    def __init__(self, device: Connection) -> None:
+        self.call = device.call
+        case = Case("your test", Origin.RANDOM, lambda _check: None)
+        # Buffers stay aligned unless the call says otherwise, so that a failure can be repeated.
+        self._trial = _Trial(device, case, Report(seed=0), shifts=repeat(0))
+
+    def check(self, operation: str, /, **arguments: Any) -> Result:
+        """Its "state" output stands for the device's and the oracle's. Pass it only to `check`."""
+        try:
+            outputs = self._trial(operation, **arguments)
+        except _Mismatch as mismatch:
+            failure = self._trial.failure("the results differ", mismatch.differences)
+            raise CheckFailed(failure.describe()) from None
+        return replace(self._trial.results[operation], outputs=outputs)
 
 
 class _TooLarge(Exception):

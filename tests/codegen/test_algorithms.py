@@ -13,8 +13,8 @@ from opaquegen.reference.errors import MessageError
 from opaquegen.reference.field import SQRT_M1, P
 from opaquegen.reference.ristretto255 import GENERATOR, IDENTITY, Element
 from opaquegen.reference.scalar import ORDER
+from opaquegen.testing import integers_below
 from support.formulas import Host
-from support.strategies import below
 from tools.search_slow_inverses import steps
 
 pytestmark = pytest.mark.quick
@@ -29,7 +29,7 @@ TREES = [
 UNIFORM_DIGITS = [sign * 2 * (2**256 - 1) % ORDER for sign in (1, -1)]
 # The ladder meets the identity, or its bits change at a word's edge. `fast` first halves a scalar.
 LADDER_EDGES = [f * k % ORDER for k in (1, -1, 2**252, 2**32 - 1, 2**224) for f in (1, 2)]
-scalars = below(2**256, ORDER) | st.sampled_from(UNIFORM_DIGITS)
+scalars = integers_below(2**256, ORDER) | st.sampled_from(UNIFORM_DIGITS)
 elements = st.sampled_from([IDENTITY, GENERATOR, -GENERATOR]) | st.builds(
     Element.from_hash, st.binary(min_size=64, max_size=64)
 )
@@ -64,7 +64,7 @@ def inverse_in_the_field(target, a):
 
 
 @settings(max_examples=15)
-@given(below(2**256, P))
+@given(integers_below(2**256, P))
 @example(2**256 - 1)
 def test_field_inversion(target, a):
     assert inverse_in_the_field(target, a) == pow(a, P - 2, P)
@@ -160,7 +160,7 @@ def test_sums_of_equal_opposite_and_unrelated_elements(target, a, b):
 
 
 @settings(max_examples=15)
-@given(below(2**256), below(2**256))
+@given(integers_below(2**256), integers_below(2**256))
 def test_element_derivation(target, low, high):
     data = little(low) + little(high)
     assert public(target, "og_ristretto255_from_hash", data)[1] == bytes(Element.from_hash(data))
@@ -182,7 +182,7 @@ def test_an_identity_does_not_spoil_its_batch(target, zero_at, request):
 
 
 @settings(max_examples=12)
-@given(below(2**256), below(2**256))
+@given(integers_below(2**256), integers_below(2**256))
 def test_x25519_on_any_bytes(target, k, u):
     expected = x25519.x25519(little(k), little(u))
     status = 0 if any(expected) else -5

@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 from opaquegen.codegen.analysis.interpreter import RETURNED
 from opaquegen.codegen.formulas.program import NodeKind
 from opaquegen.reference.field import Bit, Residue, Truth
-from support.strategies import below
+from opaquegen.testing import integers_below
 
 
 def inputs_of(program):
     """Edge-weighted inputs by name, each within the bound that the program takes."""
 
     def numbers(value):
-        one = below(value.bound.limit, program.field.p)
+        one = integers_below(value.bound.limit, program.field.p)
         entries = value.member.entries
         return st.lists(one, min_size=entries, max_size=entries) if entries > 1 else one
 

@@ -5,7 +5,7 @@ import random
 from opaquegen.codegen.targets.arm.convention import Behind, Convention, InRegisters, aapcs
 from opaquegen.codegen.words.builder import Builder
 from opaquegen.codegen.words.contract import Bound, Contract, Operand, from_words
-from support.strategies import EDGE_WORDS
+from opaquegen.testing.strategies import EDGE_WORDS
 
 CONSTANTS = [*EDGE_WORDS, 7, 8, 38, 255, 256, 0x1234, 0xFFFFF, 0xAB00AB00, 0xFFFF0FFF, 0x12345678]
 

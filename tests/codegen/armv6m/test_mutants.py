@@ -14,9 +14,9 @@ from opaquegen.codegen.targets.target import RoutineGroup
 from opaquegen.codegen.words.contract import from_words
 from opaquegen.errors import UsageError
 from opaquegen.hil.verify.machine_code import MachineCode
+from opaquegen.testing.strategies import EDGE_WORDS
 from support.armv6m import compiled_with_callees, on_cortex_m0plus
 from support.mutants import edited, instructions, mutated, with_instructions
-from support.strategies import EDGE_WORDS
 
 NAMES = ["mul", "sqr", "add", "sub", "sub_tight", "scale_add", "select", "reduce", "lookup4"]
 ROUTINES = [

@@ -18,9 +18,9 @@ from opaquegen.hil.machine import Machine
 from opaquegen.hil.toolchain import usual_toolchain
 from opaquegen.reference import scalar as oracle
 from opaquegen.reference.scalar import ORDER
+from opaquegen.testing import integers_below
 from support.callers import EmulatorCaller, HostCaller
 from support.host import build_library, library_path
-from support.strategies import below
 
 # Found by a beam search over the low bits. Random scalars need about 508 steps, give or take 4.
 SLOW_TO_INVERT = [
@@ -31,12 +31,12 @@ EDGES = [0, 1, 2, ORDER - 1, ORDER, ORDER + 1, 2**252 - 1, 2**252, 15 * ORDER, 2
 
 
 def near_multiples(limit):
-    multiples = below(limit // ORDER + 1, ORDER).map(lambda k: k * ORDER)
+    multiples = integers_below(limit // ORDER + 1, ORDER).map(lambda k: k * ORDER)
     return st.builds(lambda x, step: (x + step) % limit, multiples, st.integers(-2, 2))
 
 
-any_scalar = st.sampled_from(EDGES) | below(2**256, ORDER) | near_multiples(2**256)
-any_wide = below(2**512, ORDER) | near_multiples(2**512)
+any_scalar = st.sampled_from(EDGES) | integers_below(2**256, ORDER) | near_multiples(2**256)
+any_wide = integers_below(2**512, ORDER) | near_multiples(2**512)
 
 
 def build_scalars(options, folder):

@@ -13,7 +13,9 @@ from opaquegen.codegen.parts.scalar.library import scalar_routines
 from opaquegen.codegen.words.contract import from_words
 from opaquegen.codegen.words.interpreter import run
 from opaquegen.reference.scalar import ORDER
-from support.strategies import arguments, below, words
+from opaquegen.testing import integers_below
+from opaquegen.testing.strategies import words
+from support.strategies import arguments
 
 ROUTINES = {
     f"{routine.name}: {routine.contract.equation}": routine
@@ -36,7 +38,7 @@ def test_a_routine_keeps_its_contract(name, data):
 @pytest.mark.parametrize("rows", [1, 2, 8])
 @given(data=st.data())
 def test_barretts_estimate_is_never_over_and_at_most_three_under(rows, data):
-    x = data.draw(below(1 << 32 * (8 + rows), ORDER))
+    x = data.draw(integers_below(1 << 32 * (8 + rows), ORDER))
     assert 0 <= x // ORDER - run(barrett.quotient(rows), x=x) <= 3
 
 

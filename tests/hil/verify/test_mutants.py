@@ -15,8 +15,8 @@ from opaquegen.codegen.words.contract import from_words
 from opaquegen.errors import UsageError
 from opaquegen.hil.machine import Machine
 from opaquegen.hil.verify.proofs import obligations
+from opaquegen.testing.strategies import EDGE_WORDS, edges
 from support.mutants import assembly_files, edited, instructions, mutated, with_instructions
-from support.strategies import EDGE_WORDS, edges
 
 SAMPLE = [
     Options("cortex-m4", "fast"),
