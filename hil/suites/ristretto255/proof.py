@@ -1,14 +1,20 @@
-"""The group's operations are contracts.
-
-Each element has exactly one encoding, so a proof can take the encoding for the element: the
-meaning of a point or a product is its 32 bytes, as a little-endian number. The identity is 0.
-"""
+"""The group's operations are contracts. In them, an element means its encoding."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from opaquegen.codegen.parts.part import Recipe
+from opaquegen.codegen.parts.ristretto255.formulas import comb_shape
+from opaquegen.hil.suites.ristretto255 import proof_encodings, proof_points
+from opaquegen.hil.suites.ristretto255.proof_group import (
+    FROM_HASH,
+    GENERATOR_ENCODING,
+    MULTIPLY,
+    is_valid,
+)
+from opaquegen.hil.suites.ristretto255.proof_multiples import SCALAR_PRODUCT, SCALAR_SUM
 from opaquegen.hil.suites.scalar.proof import SCALAR
 from opaquegen.hil.symbolic.claims import SuiteProof, chain
 from opaquegen.hil.symbolic.contracts import (
@@ -20,10 +26,13 @@ from opaquegen.hil.symbolic.contracts import (
     abstract,
     output,
 )
+from opaquegen.hil.symbolic.curves import ladder
+from opaquegen.hil.symbolic.curves.discharge import Representation, Theory
+from opaquegen.hil.symbolic.curves.meanings import Number
 from opaquegen.hil.symbolic.oracle import StandIn, Symbolic
-from opaquegen.hil.symbolic.terms import Function, Integer, as_result, from_bytes
+from opaquegen.hil.symbolic.terms import Function, Integer, from_bytes, unset
 from opaquegen.reference.errors import MessageError
-from opaquegen.reference.ristretto255 import GENERATOR, Element
+from opaquegen.reference.ristretto255 import Element
 from opaquegen.reference.scalar import ORDER
 
 LARGEST_BATCH = 5
@@ -31,37 +40,6 @@ LARGEST_BATCH = 5
 
 def _number(element: Any) -> Any:
     return element.encoding if isinstance(element, _AnyElement) else from_bytes(bytes(element))
-
-
-def _element(number: int) -> Element:
-    return Element.decode(number.to_bytes(32, "little"))
-
-
-def _is_valid(number: int) -> int:
-    try:
-        _element(number)
-    except MessageError:
-        return 0
-    return 1
-
-
-def _multiply(k: int, number: int) -> Any:
-    return _number(k * _element(number)) if _is_valid(number) else 0
-
-
-def _from_hash(digest: int) -> Any:
-    return _number(Element.from_hash(digest.to_bytes(64, "little")))
-
-
-_IS_VALID = Function("decoding", 1, _is_valid)
-MULTIPLY = Function("scalar multiplication", 256, _multiply)
-FROM_HASH = Function("hashing to the group", 256, _from_hash)
-_GENERATOR = from_bytes(bytes(GENERATOR))
-
-
-def is_valid(encoding: Integer) -> Integer:
-    result = as_result(encoding)
-    return 1 if result and result.function in (MULTIPLY, FROM_HASH) else _IS_VALID(encoding)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +87,7 @@ def _decoded(encoding: Integer, **others: Integer) -> dict[str, Integer]:
     return {"result": 1, "p": encoding, **others} if is_valid(encoding) else {"result": 0}
 
 
-def _contracts(recipe: Recipe) -> Iterator[Contract]:
+def _claims(recipe: Recipe) -> Iterator[Contract]:
     product = _ENCODED_PRODUCT if recipe.small else _DOUBLED_POINT
     yield Contract(
         "og_point_decode",
@@ -149,7 +127,7 @@ def _contracts(recipe: Recipe) -> Iterator[Contract]:
         Layer.CURVES,
         "gives k times the generator",
         (output("r", product), Pointer("k", SCALAR)),
-        lambda k: {"r": MULTIPLY(k, _GENERATOR)},
+        lambda k: {"r": MULTIPLY(k, GENERATOR_ENCODING)},
     )
     yield Contract(
         "og_group_encode",
@@ -174,6 +152,47 @@ def _contracts(recipe: Recipe) -> Iterator[Contract]:
         ),
         lambda product, encoding: _decoded(encoding, out=product),
     )
+
+
+def _any_scalar() -> tuple[Integer, list[Number]]:
+    k = unset(256) % ORDER
+    return k, [Number.of(k)]
+
+
+def _scalar_operation(symbol: str, function: Function) -> Contract:
+    """What the layer of scalars proves of it, with a result that a `Multiple` can look into."""
+    parameters = output("r", SCALAR), Pointer("a", SCALAR), Pointer("b", SCALAR)
+    return Contract(
+        symbol,
+        Layer.SCALARS,
+        f"gives {function.name}",
+        parameters,
+        lambda a, b: {"r": function(a, b)},
+        same=(("r", "a"),),
+    )
+
+
+def _theory(recipe: Recipe) -> Theory:
+    operations = {**ladder.OPERATIONS, **proof_points.OPERATIONS, **proof_encodings.OPERATIONS}
+    if comb := comb_shape(recipe):
+        operations["og_comb_add_affine"] = partial(proof_points.add_affine, comb)
+    representations = {
+        SCALAR: Representation(_any_scalar),
+        POINT: proof_encodings.NORMALISED_POINT,
+        _DOUBLED_POINT: proof_encodings.DOUBLED_POINT,
+        _ENCODED_PRODUCT: proof_encodings.ENCODED,
+        ENCODING: proof_encodings.ENCODED,
+    }
+    scalars = [
+        _scalar_operation("og_sc_mul", SCALAR_PRODUCT),
+        _scalar_operation("og_sc_add", SCALAR_SUM),
+    ]
+    return Theory(operations, representations, scalars)
+
+
+def _contracts(recipe: Recipe) -> list[Contract]:
+    theory = _theory(recipe)
+    return [replace(contract, proof=theory.prove) for contract in _claims(recipe)]
 
 
 PROOF = SuiteProof(
