@@ -72,8 +72,11 @@ def test_every_scenario_keeps_the_gap_and_the_cost(stopwatch, limit):
     def play(scenario, length=None):
         before = len(hooked.calls)
         for each in (hooked, plain):
-            caller = lengthening(each, length) if length else each
-            scenario.script(caller, caller)
+            if length and scenario.strings:
+                scenario.script(each, each, **{s: arbitrary(s, length) for s in scenario.strings})
+            else:
+                caller = lengthening(each, length) if length else each
+                scenario.script(caller, caller)
         return sum(call.cycles for call in hooked.calls[before:])
 
     for scenario in SUITES.scenarios.values():

@@ -72,6 +72,7 @@ static void sample_transformed(og_poly *f, const uint8_t seed[32], uint32_t numb
 {
     og_poly_clear(f);
     og_poly_add_noise(f, seed, number);
+    OG_YIELD_IF(OG_YIELD_KECCAK_BLOCKS == 1); /* where Keccak is slow, so is the transform */
     og_ml_kem_ntt(f->c);
 }
 
