@@ -29,6 +29,9 @@ def add_with_carry(
     case: Case, x: Symbolic, y: Symbolic, carry: Symbolic
 ) -> tuple[Symbolic, Symbolic]:
     """The sum and the carry of two words and a bit."""
+    if not (both := x.exact.plus(y.exact)).stride:
+        # A word plus its complement, as in `sbc r, x, x`. The result depends on the carry alone.
+        return case.split(carry + both.constant)
     if not (x.is_constant or y.is_constant):  # with a constant, a mask is just a saved carry
         x, y = case.split_if_mask(x), case.split_if_mask(y)
     if x.exact.key() == y.exact.key():
@@ -59,7 +62,7 @@ def shift_left(case: Case, word: Symbolic, amount: int) -> Symbolic:
 
 
 def shift_right(case: Case, word: Symbolic, amount: int) -> Symbolic:
-    return case.split(word, amount)[1]
+    return case.split(case.split_if_mask(word), amount)[1]
 
 
 def shift_right_signed(case: Case, word: Symbolic, amount: int) -> Symbolic:

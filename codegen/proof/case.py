@@ -4,6 +4,7 @@ A proof may split into several cases, such as one for each value of a carry. `pr
 """
 
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from math import gcd
 
@@ -40,7 +41,13 @@ class Unknown:
 class Case:
     """What is known on one path through a proof. Each answer holds for all inputs on that path."""
 
-    def __init__(self, choices: Sequence[int] = (), *, split_on_factors: bool = False) -> None:
+    def __init__(
+        self,
+        choices: Sequence[int] = (),
+        *,
+        split_on_masks: bool = False,
+        split_on_factors: bool = False,
+    ) -> None:
         self.place = "the start"
         """The step or instruction that is being run, for error messages."""
         self.unknowns = {ONE: Unknown("one", Symbolic.of(1))}
@@ -51,7 +58,7 @@ class Case:
         self.choices = list(choices)
         self.other_choices: list[list[int]] = []
         self._choices_made = 0
-        self._split_on_factors = split_on_factors
+        self._split_on_masks, self._split_on_factors = split_on_masks, split_on_factors
         self._ranges: list[Range] = [(1, 1)]
         self._facts: list[Linear] = []
 
@@ -195,9 +202,9 @@ class Case:
         return Symbolic(total.exact.plus(carry.exact, -radix), relaxed_low, 0, radix - 1)
 
     def split_if_mask(self, word: Symbolic) -> Symbolic:
-        """The same word. If it is a mask, the attempt that splits on factors splits on it too."""
+        """The same word. If it is a mask, the later attempts at a proof split on it."""
         is_mask = word.is_two_valued and word.high - word.low == WORD_MASK
-        return Symbolic.of(self.decide(word)) if is_mask and self._split_on_factors else word
+        return Symbolic.of(self.decide(word)) if is_mask and self._split_on_masks else word
 
     def _factor(self, value: Symbolic) -> Symbolic:
         value = self.tighten(value)
@@ -232,20 +239,21 @@ def prove(claim: Callable[[Case], None]) -> int:
     """Run a claim in every case that it splits into, and return how many there were.
 
     The claim must be deterministic, and raises `Unproved` where it does not hold. Splitting on
-    every bit that is multiplied, and every mask that is added or shifted, is slower and seldom
-    needed. So it is the second attempt.
+    every mask that is added or shifted is slower and seldom needed, so it is the second attempt.
+    The third also splits on every bit that is multiplied.
     """
-    try:
-        return _all_cases(claim, split_on_factors=False)
-    except Unproved:
-        return _all_cases(claim, split_on_factors=True)
+    with suppress(Unproved):
+        return _all_cases(claim)
+    with suppress(Unproved):
+        return _all_cases(claim, split_on_masks=True)
+    return _all_cases(claim, split_on_masks=True, split_on_factors=True)
 
 
-def _all_cases(claim: Callable[[Case], None], *, split_on_factors: bool) -> int:
+def _all_cases(claim: Callable[[Case], None], **splits: bool) -> int:
     pending: list[list[int]] = [[]]
     possible = 0
     for _ in range(MOST_CASES):
-        case = Case(pending.pop(), split_on_factors=split_on_factors)
+        case = Case(pending.pop(), **splits)
         try:
             claim(case)
             possible += 1

@@ -8,6 +8,7 @@ of which may be 0 or 1. So some words are left over, and `settled` adds those wi
 from collections.abc import Iterable, Sequence
 
 from opaquegen.codegen.words.builder import Builder
+from opaquegen.codegen.words.contract import WORD_MASK
 from opaquegen.codegen.words.program import Word
 
 _AT_A_TIME = 3  # words of each factor, which with their carries fill a Cortex-M's registers
@@ -19,6 +20,7 @@ class ColumnSum:
     def __init__(self, build: Builder, start: Sequence[Word], length: int) -> None:
         self._build, self._length = build, length
         self._pools: list[list[Word]] = [[] for _ in range(length + 1)]
+        self._top_words = set(start[-1:])
         self._carries: list[Word] = [0] * (length + 1)
         for column, word in enumerate(start[:length]):
             self.add_word(column, word)
@@ -37,10 +39,21 @@ class ColumnSum:
         """Add x * y at once, even if y is 1. A settled column then stays settled."""
         pool = self._pools[column]
         if y != 0:
-            addends = [pool.pop() for _ in range(min(2, len(pool)))]
+            addends = [pool.pop() for _ in range(min(self._capacity(x, y, pool), len(pool)))]
             low, high = self._build.multiply(f"w{column}, high{column + 1}", x, y, *addends)
             pool.append(low)
             self._pools[column + 1].append(high)
+            self._top_words.add(high)
+
+    def _capacity(self, x: Word, y: Word, pool: Sequence[Word]) -> int:
+        """How many addends a product takes: two, unless that could not be proved to fit.
+
+        Where a core multiplies by halves, the proof knows the top word of a number only to be
+        below 2^32, and not to be at most 2^32 - 1. A product by a word of ones lacks room for that.
+        """
+        is_full = isinstance(y, int) and y > WORD_MASK - 2
+        has_top_words = x in self._top_words or self._top_words.issuperset(pool[-2:])
+        return 1 if is_full and has_top_words else 2
 
     def add_column(
         self, column: int, xs: Sequence[Word], rows: Iterable[int], ys: Sequence[Word]
@@ -69,6 +82,7 @@ class ColumnSum:
 
     def plus_product(self, xs: Sequence[Word], ys: Sequence[Word]) -> list[Word]:
         """Add xs * ys, and return the words of the whole sum."""
+        self._top_words.add(xs[-1])
         *earlier, last = strips(len(xs), ys)
         for rows in earlier:
             for column in range(self._length):

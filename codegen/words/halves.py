@@ -16,6 +16,9 @@ HALF_MASK = (1 << HALF_BITS) - 1
 # Halves that are used again soon are worth keeping. Older ones would only crowd the stack.
 _REMEMBERED_WORDS = 3
 
+# The proof's bound on a word can be 1 too high, so a sum that only just fits keeps its carry.
+_MARGIN = 2
+
 
 def split(build: Builder, word: Word) -> tuple[Word, Word]:
     """The low and the high half."""
@@ -112,7 +115,7 @@ class _Rewriter:
         return self._bounded(self.build.multiply_low(name, x, y), self._bound(x) * self._bound(y))
 
     def _fits(self, x: Word, y: Word) -> bool:
-        return self._bound(x) + self._bound(y) <= WORD_MASK
+        return self._bound(x) + self._bound(y) <= WORD_MASK - _MARGIN
 
     def _short_sum(self, name: str, x: Word, y: Word) -> Word:
         if not (x and y):

@@ -45,7 +45,8 @@ def without_carry(build: Builder, field: Field, xs: Words, carry: Word, limit: i
         xs, carry = _corrected(build, xs, carry, value)
         limit += value - capacity
     # After a carry the rest is small, so its high words may have nothing to gain.
-    reach = words_below(limit - capacity + value)
+    # The factor of two leaves the proof some slack.
+    reach = min(len(xs), words_below(2 * (limit - capacity + value)))
     build.block(f"r += carry * (2^{field.width} mod p), which cannot carry out of word {reach - 1}")
     return [*_corrected(build, xs[:reach], carry, value)[0], *xs[reach:]]
 

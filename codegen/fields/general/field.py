@@ -9,7 +9,7 @@ from opaquegen.codegen.fields import routines as shared
 from opaquegen.codegen.fields.field import Field
 from opaquegen.codegen.fields.general import corrections
 from opaquegen.codegen.fields.general.corrections import Words
-from opaquegen.codegen.words import products
+from opaquegen.codegen.words import blocks, products
 from opaquegen.codegen.words.builder import Builder
 from opaquegen.codegen.words.contract import Bound
 from opaquegen.codegen.words.products import Orders, Term
@@ -34,9 +34,10 @@ class GeneralField(Field):
 
     def product_routine(self, name: str, order: Sequence[Term]) -> Routine:
         multiply = products.square if name == "sqr" else products.product
-        return self._product_by(name, partial(multiply, order=order))
+        return self.product_by(name, partial(multiply, order=order))
 
-    def _product_by(self, name: str, multiply: Callable[..., Words]) -> Routine:
+    def product_by(self, name: str, multiply: Callable[..., Words]) -> Routine:
+        """The routine that reduces what `multiply` gives for a builder and the factors."""
         return shared.routine(
             shared.product_contract(self, name),
             lambda build, *factors: self.reduced_product(build, multiply(build, *factors)),
@@ -63,7 +64,10 @@ def _routines(field: GeneralField, orders: Orders) -> Mapping[str, Routine]:
 
 @cache
 def _narrow_routines(field: GeneralField) -> Mapping[str, Routine]:
-    return MappingProxyType({**field.routines(), **shared.narrow_lookups(field)})
+    routines = {**field.routines(), **shared.narrow_lookups(field)}
+    if field.words >= 2 * blocks.BLOCK:
+        routines["mul"] = field.product_by("mul", partial(blocks.product, prefix=field.prefix))
+    return MappingProxyType(routines)
 
 
 def _linear(field: Field) -> Iterator[Routine]:

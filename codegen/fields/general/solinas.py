@@ -62,7 +62,7 @@ class SolinasField(GeneralField):
             value = (1 << cut) % self.p
             build.block(f"fold: w = its bits below 2^{cut} + (2^{cut} mod p) * the rest")
             low, high = self._split(build, number, cut)
-            limit = (1 << cut) + value * ((limit >> cut) + 1)
+            limit = (1 << cut) + value * -(-limit >> cut)
             total = ColumnSum(build, low, max(self.words, words_below(limit)))
             number = total.plus_product(high, to_words(value, words_below(value + 1)))
         return number

@@ -25,6 +25,7 @@ SHAPES = {
     "powers of two as words": 0x80000000_80000000_00000001,
     "-1 modulo 2^32": 0x3FFFFFFF_80000000_00000003_FFFFFFFF,
     "barely two spare bits": 0x3FFFFFFE_FFFFFF8D,
+    "a mask of low bits": 2**96 - 2**64 + 2**21 - 1,
     "one spare bit": 0x7FFFFFFF_FFFEFFFF_FFFFFFF5,
 }
 MODULI = [*(pytest.param(p, id=name) for name, p in SHAPES.items()), random_case(64)]
@@ -79,6 +80,15 @@ def test_every_routine_is_proved(modulus, name):
     if code := target.read_assembly(target.routine_files(group)):
         obligations += target.routine_code_obligations(group, code)
     assert [obligation.failure() for obligation in obligations] == [None] * len(routines)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("modulus", ["p224", "p384", "2^192+2^128-2^64+2^22-1"])
+def test_products_by_words_of_ones_are_proved_by_halves(modulus):
+    target, routines = TARGETS["cortex-m0"], field_of(modulus).narrow_routines()
+    group = RoutineGroup("og_test", "", [routines["mul"], routines["sqr"]])
+    code = target.read_assembly(target.routine_files(group))
+    assert {each.failure() for each in target.routine_code_obligations(group, code)} == {None}
 
 
 @pytest.mark.parametrize("fpu", [False, True])
