@@ -7,8 +7,12 @@ Gates take any number of inputs, as a set. So the order in which code accumulate
 an exclusive or makes no difference to the node that it ends with.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from math import inf
 from typing import NamedTuple
+
+from opaquegen.codegen.proof.errors import Unproved
 
 Bit = int
 FALSE, TRUE = 0, 1
@@ -30,10 +34,18 @@ class Atom:
 
 NODES: list[Gate | Atom | None] = [None]
 _GATES: dict[Gate, Bit] = {}
+_allowance: float = inf
 
 
-def gate_count() -> int:
-    return len(_GATES)
+@contextmanager
+def at_most(gates: int) -> Iterator[None]:
+    """Give up on a computation once it has made this many gates. Wide gates count as several."""
+    global _allowance
+    before, _allowance = _allowance, gates
+    try:
+        yield
+    finally:
+        _allowance = before
 
 
 def all_of(bits: Iterable[Bit]) -> Bit:
@@ -102,10 +114,14 @@ def _xor_inputs(bit: Bit) -> frozenset[Bit]:
 
 
 def _gate(operator: str, inputs: frozenset[Bit]) -> Bit:
+    global _allowance
     if len(inputs) == 1:
         return next(iter(inputs))
     gate = Gate(operator, inputs)
     if (bit := _GATES.get(gate)) is None:
+        _allowance -= 1 + len(inputs) // 16
+        if _allowance < 0:
+            raise Unproved("it computes more than the checker can follow")
         bit = _GATES[gate] = 2 * len(NODES)
         NODES.append(gate)
     return bit

@@ -67,6 +67,9 @@ def possible(facts: Collection[Bit]) -> Solver | None:
         CONFLICTS.append(solver.conflict())
         return None
     solver.add(known)
+    for result in results_under(facts):
+        if result.function.law and solver.nodes.intersection(bit >> 1 for bit in result.bits):
+            solver.add([truth(result.function.law(result.value, *result.arguments))])
     _equate_results(facts, solver)
     return solver if solver.allows() else None
 

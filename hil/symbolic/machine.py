@@ -21,7 +21,7 @@ from opaquegen.hil.cores.thumb.registers import CORE_REGISTERS, FLAGS, FPU_REGIS
 from opaquegen.hil.cores.thumb.tracking.arithmetic import HELPERS, MASK, add_with_nzcv
 from opaquegen.hil.cores.thumb.tracking.statements import TEMPORARIES
 from opaquegen.hil.image import Image
-from opaquegen.hil.symbolic.bits import gate_count
+from opaquegen.hil.symbolic.bits import at_most
 from opaquegen.hil.symbolic.memory import STACK, Memory, read_only
 from opaquegen.hil.symbolic.paths import current_path
 from opaquegen.hil.symbolic.terms import Integer, Term, add, identical, join, split, truth, unset
@@ -97,7 +97,8 @@ class Machine:
         registers.update(memory=memory, sp=sp, lowest=sp, lr=RETURN | 1, calls=None)
         before = {name: registers[name] for name in (*_PRESERVED, "sp")}
         try:
-            self._run(function & ~1, replacements)
+            with at_most(self.most_gates):
+                self._run(function & ~1, replacements)
         except (Unproved, Undecodable, UnsupportedInstruction) as error:
             raise Unproved(f"{error}, in {self.describe(self.place)}") from error
         except (TypeError, AttributeError) as error:
@@ -144,8 +145,8 @@ class Machine:
         return covered
 
     def _run(self, address: int, replacements: Mapping[int, Replacement]) -> None:
-        blocks, reached, most_gates = self._blocks, self._reached, gate_count() + self.most_gates
-        for count in range(self.most_blocks):
+        blocks, reached = self._blocks, self._reached
+        for _ in range(self.most_blocks):
             if address in replacements:
                 address = self._replace(replacements[address])
             elif address == RETURN:
@@ -155,8 +156,6 @@ class Machine:
                 code, extent = blocks.get(address) or self._compile(address)
                 reached.add(extent)
                 address = code()
-            if not count & 15 and gate_count() > most_gates:
-                raise Unproved("it computes more than the checker can follow")
         raise Unproved(f"it is still running after {self.most_blocks:,} branches")
 
     def _replace(self, replacement: Replacement) -> int:

@@ -317,6 +317,8 @@ class Function:
     ) -> None:
         self.name, self.width, self.limit = name, width, limit or 1 << width
         self.compute = compute and lru_cache(maxsize=256)(compute)
+        self.law: Callable[..., Integer] | None = None
+        """Takes a result and its arguments, and gives a condition that always holds for them."""
         self._results: dict[tuple[Bits, ...], Result] = {}
 
     def __call__(self, *arguments: Integer) -> Integer:
@@ -395,7 +397,9 @@ def _product(width: int) -> Function:
 
 @cache
 def _remainder(modulus: int) -> Function:
-    return Function("a remainder", modulus.bit_length(), lambda a: a % modulus, modulus)
+    function = Function("a remainder", modulus.bit_length(), lambda a: a % modulus, modulus)
+    function.law = lambda result, a: (result < modulus) & ((a < 0) | (a >= modulus) | (result == a))
+    return function
 
 
 @cache

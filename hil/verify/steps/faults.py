@@ -26,6 +26,7 @@ from opaquegen.hil.verify.steps.chains import (
 from opaquegen.reference.exchange import State
 
 _MOST_BLOCKS = 5_000_000  # for a call with nothing replaced by a contract
+_MOST_GATES = 20_000  # the inputs are known, so only values that were never set make gates
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,9 @@ def _first_wrong_input(fault: Fault) -> Result | None:
     relevant = set(results_under(fault.facts))
     ours, theirs = fault.code.results, fault.oracle.results
     missed = {each.function for each in relevant.intersection(theirs).difference(ours)}
-    wrong = (each for each in ours if isinstance(each, Result) and each not in theirs)
+    # A result without a place was not computed by the code.
+    wrong = (each for each, at in ours.items() if isinstance(each, Result) and at)
+    relevant.difference_update(theirs)
     return next((each for each in wrong if each in relevant and each.function in missed), None)
 
 
@@ -81,7 +84,7 @@ def counterexample(
             arguments.setdefault("state", StateOf(index - 1))
         calls.append(CheckedCall(operation.name, arguments, {}, fault.misalignment))
     machine = Machine(subject.image, subject.core)
-    machine.most_blocks = _MOST_BLOCKS
+    machine.most_blocks, machine.most_gates = _MOST_BLOCKS, _MOST_GATES
     _, difference = next(explore(lambda: _run(machine, operations, calls, layouts)))
     return Counterexample(f"counterexample to {calls[-1].operation}", tuple(calls), difference)
 
