@@ -117,6 +117,8 @@ def test_analyze_covers_the_library_in_the_thesis_placement(tmp_path):
     assert {"og_point_double", "og_comb_add", "og_ladder_step"} <= set(formulas)
     for name in ("og_point_from_field", "og_point_to_field"):
         assert [bool(r["witness"]) for r in formulas[name]["reductions"]] == [True] * 5
+    transforms = {each["name"]: each for each in json.loads(done.stdout)["transforms"]}
+    assert transforms["ml_dsa_inverse_ntt"]["passes"][2]["reductions"][0].startswith("Reduce x0")
 
 
 @pytest.mark.parametrize(

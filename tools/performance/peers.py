@@ -53,3 +53,11 @@ PQM4_ML_KEM = {
     "og_ml_kem_768_encapsulate": 659_000,
     "og_ml_kem_768_decapsulate": 708_000,
 }
+
+# Published cycles of signature verification, from hardware.
+SIGNATURE_PEERS = {
+    "og_ml_dsa_44_verify": "2,123k in 8,048 bytes, Gonzalez; 1,422k in over 12 kB, pqm4",
+    "og_ml_dsa_65_verify": "2,416k in over 12 kB, pqm4",
+    "og_slh_dsa_sha2_128s_verify": "8,741k in 6,904 bytes, Gonzalez; 7,470k, pqm4",
+    "og_slh_dsa_sha2_128f_verify": "26,186k in 7,536 bytes, Gonzalez; 21,900k, pqm4",
+}

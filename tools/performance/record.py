@@ -62,8 +62,8 @@ def measure(library: Library, sections: tuple[str, ...]) -> Measurement:
     meter = ModelMeter(library.elf, library.toolchain.core)
     rows = [row for section in sections for row in run_section(section, meter)]
     # Measuring a row's flash means linking an image, which is slow. So only the rows that total
-    # several functions get a flash figure, and X25519 and ML-KEM, which programs link alone.
-    alone = (X25519, "og_ml_kem")
+    # several functions get a flash figure, and those that programs link alone.
+    alone = (X25519, "og_ml_kem", "og_ml_dsa", "og_slh_dsa")
     totals = [row for row in rows if row.name not in row.functions or row.name.startswith(alone)]
     smallest_first = reversed(meter.hot_loops)
     loops = {loop.function: loop.code_size for loop in smallest_first}

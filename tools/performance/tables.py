@@ -19,6 +19,7 @@ from tools.performance.peers import (
     OPAQUE_PEERS,
     PQM4_ML_KEM,
     ROUTINE_PEERS,
+    SIGNATURE_PEERS,
     THESIS,
 )
 from tools.performance.record import (
@@ -151,6 +152,21 @@ def _protocols_by_tree(record: Record) -> str:
     return _table(["", *map(_tree, trees)], rows)
 
 
+def _signatures(record: Record) -> str:
+    tree = record[FAST]
+    rows: list[Sequence[Cell]] = [
+        [_code(name), tree["cycles"][name], tree["stack"][name], tree["flash"][name], peers]
+        for name, peers in SIGNATURE_PEERS.items()
+    ]
+    return _table([_tree(FAST), "Modelled cycles", "Stack, bytes", "Flash, bytes", "Peers"], rows)
+
+
+def _signatures_by_tree(record: Record) -> str:
+    trees = (FPU, SMALL, PORTABLE, *M0_TREES)
+    rows = (_cycles_by_tree(record, name, trees) for name in SIGNATURE_PEERS)
+    return _table(["Modelled cycles", *map(_tree, trees)], rows)
+
+
 def _m0_opaque(record: Record) -> str:
     rows: list[Sequence[Cell]] = [[_tree(t), *_opaque_figures(record[t])] for t in M0_TREES]
     return _table(["", *_OPAQUE_COLUMNS], rows)
@@ -233,6 +249,8 @@ _TABLES: dict[str, Callable[[Record], str]] = {
     "routines": _routines,
     "protocols": _protocols,
     "protocols-by-tree": _protocols_by_tree,
+    "signatures": _signatures,
+    "signatures-by-tree": _signatures_by_tree,
     "m0-opaque": _m0_opaque,
     "m0-routines": _m0_routines,
     "m0-flash": _m0_flash,

@@ -18,7 +18,7 @@ from opaquegen.hil.suites.signature.sources import NO_CALLBACK, repeating
 from opaquegen.reference import ml_dsa, slh_dsa
 from opaquegen.reference.errors import ArgumentError, AuthError, MessageError
 from opaquegen.reference.ml_dsa import ML_DSA_44, Hints, N, Polynomial, Q
-from opaquegen.reference.signature import LONGEST_CONTEXT
+from opaquegen.reference.signature import LONGEST_CONTEXT, with_context
 from opaquegen.reference.slh_dsa import SHA2_128S
 
 _OK, _ARGUMENT, _MESSAGE, _AUTH = 0, ArgumentError.status, MessageError.status, AuthError.status
@@ -26,7 +26,9 @@ _OK, _ARGUMENT, _MESSAGE, _AUTH = 0, ArgumentError.status, MessageError.status, 
 _RHO = bytes(32)
 # With these seeds, ML-DSA-44's matrix draws the candidates q - 1, which it keeps, and q.
 _RHO_OF_CLOSE_CANDIDATES = [number.to_bytes(32, "little") for number in (124, 13181)]
-_ONE_BYTE_OVER_TWO_READS = repeating(counting(45), 2 * 1024 + 1)
+# With this seed, a challenge of ML-DSA-44 draws the highest position that a step can take.
+_SEED_OF_CLOSE_POSITION = 5
+_AROUND_A_READ = (1023, 1025)  # a verifier reads 512 or 1,024 bytes of a message at a time
 
 
 def _expect(check: Check, each: ParameterSet, status: int, /, **arguments: Any) -> None:
@@ -55,8 +57,10 @@ def _known_answer(operation: str) -> Case:
 
 
 def _lengths(check: Check, each: ParameterSet) -> None:
-    signed = signing.short(each, Random(0), _ONE_BYTE_OVER_TWO_READS, counting(LONGEST_CONTEXT))
-    _expect(check, each, _OK, **signed)
+    for size in _AROUND_A_READ:
+        message = repeating(counting(size), size)
+        signed = signing.short(each, Random(0), message, counting(LONGEST_CONTEXT))
+        _expect(check, each, _OK, **signed)
     _expect(check, each, _ARGUMENT, **signed | {"context": counting(256), "signature": b""})
     for name in ("key", "signature") if each is ML_DSA_44 else ("signature",):
         for wrong in wrong_lengths(signed[name]):
@@ -89,7 +93,7 @@ def _hints_in(each: ml_dsa.Parameters, *first_rows: Sequence[int]) -> Hints:
 def _range_of_z(check: Check, each: ml_dsa.Parameters) -> None:
     """They also have as many hints as there can be, and an empty source with no callback."""
     limit = each.gamma1 - each.beta
-    hints = _hints_in(each, [], range(each.omega - 2), [0, N - 1])
+    hints = _hints_in(each, [], [0], range(1, each.omega - 1), [N - 1])
     for status, first, last in ((_OK, 1 - limit, limit - 1), (_AUTH, limit, 0), (_AUTH, 0, -limit)):
         signed = signing.with_zero_key(each, _RHO, _z_with(each, first, last), hints)
         _expect(check, each, status, **signed, message_fault=NO_CALLBACK)
@@ -110,6 +114,8 @@ def _close_candidates(check: Check, each: ml_dsa.Parameters) -> None:
     for rho in _RHO_OF_CLOSE_CANDIDATES:
         z = [[1] * N] * each.columns
         _expect(check, each, _OK, **signing.with_zero_key(each, rho, z, _hints_in(each)))
+    signed = signing.full_ml_dsa(each, Random(_SEED_OF_CLOSE_POSITION), b"", b"")
+    _expect(check, each, _OK, **signed)
 
 
 def _malformed_hints(check: Check, each: ml_dsa.Parameters) -> None:
@@ -145,6 +151,14 @@ def _wrong_hashes(check: Check, each: ml_dsa.Parameters) -> None:
         _expect(check, each, _AUTH, **signed | {"signature": signature})
 
 
+def _commitment_to_nothing(check: Check, each: ml_dsa.Parameters) -> None:
+    """The C skips the rows of a malformed signature. Anyone can compute the hash of no rows."""
+    signed = signing.with_zero_key(each, _RHO, _z_with(each, each.gamma1), _hints_in(each))
+    mu = ml_dsa.hash_of(signed["key_hash"] + with_context(b"", b""))
+    signature = overwrite(signed["signature"], 0, ml_dsa.commitment_to(each, mu, [], []))
+    _expect(check, each, _AUTH, **signed | {"signature": signature})
+
+
 # SLH-DSA
 
 
@@ -160,9 +174,10 @@ def fixed_cases() -> Iterator[Case]:
         ("edge lengths", _lengths, (ML_DSA_44, SHA2_128S)),
         ("range of z", _range_of_z, ml_dsa.PARAMETER_SETS),
         ("rounding", _rounding, ml_dsa.PARAMETER_SETS),
-        ("candidates next to q", _close_candidates, [ML_DSA_44]),
+        ("sampling at its limits", _close_candidates, [ML_DSA_44]),
         ("malformed hints", _malformed_hints, [ML_DSA_44]),
         ("wrong hashes", _wrong_hashes, [ML_DSA_44]),
+        ("a commitment to nothing", _commitment_to_nothing, [ML_DSA_44]),
         ("wrong roots", _wrong_roots, [SHA2_128S]),
     ]
     for name, script, sets in scripts:
