@@ -119,7 +119,7 @@ def _close_candidates(check: Check, each: ml_dsa.Parameters) -> None:
 
 
 def _malformed_hints(check: Check, each: ml_dsa.Parameters) -> None:
-    """Each would be accepted by a verifier that lacked one check, and read it as `meant`."""
+    """A verifier that lacked one check would read each as `meant`, or read beyond the hints."""
 
     def encoded(*rows: Sequence[int]) -> bytes:
         return signing.encode_hints(each, _hints_in(each, *rows))
@@ -133,6 +133,7 @@ def _malformed_hints(check: Check, each: ml_dsa.Parameters) -> None:
         ([[7]], overwrite(one_hint, each.omega - 1, b"\1")),
         ([[0], [0]], overwrite(encoded([0]), each.omega + 1, bytes(each.rows - 1))),
         ([full], overwrite(encoded(full), each.omega, bytes([each.omega + 1]) * each.rows)),
+        ([], overwrite(encoded(), each.omega, bytes([2 * each.omega - 10]))),
     ]
     for meant, hints in spoiled:
         signed = signing.with_zero_key(each, _RHO, _z_with(each), _hints_in(each, *meant))

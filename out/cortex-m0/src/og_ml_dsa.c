@@ -165,7 +165,7 @@ static int read_key(verifier *v, const og_source *key)
         if (read_row_of_t1(v, key) != OG_OK) {
             return OG_ERR_MESSAGE;
         }
-        if (v->is_valid) {
+        if (v->is_valid) { /* otherwise the hints may point anywhere */
             og_ml_dsa_row(v->f, v->set, row, rho, v->factors);
             commit_to_row(v, row);
         }

@@ -3,48 +3,9 @@
 #include "og_keccak.h"
 #include "og_ml_dsa.h"
 #include "og_ml_dsa_inverse_ntt.h"
+#include "og_ml_dsa_multiply.h"
 #include "og_ml_dsa_ntt.h"
 #include "og_yield.h"
-#include "og_product.h"
-
-/* C leaves it to the compiler what >> does to a negative number, and what a conversion to a signed
- * type does to a large one. This does not compile unless both work as in two's complement. */
-typedef char og_twos_complement[(-2 >> 1) == -1 && (int32_t)0xFFFFFFFFu == -1 ? 1 : -1];
-
-/* multiply is Montgomery's multiplication: x * w / 2^32 modulo q = 8380417. It adds the multiple
- * of q that clears the product's low word, and drops that word. The result's magnitude is at most
- * (q + 1) / 2 + |x * w| / 2^32. */
-#define MINUS_Q_INVERSE 4236238847u /* modulo 2^32 */
-
-#if OG_PRODUCTS_FROM_HALVES
-/* x * y / 2^32, rounded down. No sum overflows. */
-static inline int32_t high_word(int32_t x, int32_t y)
-{
-    const int32_t x_low = x & 0xFFFF, y_low = y & 0xFFFF, y_high = y >> 16;
-    int32_t x_high = x >> 16, middle, other_middle;
-
-    OG_HIDE(x_high); /* or a compiler could recognise the long multiply, and put it back */
-    middle = x_high * y_low + (int32_t)((uint32_t)x_low * (uint32_t)y_low >> 16);
-    other_middle = x_low * y_high + (middle & 0xFFFF);
-    return x_high * y_high + (middle >> 16) + (other_middle >> 16);
-}
-
-/* Subtracting the opposite multiple gives equal low words, so no carry comes from them. */
-static inline int32_t multiply(int32_t x, int32_t w)
-{
-    const int32_t opposite = (int32_t)((uint32_t)x * (uint32_t)w * (0u - MINUS_Q_INVERSE));
-
-    return high_word(x, w) - high_word(opposite, 8380417);
-}
-#else
-static inline int32_t multiply(int32_t x, int32_t w)
-{
-    const int64_t product = (int64_t)x * w;
-    const int32_t multiple = (int32_t)((uint32_t)product * MINUS_Q_INVERSE);
-
-    return (int32_t)((product + (int64_t)multiple * 8380417) >> 32);
-}
-#endif
 
 #define Q 8380417
 #define TWO_TO_THE_D 8192
