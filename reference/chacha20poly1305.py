@@ -1,6 +1,7 @@
 """The authenticated cipher ChaCha20-Poly1305 (RFC 8439)."""
 
 import struct
+from collections.abc import Sequence
 from hmac import compare_digest
 
 from opaquegen.reference.errors import AuthError, MessageError
@@ -38,13 +39,18 @@ def quarter_round(a: int, b: int, c: int, d: int) -> tuple[int, int, int, int]:
     return a, b, c, d
 
 
-def chacha20_block(key: bytes, counter: int, nonce: bytes) -> bytes:
-    """Section 2.3."""
-    initial = struct.unpack("<16I", CONSTANT + key + counter.to_bytes(4, "little") + nonce)
+def block_words(initial: Sequence[int]) -> list[int]:
+    """Section 2.3: the rounds, and the addition of the initial state."""
     x = list(initial)
     for a, b, c, d in (COLUMNS + DIAGONALS) * DOUBLE_ROUNDS:
         x[a], x[b], x[c], x[d] = quarter_round(x[a], x[b], x[c], x[d])
-    return struct.pack("<16I", *((new + old) & _MASK for new, old in zip(x, initial, strict=True)))
+    return [(new + old) & _MASK for new, old in zip(x, initial, strict=True)]
+
+
+def chacha20_block(key: bytes, counter: int, nonce: bytes) -> bytes:
+    """Section 2.3."""
+    initial = struct.unpack("<16I", CONSTANT + key + counter.to_bytes(4, "little") + nonce)
+    return struct.pack("<16I", *block_words(initial))
 
 
 def chacha20_encrypt(key: bytes, counter: int, nonce: bytes, plaintext: bytes) -> bytes:

@@ -58,7 +58,13 @@ SIGMAS = (BIG_SIGMA0, BIG_SIGMA1, SMALL_SIGMA0, SMALL_SIGMA1)
 
 def compress(state: Sequence[int], block: bytes) -> tuple[int, ...]:
     """Mix one 128-byte block into a state of eight words, and return the new state."""
-    w = [int.from_bytes(block[i : i + 8]) for i in range(0, BLOCK_SIZE, 8)]
+    words = [int.from_bytes(block[i : i + 8]) for i in range(0, BLOCK_SIZE, 8)]
+    return compress_words(state, words)
+
+
+def compress_words(state: Sequence[int], block: Sequence[int]) -> tuple[int, ...]:
+    """FIPS 180-4, section 6.4.2. `verify` runs this on symbolic words, as the specification."""
+    w = list(block)
     while len(w) < ROUNDS:
         w.append((w[-16] + SMALL_SIGMA0(w[-15]) + w[-7] + SMALL_SIGMA1(w[-2])) & _MASK)
     a, b, c, d, e, f, g, h = state

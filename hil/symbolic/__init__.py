@@ -7,6 +7,8 @@ From the bottom up:
     solver, examples            Z3, for what the values do not settle, and inputs that show a fault
     memory, machine             runs compiled code on them
     contracts                   what a call of a lower layer is replaced by
+    sums, rounds                prove the contracts of hash and cipher rounds
+    scalars/                    proves those of the scalar operations
     oracle, callbacks           runs the oracle on them
     claims                      what a suite's `proof.py` is written with
 

@@ -138,6 +138,10 @@ class Machine:
             names.append(self.image.function_at(address - bool(names))[0])
         return " < ".join(dict.fromkeys(names))
 
+    def clobbered(self, name: str) -> Integer:
+        """What a register or a flag holds after a function that was not followed."""
+        return unset(_WIDTHS[name])
+
     def take_coverage(self) -> set[int]:
         """The address of each byte of the image that was run or read since this was last called."""
         covered = self._constants_read.union(*self._reached)
@@ -163,7 +167,7 @@ class Machine:
         current_path().place = self.place
         result, target = replacement(self), registers["lr"]
         self.memory.forget_stack_below(registers["sp"])
-        registers.update({name: unset(_WIDTHS[name]) for name in _SCRATCH + FLAGS})
+        registers.update({name: self.clobbered(name) for name in _SCRATCH + FLAGS})
         if result is not None:
             registers["r0"] = result
         return self._jump(None, target)

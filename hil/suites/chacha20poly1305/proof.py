@@ -1,6 +1,8 @@
 """ChaCha20's block function and Poly1305's routines are contracts. Callers prove the rest."""
 
+import struct
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from opaquegen.codegen.parts.chacha20poly1305 import poly1305
@@ -18,7 +20,10 @@ from opaquegen.hil.symbolic.contracts import (
     byte_array,
     output,
 )
+from opaquegen.hil.symbolic.memory import Memory
 from opaquegen.hil.symbolic.oracle import StandIn
+from opaquegen.hil.symbolic.rounds import prove_rounds
+from opaquegen.hil.symbolic.sums import Sums, Word
 from opaquegen.hil.symbolic.terms import Function, Integer, from_bytes, is_reduced
 from opaquegen.reference import chacha20poly1305 as rfc
 
@@ -45,6 +50,23 @@ def _block_effect(words: Any) -> dict[str, Any]:
     if not isinstance(constant, bytes) or constant != rfc.CONSTANT:
         raise Unproved("the input of og_chacha20_block does not begin with ChaCha20's constant")
     return {"out": _chacha20_block(key, from_bytes(counter), nonce)}
+
+
+def _layout(sums: Sums, memory: Memory) -> tuple[list[int], list[Word]]:
+    words: list[Any] = [*struct.unpack("<4I", rfc.CONSTANT), *(sums.unknown() for _ in range(12))]
+    result: list[Any] = rfc.block_words(words)
+    return [memory.allocate(_BLOCK_SIZE, None, writable=True), memory.allocate_words(words)], result
+
+
+def _names_of_sums() -> list[str]:
+    """In the order in which `block_words` computes them."""
+    names = [
+        f"the {which} sum in QUARTERROUND{quarter} of double round {turn + 1}"
+        for turn in range(rfc.DOUBLE_ROUNDS)
+        for quarter in rfc.COLUMNS + rfc.DIAGONALS
+        for which in ("first", "second", "third", "fourth")
+    ]
+    return names + [f"word {index} of the block" for index in range(_BLOCK_SIZE // 4)]
 
 
 def _below(operand: Operand) -> Kind:
@@ -96,6 +118,7 @@ def _contracts(_recipe: object) -> list[Contract]:
             "is the block function of RFC 8439",
             (output("out", words), Pointer("words", words)),
             _block_effect,
+            proof=partial(prove_rounds, _layout, _names_of_sums()),
         ),
         _restated(poly1305.absorption(), lambda h, m, r: (h + m) * r % rfc.P),
         _restated(poly1305.reduction(), lambda h: h),

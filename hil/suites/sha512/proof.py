@@ -4,12 +4,16 @@ The oracle takes SHA-512 and HMAC from Python's standard library, which cannot r
 bytes. So those two are written out here, and a test holds them to the library's.
 """
 
+from functools import partial
 from typing import Any
 
 from opaquegen.codegen.kernels import sha512 as fips
 from opaquegen.hil.symbolic.claims import SuiteProof
 from opaquegen.hil.symbolic.contracts import Contract, Kind, Layer, Pointer
+from opaquegen.hil.symbolic.memory import Memory
 from opaquegen.hil.symbolic.oracle import StandIn
+from opaquegen.hil.symbolic.rounds import prove_rounds
+from opaquegen.hil.symbolic.sums import Sums, Word
 from opaquegen.hil.symbolic.terms import Function, Integer, from_bytes, join, split, string
 from opaquegen.reference import hashing
 from opaquegen.reference.hashing import BLOCK_SIZE, HASH_SIZE, i2osp
@@ -51,6 +55,27 @@ def _big_endian_words(name: str, count: int) -> Kind:
     return Kind(name, 4 * count, 4, reverse, reverse)
 
 
+def _layout(sums: Sums, memory: Memory) -> tuple[list[int], list[Word]]:
+    """Each 64-bit word is stored with its high half first."""
+
+    def joined(halves: list[Word]) -> list[Any]:
+        return [high << 32 | low for high, low in zip(halves[::2], halves[1::2], strict=True)]
+
+    state: list[Any] = [sums.unknown() for _ in range(HASH_SIZE // 4)]
+    block: list[Any] = [sums.unknown() for _ in range(BLOCK_SIZE // 4)]
+    result: Any = fips.compress_words(joined(state), joined(block))
+    arguments = [memory.allocate_words(words, writable=True) for words in (state, block)]
+    return arguments, [half for word in result for half in (word >> 32, word % 2**32)]
+
+
+def _names_of_sums() -> list[str]:
+    """In the order in which `compress_words` computes them."""
+    words = [f"W[{t}]" for t in range(fips.BLOCK_WORDS, fips.ROUNDS)]
+    words += [f"{name} after round {t}" for t in range(fips.ROUNDS) for name in "ae"]
+    words += [f"word {index} of the new state" for index in range(8)]
+    return [f"the {half} half of {word}" for word in words for half in ("low", "high")]
+
+
 _COMPRESSION = Contract(
     "og_sha512_compress",
     Layer.ROUNDS,
@@ -60,6 +85,7 @@ _COMPRESSION = Contract(
         Pointer("block", _big_endian_words("a block", 32), writes=True),
     ),
     lambda state, block: {"state": COMPRESS(state, block)},
+    proof=partial(prove_rounds, _layout, _names_of_sums()),
 )
 
 PROOF = SuiteProof(
