@@ -58,12 +58,12 @@ def show_steps(report: StepsReport, whose: str, tested: bool) -> None:
         say(f"The proof assumes that {'; that '.join(report.assumptions)}.")
     held = {each.function for each in report.contracts if each.outcome == "proved"}
     undischarged = {symbol for step in proved for symbol in step.rests_on} - held
-    proviso = f", provided that {len(undischarged)} contracts hold which are {fate}"
     say(
         f"Steps: {len(proved)} of {len(report.steps)} public functions of {whose} give the "
-        f"oracle's results for all contents of these lengths, on {report.paths:,} paths"
-        f"{proviso if undischarged else ''}."
+        f"oracle's results for all contents of the lengths above, on {report.paths:,} paths."
     )
+    if undischarged:
+        say(f"They rest on contracts that are {fate}: {', '.join(sorted(undischarged))}.")
     if (login := report.login) and report.ok:
         share = f"{1000 * login.proved // login.total / 10}%"
         say(

@@ -4,10 +4,10 @@ To the solver, the result of a function is arbitrary. So "impossible" is certain
 may need a hash that no input gives. An `Example` has the results that the functions really give.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from random import Random
 
-from opaquegen.hil.symbolic.bits import NODES, TRUE, Bit, Gate, all_of, cone, conjuncts
+from opaquegen.hil.symbolic.bits import NODES, TRUE, Atom, Bit, Gate, all_of, cone, conjuncts
 from opaquegen.hil.symbolic.paths import CONFLICTS
 from opaquegen.hil.symbolic.solver import Solver
 from opaquegen.hil.symbolic.terms import Integer, Result, bits_of, from_bits, truth
@@ -74,10 +74,16 @@ def possible(facts: Collection[Bit]) -> Solver | None:
     return solver if solver.allows() else None
 
 
-def find_example(facts: Collection[Bit], solver: Solver) -> Example | None:
-    """Fix the arguments of one function after another, each time with its real result."""
-    example = Example()
-    for result in results_under(facts):
+def find_example(
+    facts: Collection[Bit], solver: Solver, later: Container[Atom] = ()
+) -> Example | None:
+    """Fix the arguments of one function after another, each time with its real result.
+
+    The `later` results come as late as they can, so that their arguments may suit the others.
+    """
+    example, results = Example(), results_under(facts)
+    earlier = results_under(each.bits[0] for each in results if each not in later)
+    for result in dict.fromkeys(earlier + results):
         inputs = [bit for argument in result.arguments for bit in bits_of(argument)]
         free = _unknown_nodes(cone(inputs), example)
         outputs = [bit >> 1 for bit in result.bits]

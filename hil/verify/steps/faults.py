@@ -25,7 +25,7 @@ from opaquegen.hil.verify.steps.chains import (
 )
 from opaquegen.reference.exchange import State
 
-_MOST_BLOCKS = 5_000_000  # for a call with nothing replaced by a contract
+_MOST_BLOCKS = 2_000_000  # for a call with nothing replaced by a contract
 _MOST_GATES = 20_000  # the inputs are known, so only values that were never set make gates
 
 
@@ -72,7 +72,7 @@ def counterexample(
     fault: Fault, operations: Sequence[Operation], layouts: Layouts, subject: Subject
 ) -> Counterexample | None:
     try:
-        example = find_example(fault.facts, fault.solver)
+        example = find_example(fault.facts, fault.solver, fault.code.results | fault.oracle.results)
     except Unproved:  # the solver gave up
         return None
     if example is None:
