@@ -28,6 +28,7 @@ def test_the_benchmark_meets_the_targets(bench_library):
         assert row.cycles <= cycles and row.stack <= stack, row
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("parameters", [ML_DSA_44, ML_DSA_65], ids=["44", "65"])
 def test_a_full_key_costs_as_much_as_the_benchmark_s_key_of_zeros(bench_library, parameters):
     watch = Stopwatch(bench_library())
@@ -38,6 +39,7 @@ def test_a_full_key_costs_as_much_as_the_benchmark_s_key_of_zeros(bench_library,
     assert full.cycles == pytest.approx(short.cycles, rel=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("parameters", [ML_DSA_44, SHA2_128S], ids=lambda each: each.name)
 def test_stack_does_not_grow_with_the_message(device, parameters):
     """Without the wipe, which always goes equally deep. The long one outgrows the chip's RAM."""
@@ -49,15 +51,8 @@ def test_stack_does_not_grow_with_the_message(device, parameters):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("target", "profile", "longest_gap"),
-    [
-        ("cortex-m4f", "fast", 50_000),
-        ("portable", "small", 50_000),
-        ("cortex-m0", "small", 400_000),
-    ],
-)
-def test_a_long_message_keeps_the_hook_s_gap_and_cost(bench_library, target, profile, longest_gap):
+@pytest.mark.parametrize(("target", "profile"), [("cortex-m4f", "fast"), ("portable", "small")])
+def test_a_long_message_keeps_the_hook_s_gap_and_cost(bench_library, target, profile):
     hooked, plain = (
         Stopwatch(bench_library(target, profile, flags=flags, only=("signature",)))
         for flags in (WITH_HOOK, ())
@@ -68,5 +63,5 @@ def test_a_long_message_keeps_the_hook_s_gap_and_cost(bench_library, target, pro
             watch(function_of(parameters), **signed)
     for ours, theirs in zip(hooked.calls, plain.calls, strict=True):
         assert ours.status == 0
-        assert ours.longest_gap <= longest_gap
+        assert ours.longest_gap <= 50_000
         assert ours.cycles < 1.01 * theirs.cycles

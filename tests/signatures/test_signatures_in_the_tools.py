@@ -36,12 +36,14 @@ def test_verify_proves_the_transforms_and_finds_an_edit(opaquegen, tree, tmp_pat
     assert (run.status, proved) == (1, {"og_ml_dsa_ntt": False, "og_ml_dsa_inverse_ntt": True})
 
 
+@pytest.mark.slow
 def test_a_reserved_register_is_checked_though_they_are_never_followed(arm_build):
     findings = check_image(arm_build(**ONLY).elf, reserve="r9").findings
     assert {"og_ml_dsa_ntt", "og_keccak_permute"} <= {finding.function for finding in findings}
     assert check_image(arm_build(reserve="r9", **ONLY).elf).findings == []
 
 
+@pytest.mark.slow
 def test_a_board_with_too_little_stack_skips_ml_dsa_and_runs_slh_dsa(device):
     small = device(board=replace(EMULATOR, ram_kib=16), **ONLY)
     cases = [

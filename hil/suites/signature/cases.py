@@ -36,7 +36,7 @@ def _expect(check: Check, each: ParameterSet, status: int, /, **arguments: Any) 
 
 
 @cache
-def known_answers() -> dict[str, dict[str, bytes]]:
+def known_answers() -> dict[str, signing.Signed]:
     """The arguments of one valid signature of NIST's, by the operation that takes them."""
     stored = json.loads(Path(__file__).with_name("known_answers.json").read_bytes())["arguments"]
     return {
