@@ -1,5 +1,6 @@
 """ML-KEM-768 (FIPS 203)."""
 
+from pathlib import Path
 from random import Random
 
 from opaquegen.hil.calls.script import ByteSource, Caller, SessionKeys, drawing
@@ -8,6 +9,7 @@ from opaquegen.hil.kit.inputs import flip
 from opaquegen.hil.kit.recorder import MeteredParty, Recorder, require_equal_keys
 from opaquegen.hil.kit.suite import Scenario, Section, Suite
 from opaquegen.hil.suites.ml_kem.cases import fixed_cases
+from opaquegen.hil.suites.ml_kem.encodings import RECODE
 from opaquegen.hil.suites.ml_kem.functions import DECAPSULATE, ENCAPSULATE, KEYGEN, OPERATIONS
 
 
@@ -37,9 +39,10 @@ def _bench(bench: Recorder) -> None:
 
 SUITE = Suite(
     "ml_kem",
-    OPERATIONS,
+    OPERATIONS | {RECODE.name: RECODE},
     fixed_cases,
     {"ML-KEM": _random_case},
     (Scenario("ml-kem", exchange),),
     Section("ml_kem", _bench),
+    folder=Path(__file__).parent,
 )

@@ -66,8 +66,8 @@ def _too_long_strings(check: Check) -> None:
 
 
 def _client_refusals(check: Check) -> None:
-    for failing_draw in (3, 4, 5):  # the plain login's last, d and z
-        _start(check, random=failing_draw)
+    for failing in (3, 4, LOGIN.client_draws[:-1]):  # at the plain login's last draw, d and z
+        _start(check, random=failing)
     started = _start(check)
     ke2, state = _answer(check, started["ke1"])["ke2"], started["state"]
     end_of_mac, end_of_ciphertext = opaque.KE2_SIZE - 1, len(ke2) - 1
