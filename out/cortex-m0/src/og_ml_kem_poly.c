@@ -115,7 +115,7 @@ void og_poly_add_noise(og_poly *sum, const uint8_t seed[32], uint32_t number)
             c[4] = (int16_t)(c[4] + (int32_t)(noise >> 16 & 7) - 2);
             c[5] = (int16_t)(c[5] + (int32_t)(noise >> 20 & 7) - 2);
             c[6] = (int16_t)(c[6] + (int32_t)(noise >> 24 & 7) - 2);
-            c[7] = (int16_t)(c[7] + (int32_t)(noise >> 28 & 7) - 2);
+            c[7] = (int16_t)(c[7] + (int32_t)(noise >> 28) - 2);
         }
     }
 }

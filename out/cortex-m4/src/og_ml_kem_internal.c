@@ -15,7 +15,9 @@
 
 #define K 3 /* the polynomials in a vector */
 
-enum { KEY_POLY_SIZE = OG_POLY_SIZE(12), U_SIZE = OG_POLY_SIZE(10), V_SIZE = OG_POLY_SIZE(4) };
+#define KEY_POLY_SIZE OG_POLY_SIZE(12)
+#define U_SIZE OG_POLY_SIZE(10)
+#define V_SIZE OG_POLY_SIZE(4)
 
 /* The standard's H. */
 static OG_NOINLINE void hash_public_key(uint8_t digest[32], const uint8_t *public_key)

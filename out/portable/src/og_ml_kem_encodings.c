@@ -21,30 +21,30 @@
 void og_poly_encode_12(uint8_t *bytes, const og_poly *f)
 {
     for (const int16_t *c = f->c; c != f->c + OG_POLY_COEFFICIENTS; c += 8, bytes += 12) {
-        uint32_t y, word = 0;
+        uint32_t y, word;
 
         y = REMAINDER(c[0]);
-        word |= y;
+        word = y;
         y = REMAINDER(c[1]);
-        word |= y << 12;
+        word += y << 12;
         y = REMAINDER(c[2]);
-        word |= y << 24;
+        word += y << 24;
         OG_HIDE(word); /* so that a compiler sees a whole word to store */
         OG_STORE_WORD(bytes, word);
         word = y >> 8;
         y = REMAINDER(c[3]);
-        word |= y << 4;
+        word += y << 4;
         y = REMAINDER(c[4]);
-        word |= y << 16;
+        word += y << 16;
         y = REMAINDER(c[5]);
-        word |= y << 28;
+        word += y << 28;
         OG_HIDE(word); /* so that a compiler sees a whole word to store */
         OG_STORE_WORD(bytes + 4, word);
         word = y >> 4;
         y = REMAINDER(c[6]);
-        word |= y << 8;
+        word += y << 8;
         y = REMAINDER(c[7]);
-        word |= y << 20;
+        word += y << 20;
         OG_HIDE(word); /* so that a compiler sees a whole word to store */
         OG_STORE_WORD(bytes + 8, word);
     }
@@ -71,52 +71,52 @@ void og_poly_decode_12(og_poly *f, const uint8_t *bytes)
 void og_poly_encode_10(uint8_t *bytes, const og_poly *f)
 {
     for (const int16_t *c = f->c; c != f->c + OG_POLY_COEFFICIENTS; c += 16, bytes += 20) {
-        uint32_t y, word = 0;
+        uint32_t y, word;
 
         y = COMPRESS(c[0], 10);
-        word |= y;
+        word = y;
         y = COMPRESS(c[1], 10);
-        word |= y << 10;
+        word += y << 10;
         y = COMPRESS(c[2], 10);
-        word |= y << 20;
+        word += y << 20;
         y = COMPRESS(c[3], 10);
-        word |= y << 30;
+        word += y << 30;
         OG_HIDE(word); /* so that a compiler sees a whole word to store */
         OG_STORE_WORD(bytes, word);
         word = y >> 2;
         y = COMPRESS(c[4], 10);
-        word |= y << 8;
+        word += y << 8;
         y = COMPRESS(c[5], 10);
-        word |= y << 18;
+        word += y << 18;
         y = COMPRESS(c[6], 10);
-        word |= y << 28;
+        word += y << 28;
         OG_HIDE(word); /* so that a compiler sees a whole word to store */
         OG_STORE_WORD(bytes + 4, word);
         word = y >> 4;
         y = COMPRESS(c[7], 10);
-        word |= y << 6;
+        word += y << 6;
         y = COMPRESS(c[8], 10);
-        word |= y << 16;
+        word += y << 16;
         y = COMPRESS(c[9], 10);
-        word |= y << 26;
+        word += y << 26;
         OG_HIDE(word); /* so that a compiler sees a whole word to store */
         OG_STORE_WORD(bytes + 8, word);
         word = y >> 6;
         y = COMPRESS(c[10], 10);
-        word |= y << 4;
+        word += y << 4;
         y = COMPRESS(c[11], 10);
-        word |= y << 14;
+        word += y << 14;
         y = COMPRESS(c[12], 10);
-        word |= y << 24;
+        word += y << 24;
         OG_HIDE(word); /* so that a compiler sees a whole word to store */
         OG_STORE_WORD(bytes + 12, word);
         word = y >> 8;
         y = COMPRESS(c[13], 10);
-        word |= y << 2;
+        word += y << 2;
         y = COMPRESS(c[14], 10);
-        word |= y << 12;
+        word += y << 12;
         y = COMPRESS(c[15], 10);
-        word |= y << 22;
+        word += y << 22;
         OG_HIDE(word); /* so that a compiler sees a whole word to store */
         OG_STORE_WORD(bytes + 16, word);
     }
@@ -153,24 +153,24 @@ void og_poly_decode_10(og_poly *f, const uint8_t *bytes)
 void og_poly_encode_4(uint8_t *bytes, const og_poly *f)
 {
     for (const int16_t *c = f->c; c != f->c + OG_POLY_COEFFICIENTS; c += 8, bytes += 4) {
-        uint32_t y, word = 0;
+        uint32_t y, word;
 
         y = COMPRESS(c[0], 4);
-        word |= y;
+        word = y;
         y = COMPRESS(c[1], 4);
-        word |= y << 4;
+        word += y << 4;
         y = COMPRESS(c[2], 4);
-        word |= y << 8;
+        word += y << 8;
         y = COMPRESS(c[3], 4);
-        word |= y << 12;
+        word += y << 12;
         y = COMPRESS(c[4], 4);
-        word |= y << 16;
+        word += y << 16;
         y = COMPRESS(c[5], 4);
-        word |= y << 20;
+        word += y << 20;
         y = COMPRESS(c[6], 4);
-        word |= y << 24;
+        word += y << 24;
         y = COMPRESS(c[7], 4);
-        word |= y << 28;
+        word += y << 28;
         OG_HIDE(word); /* so that a compiler sees a whole word to store */
         OG_STORE_WORD(bytes, word);
     }
@@ -195,16 +195,15 @@ void og_poly_decode_4(og_poly *f, const uint8_t *bytes)
 void og_poly_encode_1(uint8_t *bytes, const og_poly *f)
 {
     for (const int16_t *c = f->c; c != f->c + OG_POLY_COEFFICIENTS; c += 8) {
-        uint32_t byte = 0;
+        uint32_t byte = COMPRESS(c[0], 1);
 
-        byte |= COMPRESS(c[0], 1);
-        byte |= COMPRESS(c[1], 1) << 1;
-        byte |= COMPRESS(c[2], 1) << 2;
-        byte |= COMPRESS(c[3], 1) << 3;
-        byte |= COMPRESS(c[4], 1) << 4;
-        byte |= COMPRESS(c[5], 1) << 5;
-        byte |= COMPRESS(c[6], 1) << 6;
-        byte |= COMPRESS(c[7], 1) << 7;
+        byte += COMPRESS(c[1], 1) << 1;
+        byte += COMPRESS(c[2], 1) << 2;
+        byte += COMPRESS(c[3], 1) << 3;
+        byte += COMPRESS(c[4], 1) << 4;
+        byte += COMPRESS(c[5], 1) << 5;
+        byte += COMPRESS(c[6], 1) << 6;
+        byte += COMPRESS(c[7], 1) << 7;
         *bytes++ = (uint8_t)byte;
     }
 }
