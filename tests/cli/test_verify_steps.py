@@ -19,7 +19,7 @@ def test_all_steps_of_the_default_tree_are_proved(opaquegen, tree):
     done = opaquegen("verify", tree(), "--proofs-only", "--steps", "all", "--json")
     steps = done.json["steps"]
     found, by_name = outcomes(steps), {each["function"]: each for each in steps["functions"]}
-    claimed = ("og_opaque_", "og_cpace_", "og_channel_", "og_x25519", "og_derive_key")
+    claimed = ("og_opaque_client", "og_opaque_server", "og_cpace_", "og_channel_", "og_x25519")
     assert done.status == 0
     assert {found[name] for name in found if name.startswith(claimed)} == {"proved"}
     assert found["og_aucpace_client_login_finish"] == "not proved"

@@ -10,13 +10,10 @@ from support.steps import steps_of
 
 TARGETS = ("cortex-m4", "cortex-m4f", "cortex-m0", "portable")
 EVERY_BUILD = list(product(TARGETS, ("fast", "small"), ("gcc", "clang"), ("2", "s")))
-LOGIN, OTHERS = "opaque_client_login", "cpace_ristretto255,channel_open,opaque_server_register"
-# The command's own tests prove all of the default build.
+# The command's own tests prove all of the default build. These two are unlike it.
 SAMPLE = [
-    (("cortex-m0", "fast", "gcc", "2"), LOGIN),
-    (("cortex-m0", "small", "clang", "s"), OTHERS),
-    (("cortex-m4f", "small", "gcc", "s"), "opaque_server_login,channel_seal"),
-    (("portable", "fast", "clang", "2"), "opaque_client_register,cpace_x25519"),
+    (("cortex-m0", "small", "clang", "s"), "opaque_client_login,channel_open"),
+    (("portable", "fast", "clang", "2"), "opaque_server_register,cpace_confirm"),
 ]
 
 

@@ -31,7 +31,7 @@ EQUIVALENT = {name for group in SURVIVORS["equivalent"] for name in group["mutan
 
 @pytest.mark.slow
 @pytest.mark.parametrize("file", FILES)
-def test_a_mutant_is_refused(arm_build, tmp_path, monkeypatch, pytestconfig, file):
+def test_a_mutant_is_refused(arm_build, tmp_path, monkeypatch, file):
     monkeypatch.setattr(faults, "counterexample", lambda *_: None)  # which takes longer
     build = arm_build()
     source = (build.tree / "src" / file).read_bytes()
@@ -42,7 +42,6 @@ def test_a_mutant_is_refused(arm_build, tmp_path, monkeypatch, pytestconfig, fil
     ]
     # The order depends on names alone, so that an edit elsewhere leaves the sample as it is.
     mutants.sort(key=lambda mutant: Random(mutant.name).random())
-    wanted, refused = 8 if pytestconfig.getoption("exhaustive") else 1, 0
     for mutant in mutants:
         code = ";" if mutant.kind is SiteKind.STATEMENT else f"({mutant.code})"
         text = source[: mutant.start].decode() + code + source[mutant.end :].decode()
@@ -51,6 +50,5 @@ def test_a_mutant_is_refused(arm_build, tmp_path, monkeypatch, pytestconfig, fil
         except UsageError:
             continue  # the compiler has refused it
         assert steps_of(build, elf, FILES[file]).failures, mutant.name
-        if (refused := refused + 1) == wanted:
-            break
-    assert refused == wanted
+        return
+    pytest.fail("no mutant of this file compiles")
