@@ -91,20 +91,26 @@ class Bits:
         """Whether the number is below the modulus, as a canonical encoding is."""
         return to_bits(self.element(), len(self)).equals(self)
 
-    def _joined(self, parts: Sequence[Bits | Bit]) -> Bits:
-        value = length = 0
-        for part in parts:
-            piece = part if isinstance(part, Bits) else Bits(int(bool(part)), 1)
-            value, length = value | int(piece) << length, length + len(piece)
-        return Bits(value, length, self.modulus)
-
 
 def join(*parts: Bits | Bit) -> Bits:
     """The parts one after another, the first lowest. A condition gives one bit."""
-    strings = [part for part in parts if isinstance(part, Bits)]
-    if not strings or not all(isinstance(part, Bits | Bit) for part in parts):
+    has_string = any(isinstance(part, Bits) for part in parts)
+    if not has_string or not all(isinstance(part, Bits | Bit) for part in parts):
         raise TypeError("join() takes strings of bits and conditions, and at least one string")
-    return strings[0]._joined(parts)
+    symbolic = (part for part in parts if type(part) not in (Bits, Truth))
+    return joined(next(symbolic, None), parts)
+
+
+@singledispatch  # on one of the parts; the generator registers its own
+def joined(_part: object, parts: Sequence[Bits | Bit]) -> Bits:
+    value = length = 0
+    modulus = P
+    for part in parts:
+        piece = part if isinstance(part, Bits) else Bits(int(bool(part)), 1)
+        value, length = value | int(piece) << length, length + len(piece)
+        if modulus == P:  # padding, such as Bits(0, 4), has this default and names no field
+            modulus = piece.modulus
+    return Bits(value, length, modulus)
 
 
 def to_bits(element: FieldElement, length: int | None = None) -> Bits:

@@ -29,7 +29,15 @@ from opaquegen.codegen.formulas.tracer import (
     TracedWord,
 )
 from opaquegen.reference.field import Bit, select
-from opaquegen.reference.formulas import Bits, leaves, lowest_bits, map_leaves, members_of, run_loop
+from opaquegen.reference.formulas import (
+    Bits,
+    joined,
+    leaves,
+    lowest_bits,
+    map_leaves,
+    members_of,
+    run_loop,
+)
 
 
 @dataclass(eq=False)
@@ -176,25 +184,30 @@ class TracedBits(Bits):
             total = term if total is None else total + term
         return TracedElement(self.recording, self.recording.constant(0)) if total is None else total
 
-    def _joined(self, parts: Sequence[Bits | Bit]) -> Bits:
-        pieces = [self._piece(part) for part in parts]
-        length = sum(piece.number for piece in pieces)
-        buffer = self.recording.record("join", *pieces, kind=NodeKind.BITS, number=length)
-        return TracedBits(self.recording, buffer, Position(0), length)
 
-    def _piece(self, part: Bits | Bit) -> Node:
-        if isinstance(part, TracedWord):
-            if part.traced_value.operation == "bit":
-                return part.traced_value.inputs[0]
-            part = _lowest_bits(_as_element(part), 1)
-        if isinstance(part, Bits) and not isinstance(part, TracedBits):
-            constant = self.recording.record("join", kind=NodeKind.BITS, number=len(part))
-            if int(part):
-                raise FormulaError("the only constant bits that join() takes are zeros.")
-            part = TracedBits(self.recording, constant, Position(0), len(part))
-        if not isinstance(part, TracedBits):
-            raise FormulaError("a condition must come from is_zero(), equals() or is_negative().")
-        return part.node
+@joined.register
+def _joined(traced: Traced | TracedBits, parts: Sequence[Bits | Bit]) -> TracedBits:
+    recording = traced.recording
+    pieces = [_piece(recording, part) for part in parts]
+    length = sum(piece.number for piece in pieces)
+    buffer = recording.record("join", *pieces, kind=NodeKind.BITS, number=length)
+    return TracedBits(recording, buffer, Position(0), length)
+
+
+def _piece(recording: Recording, part: Bits | Bit) -> Node:
+    """A part of a join, as a slice."""
+    if isinstance(part, TracedWord):
+        if part.traced_value.operation == "bit":
+            return part.traced_value.inputs[0]
+        part = _lowest_bits(_as_element(part), 1)
+    if isinstance(part, Bits) and not isinstance(part, TracedBits):
+        if int(part):
+            raise FormulaError("the only constant bits that join() takes are zeros.")
+        zeros = recording.record("join", kind=NodeKind.BITS, number=len(part))
+        part = TracedBits(recording, zeros, Position(0), len(part))
+    if not isinstance(part, TracedBits):
+        raise FormulaError("a condition must come from is_zero(), equals() or is_negative().")
+    return part.node
 
 
 @lowest_bits.register

@@ -14,6 +14,7 @@ from opaquegen.codegen.fields import P25519
 from opaquegen.codegen.formulas.strategy import Strategy
 from opaquegen.codegen.formulas.trace import Formula
 from opaquegen.errors import UsageError
+from opaquegen.hil import open_formulas
 from opaquegen.reference.field import Bit, F, Residue, Truth
 from opaquegen.reference.formulas import Bits, choose, join, lookup, repeat, to_bits
 from support.user_formulas import Complex, double_power, rotate
@@ -37,6 +38,23 @@ def test_bits_are_the_binary_digits(number, start, stop):
 def test_an_element_becomes_its_least_representative():
     assert bytes(to_bits(Residue(-1, 1009))) == (1008).to_bytes(2, "little")
     assert join(to_bits(Residue(6, 1009), 2), Truth(True)) == Bits(0b110, 3)
+
+
+def padded_below(a, k: Byte):
+    return join(Bits(0, 4), k).element() + a, join(a.is_zero(), Bits(0, 7))
+
+
+def bits_get(k: Byte):
+    """Its short name is also that of a helper of the drivers."""
+    return k[3]
+
+
+def test_padding_may_come_first_and_names_no_field(tmp_path):
+    assert join(Bits(0, 4), Bits(255, 8, 1009)).element() == Residue(255 << 4, 1009)
+    emit(tmp_path, [padded_below, bits_get], modulus=1009, targets=["portable"])
+    with open_formulas(tmp_path, "host") as device:
+        assert device.check(padded_below, 0, 255) == ((255 << 4) % 1009, Bits(1, 8))
+        assert device.check(bits_get, 8) == Truth(True)
 
 
 def test_lookup_and_choose_take_whole_structures():
