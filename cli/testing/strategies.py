@@ -29,10 +29,15 @@ def edges(limit: int, modulus: int) -> list[int]:
     return sorted({number for number in near if 0 <= number < limit})
 
 
+def _require_int(name: str, value: object, least: int) -> None:
+    if not isinstance(value, int) or value < least:
+        raise UsageError(f"give `{name}` as an int of {least} or more, not {value!r}.")
+
+
 def integers_below(limit: int, modulus: int = P) -> st.SearchStrategy[int]:
     """Numbers in range(limit): near multiples of `modulus`, of extreme words, or uniform."""
-    if limit < 1:
-        raise UsageError(f"there is no number from 0 to below {limit}. Give a limit of 1 or more.")
+    _require_int("limit", limit, 1)
+    _require_int("modulus", modulus, 1)
     count = -(-(limit - 1).bit_length() // 32) or 1
     uniform = st.binary(min_size=4 * count, max_size=4 * count).map(int.from_bytes)
     patterned = st.lists(words, min_size=count, max_size=count).map(from_words)
@@ -64,7 +69,9 @@ def field_elements(modulus: int | str = P) -> st.SearchStrategy[Residue]:
 
 def scalars(order: int = ORDER, size: int | None = None) -> st.SearchStrategy[bytes]:
     """Little-endian strings of `size` bytes, by default the order's. They need not be below it."""
+    _require_int("order", order, 1)
     count = -(-order.bit_length() // 8) if size is None else size
+    _require_int("size", count, 0)
     return integers_below(1 << 8 * count, order).map(lambda k: k.to_bytes(count, "little"))
 
 
@@ -86,6 +93,7 @@ def bad_group_elements() -> st.SearchStrategy[bytes]:
 
 def messages(max_size: int = 300) -> st.SearchStrategy[bytes]:
     """Strings of up to `max_size` bytes, whose lengths are often at or beside a block's end."""
+    _require_int("max_size", max_size, 0)
     near = (end + step for end in (0, *_BOUNDARIES, max_size) for step in (-1, 0, 1))
     sizes = st.sampled_from(sorted({size for size in near if 0 <= size <= max_size}))
     return st.binary(max_size=max_size) | sizes.flatmap(

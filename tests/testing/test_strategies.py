@@ -64,3 +64,18 @@ def test_a_range_with_nothing_in_it_is_refused():
         testing.field_elements(15)
     with pytest.raises(UsageError, match="limit"):
         testing.integers_below(0)
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    ("strategy", "arguments", "name"),
+    [
+        (testing.scalars, ["p256"], "order"),
+        (testing.scalars, [ORDER, -1], "size"),
+        (testing.integers_below, [10, "p256"], "modulus"),
+        (testing.messages, [-1], "max_size"),
+    ],
+)
+def test_a_wrong_argument_is_named(strategy, arguments, name):
+    with pytest.raises(UsageError, match=f"give `{name}` as an int"):
+        strategy(*arguments)
