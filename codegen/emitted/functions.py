@@ -11,10 +11,10 @@ from opaquegen.codegen.formulas.library import trace_with_powers
 from opaquegen.codegen.formulas.program import Member, NodeKind, Parameter, Program, Structure
 from opaquegen.codegen.formulas.stages import Driver, cut_into_stages
 from opaquegen.codegen.formulas.strategy import Strategy
-from opaquegen.codegen.formulas.trace import Formula
+from opaquegen.codegen.formulas.trace import Formula, name_of
 from opaquegen.codegen.words.contract import Bound
 from opaquegen.errors import UsageError
-from opaquegen.reference.field import FieldElement
+from opaquegen.reference.field import Bit, FieldElement
 from opaquegen.reference.formulas import Bits, to_bits
 
 BODY = "_body"  # ends the name of the function that a wiping entry calls
@@ -61,11 +61,16 @@ def functions_of(request: Request) -> tuple[Function, ...]:
 
 def routines_of(request: Request) -> list[Function]:
     """The field routines that every folder lets C call, described as if they were formulas."""
+
+    def negate_if(a: FieldElement, bit: Bit) -> FieldElement:
+        return a.negate_if(bit)
+
     formulas = (
         Formula(lambda a, b: a * b, "fe_mul"),
         Formula(lambda a: a * a, "fe_sqr"),
         Formula(lambda a, b: a + b, "fe_add"),
         Formula(lambda a, b: a - b, "fe_sub"),
+        Formula(negate_if, "fe_negate_if"),
         Formula(lambda a: a, "fe_reduce", all_encoded=True),
     )
     usual = replace(request, strategy=Strategy())
@@ -89,6 +94,9 @@ def _function(request: Request, formula: Formula, prefix: str) -> Function:
     name, variants, eager = c_name(formula), request.strategy.variants, request.strategy.eager
     named = replace(formula, name=prefix.removeprefix("og_") + name, type_prefix=request.own_prefix)
     trace = trace_with_powers(named, variants, request.field, eager=eager)
+    if formula not in request.formulas:  # say that it is ours, and not in a file of the user's
+        origin = f"{name_of(formula.function)}() in {__name__}"
+        trace = replace(trace, program=replace(trace.program, origin=origin))
     traced, driver = trace.program, None
     if trace.is_straight:
         encoded = [each.name for each in traced.parameters if formula.encodes(each.name)]

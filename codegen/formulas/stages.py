@@ -221,7 +221,7 @@ class _Cutter:
         program = replace(
             self.formula,
             name=f"{self.formula.name}_run{number}",
-            summary=f"Stage {number} of the formula{inside}.",
+            summary=f"Stage {number} of {self.formula.name}{inside}.",
             origin=f"stage {number} of {self.formula.origin}",
             parameters=tuple(stage.arguments),
             inputs=tuple(stage.inputs.values()),
