@@ -168,7 +168,7 @@ def _comparison(rows: list[BenchLine]) -> Table:
 
 
 def _describe(conditions: Conditions) -> list[str]:
-    caches = ", and the flash's caches and prefetch on" if conditions.full_clock else ""
+    caches = ", and the flash's accelerator on" if conditions.full_clock else ""
     return [
         f"Measured at {conditions.clock_hz // 1_000_000} MHz, with {conditions.wait_states} "
         f"wait states{caches}. The model is of a {conditions.model} with no wait states.",

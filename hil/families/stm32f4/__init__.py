@@ -6,9 +6,9 @@ from pathlib import Path
 from opaquegen.hil.cores import CORES
 from opaquegen.hil.families.family import Family, Memory, QemuMachine, UsartPins, VirtualBoard
 from opaquegen.hil.families.stm32f4.full_clocks import FULL_CLOCKS
-from opaquegen.hil.families.stm32f4.peripherals import Stm32f4Peripherals
+from opaquegen.hil.families.stm32f4.peripherals import Identity, Stm32f4Peripherals
 
-_DBGMCU_IDCODE, _DEV_ID_BITS = 0xE004_2000, 0xFFF
+_DEV_ID_BITS = 0xFFF
 _STM32F2, _STM32F405_F407 = 0x411, 0x413
 _CPUID, _PART_NUMBER_BITS, _CORTEX_M4 = 0xE000_ED00, 0xFFF0, 0xC240
 
@@ -19,7 +19,7 @@ def _read_device_id(read_word: Callable[[int], int]) -> int:
     Revision A of the STM32F405 and F407, found on early Discovery boards, wrongly reports the ID
     of the STM32F2. A real STM32F2 has a Cortex-M3, so the core tells them apart.
     """
-    reported = read_word(_DBGMCU_IDCODE) & _DEV_ID_BITS
+    reported = read_word(Identity.BASE) & _DEV_ID_BITS
     is_cortex_m4 = read_word(_CPUID) & _PART_NUMBER_BITS == _CORTEX_M4
     return _STM32F405_F407 if reported == _STM32F2 and is_cortex_m4 else reported
 

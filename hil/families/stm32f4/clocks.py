@@ -16,16 +16,17 @@ _MHZ = 1_000_000
 
 @dataclass(frozen=True)
 class Limits:
-    """The highest clocks of one kind of chip, in MHz."""
+    """The highest clocks of one kind of chip, in MHz, and its PLL's lowest multiplier."""
 
     by_voltage: Mapping[int, int]  # by the value of VOS
     voltage_after_reset: int
     by_wait_states: tuple[int, ...]
     slow_bus: int  # APB1. APB2 may be twice as fast.
     with_overdrive: int = 0
+    least_pll_n: int = 50  # RCC_PLLN_MIN_VALUE in ST's headers
 
 
-_F401 = Limits({1: 60, 2: 84}, 2, (30, 60, 84), slow_bus=42)
+_F401 = Limits({1: 60, 2: 84}, 2, (30, 60, 84), slow_bus=42, least_pll_n=192)
 _F411 = Limits({1: 64, 2: 84, 3: 100}, 2, (30, 64, 90, 100), slow_bus=50)
 _F413 = Limits({1: 64, 2: 84, 3: 100}, 2, (25, 50, 75, 100), slow_bus=50)
 _F407 = Limits({0: 144, 1: 168}, 1, (30, 60, 90, 120, 150, 168), slow_bus=42)
@@ -164,6 +165,8 @@ class Rcc(ClockControl):
         m, n, _, q = self._pll_factors
         require_of_clock(not self.values[self.PLLCFGR] & self.PLLSRC, "there is no crystal")
         require_of_clock(m >= 2 and q >= 2, "the PLL's M and Q must be at least 2")
+        least_n = self._limits.least_pll_n
+        require_of_clock(n >= least_n, f"the PLL's N must be at least {least_n}")
         input_mhz = self.oscillator_hz / m / _MHZ
         require_of_clock(1 <= input_mhz <= 2, "the PLL's input is outside 1 to 2 MHz")
         require_of_clock(192 <= input_mhz * n <= 432, "the PLL's VCO is outside 192 to 432 MHz")

@@ -5,7 +5,9 @@ from math import ceil
 from opaquegen.hil.families.family import FullClock
 
 _MHZ = 1_000_000
-_PLL_M, _PLL_INPUT_MHZ = 8, 2  # the 16 MHz oscillator, divided to what gives the least jitter
+# The PLL divides the 16 MHz oscillator by M, and multiplies that by N. An input of 2 MHz would give
+# less jitter, but needs an N below 192, which the F401 does not allow.
+_PLL_M, _PLL_INPUT_MHZ = 16, 1
 _MOST_USB_MHZ = 48  # the PLL's second output is not used, but has this limit
 
 

@@ -1,4 +1,4 @@
-"""The STM32F4's GPIO ports and USART, as far as a serial line depends on them."""
+"""The STM32F4's GPIO ports, USART and device ID, as far as the firmware uses them."""
 
 from opaquegen.hil.chip.bus import Bus
 from opaquegen.hil.families.family import Board
@@ -11,6 +11,7 @@ from opaquegen.hil.families.stm32 import (
 from opaquegen.hil.families.stm32f4.clocks import FlashInterface, Power, Rcc
 
 _GPIO_PORTS, _GPIO_BASE = "ABCDEFGHI", 0x4002_0000
+_STM32F407 = 0x413
 
 _USARTS = {
     1: UsartWiring(0x4001_1000, Rcc.APB2ENR, 4, lambda _pin: 7),
@@ -44,6 +45,24 @@ class Usart(Stm32Usart):
             super().write(offset, value)
 
 
+class Identity:
+    """The read-only register DBGMCU_IDCODE, of which only the field DEV_ID is emulated."""
+
+    BASE, SIZE = 0xE004_2000, 4
+
+    def __init__(self, device_id: int) -> None:
+        self.device_id = device_id
+
+    def reset(self) -> None:
+        pass
+
+    def read(self, offset: int) -> int:
+        return self.device_id
+
+    def write(self, offset: int, value: int) -> None:
+        pass
+
+
 class Stm32f4Peripherals:
     """Creates the peripherals of one board's chip, and attaches them to `bus`."""
 
@@ -54,6 +73,8 @@ class Stm32f4Peripherals:
             for number, name in enumerate(_GPIO_PORTS)
         }
         self.usart = Usart(board, _USARTS[board.usart], self.rcc, self.ports, bus)
+        self.identity = Identity(board.device_id or _STM32F407)
+        bus.attach(Identity.BASE, Identity.SIZE, self.identity)
         bus.attach(Rcc.BASE, PERIPHERAL_SIZE, self.rcc)
         bus.attach(Power.BASE, PERIPHERAL_SIZE, self.rcc.power)
         bus.attach(FlashInterface.BASE, FlashInterface.SIZE, self.rcc.flash)

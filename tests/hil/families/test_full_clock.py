@@ -12,7 +12,7 @@ from support.relinking import replace_once
 BOARD = find_board("nucleo-f446re").at_full_clock()
 CLOCK = BOARD.family.driver("clock.c").read_text()
 MHZ = {0x423: 84, 0x433: 84, 0x413: 168, 0x419: 180, 0x421: 180, 0x434: 180}
-CACHES_AND_PREFETCH = 0x700
+CACHES, PREFETCH = 0x600, 0x100
 ONE = (1).to_bytes(32, "little")
 
 
@@ -26,7 +26,24 @@ def test_each_chip_reaches_it(firmware, device_id):
     assert greet(link, built, board).call("fe_reduce", a=ONE)["r"] == ONE
     rcc = link._chip.peripherals.rcc
     assert rcc.core_hz == board.full_clock.hz == MHZ.get(device_id, 100) * 1_000_000
-    assert rcc.flash.read(0) == CACHES_AND_PREFETCH | board.full_clock.wait_states
+    assert rcc.flash.read(0) == CACHES | PREFETCH | board.full_clock.wait_states
+
+
+def test_revision_a_of_the_f407_does_not_prefetch(start_small):
+    chip, _ = start_small(find_board("stm32f4discovery").at_full_clock())
+    chip.peripherals.identity.device_id = 0x411
+    chip.reset()
+    chip.run()
+    rcc = chip.peripherals.rcc
+    assert (rcc.core_hz, rcc.flash.read(0)) == (168_000_000, CACHES | 5)
+
+
+def test_the_f401_refuses_a_multiplier_that_other_chips_allow(start_small):
+    """These factors also give 84 MHz, but stm32f401xe.h has an RCC_PLLN_MIN_VALUE of 192."""
+    halved = replace_once(CLOCK, "PLLM, BOARD_PLL_M", "PLLM, 8")
+    halved = replace_once(halved, "PLLN, BOARD_PLL_N", "PLLN, 168")
+    with pytest.raises(DeviceHung, match="N must be at least 192"):
+        start_small(find_board("nucleo-f401re").at_full_clock(), "clock.c", halved)
 
 
 @pytest.mark.parametrize(
@@ -34,7 +51,7 @@ def test_each_chip_reaches_it(firmware, device_id):
     [
         ("return comes_up(&RCC_CR, RCC_CR_PLLRDY);", "return 1;", "PLL is not ready"),
         ("PLLM, BOARD_PLL_M", "PLLM, 4", "input is outside"),
-        ("PLLN, BOARD_PLL_N", "PLLN, 220", "VCO is outside"),
+        ("PLLN, BOARD_PLL_N", "PLLN, 440", "VCO is outside"),
         ("PLLQ, BOARD_PLL_Q", "PLLQ, 4", "above 48 MHz"),
         ("VOS, BOARD_VOLTAGE", "VOS, 2", "voltage is too low"),
         ("BOARD_OVERDRIVE &&", "0 &&", "voltage is too low for 180 MHz"),

@@ -37,6 +37,10 @@
 #define FLASH_ACR_ICEN (1u << 9)
 #define FLASH_ACR_DCEN (1u << 10)
 
+#define DBGMCU_IDCODE REGISTER(0xE0042000u)
+#define DBGMCU_IDCODE_DEV_ID 0xFFFu
+#define F405_REVISION_A 0x411u /* the DEV_ID of the first STM32F405 and F407 chips */
+
 #define SOURCE_PLL 2u /* in SW and SWS */
 #define BUS_PRESCALER (BOARD_BUS_DIVIDER == 2 ? 4u : 5u) /* how PPRE1 and PPRE2 write 2 and 4 */
 
@@ -80,9 +84,13 @@ static int start_overdrive(void)
     return comes_up(&PWR_CSR, PWR_CSR_ODSWRDY);
 }
 
+/* Revision A of the STM32F405 and F407, found on early Discovery boards, cannot prefetch. */
 static int prepare_flash(void)
 {
-    FLASH_ACR = BOARD_WAIT_STATES | FLASH_ACR_PRFTEN | FLASH_ACR_ICEN | FLASH_ACR_DCEN;
+    const int can_prefetch = (DBGMCU_IDCODE & DBGMCU_IDCODE_DEV_ID) != F405_REVISION_A;
+
+    FLASH_ACR = BOARD_WAIT_STATES | FLASH_ACR_ICEN | FLASH_ACR_DCEN |
+                (can_prefetch ? FLASH_ACR_PRFTEN : 0u);
     return becomes(&FLASH_ACR, FLASH_ACR_LATENCY, BOARD_WAIT_STATES);
 }
 
