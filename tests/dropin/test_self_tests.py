@@ -11,6 +11,7 @@ from opaquegen.hil.suites import SUITES
 FAILED = -8
 TESTED = [name for name, part in PARTS.items() if part.self_test]
 RETURN_ZERO = bytes.fromhex("0020 7047")  # movs r0, #0; bx lr
+RETURN_MINUS_ONE = bytes.fromhex("0020 0138 7047")  # movs r0, #0; subs r0, #1; bx lr
 SLOW = pytest.mark.slow
 
 
@@ -72,3 +73,9 @@ def test_it_fails_if_the_primitive_reports_success_and_does_nothing(machine, nam
         if operation.public:
             emulated.write(emulated.address(operation.function) & ~1, RETURN_ZERO)
     assert run(emulated, name) == FAILED
+
+
+def test_opaques_includes_the_servers_check_of_a_new_record(machine):
+    emulated = machine()
+    emulated.write(emulated.address("og_opaque_server_register_finish") & ~1, RETURN_MINUS_ONE)
+    assert run(emulated, "opaque") == FAILED
