@@ -100,7 +100,7 @@ def firmware_includes(harness: Harness, board: Board, folder: Path) -> list[Path
 
 
 def _stack_size(board: Board) -> int:
-    """A small chip keeps most of its RAM for requests. The deepest call needs under 6 KiB."""
+    """A small chip keeps most of its RAM for requests."""
     return min(_LARGEST_STACK, len(board.ram) * 3 // 8)
 
 

@@ -38,8 +38,8 @@ typedef struct {
  * It must have 4 KiB or more. A test case that needs more than it has is skipped, and counted.
  *
  * It needs stack for the library's deepest function, for its largest protocol state, and up to
- * 2.5 KiB more. Your callbacks and interrupts come on top of that. Nothing feeds a watchdog while
- * the library runs. */
+ * 2.5 KiB more. Your callbacks and interrupts come on top of that. It feeds no watchdog: while
+ * the library runs, only a hook from -DOG_YIELD can. */
 void og_hil_serve(const og_hil_port *port, void *work, size_t work_size);
 
 #ifdef __cplusplus

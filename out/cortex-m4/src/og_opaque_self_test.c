@@ -113,6 +113,7 @@ static int register_user(uint8_t record[OG_OPAQUE_RECORD_SIZE], const og_opaque_
     OG_EXPECT_OK(og_opaque_client_register_finish(&client, record, &result, OG_ALL(response),
                                                   OG_ALL(password), config));
     OG_EXPECT_BYTES(result.export_key, known_export_key);
+    OG_EXPECT_OK(og_opaque_server_register_finish(og_bytes_at(record, OG_OPAQUE_RECORD_SIZE)));
     return OG_OK;
 }
 

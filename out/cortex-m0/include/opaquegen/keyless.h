@@ -24,7 +24,8 @@ extern "C" {
 #endif
 
 /* Each `run` asks the holder, writes its 32-byte answer to out and returns 0. Any other result
- * makes the step fail with OG_ERR_HOLDER. The library wipes out; wipe any other copy yourself. */
+ * makes the step fail with OG_ERR_HOLDER. The library wipes the answer in out. Wipe any other copy
+ * of it yourself. */
 typedef struct {
     int (*run)(void *user, uint8_t out[32], og_bytes credential_id);
     void *user;
@@ -56,7 +57,7 @@ int og_keyless_server_login_start(og_opaque_server_state *state, uint8_t ke2[OG_
                                   const og_key_holder *holder, const og_opaque_config *config);
 
 /* The holder's side. Make its keys there, with og_opaque_server_keygen or og_opaque_server_import.
- * Both functions check their inputs, so the holder need not trust the application's.
+ * Both functions check their inputs, which may come from an application that is not trusted.
  * OG_ERR_ARGUMENT: keys->private_key is zero or not below the group order, as in erased storage. */
 
 /* Derives the OPRF key of one account. out is secret. */

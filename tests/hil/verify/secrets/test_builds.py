@@ -85,12 +85,11 @@ def test_every_function_has_measured_depths(target, profile):
 
 
 def test_the_security_page_lists_every_declassification(tree):
-    sources = sorted((tree() / "src").glob("*.c"))
-    marks = [
-        path.name for path in sources for _ in re.findall(r"og_declassify\(", path.read_text())
-    ]
+    sources = sorted((tree() / "src").glob("*.[ch]"))
+    call = re.compile(r"og_declassify\((?!uint32_t )")  # and not its declaration
+    marks = [path.name for path in sources for _ in call.findall(path.read_text())]
     page = (ROOT / "docs" / "security.md").read_text()
-    assert sorted(re.findall(r"^\| `(\w+\.c)` \|", page, re.M)) == marks
+    assert sorted(re.findall(r"^\| `(\w+\.[ch])` \|", page, re.M)) == marks
 
 
 def test_files_that_are_no_linked_image_are_refused(arm_build, tmp_path):
