@@ -13,6 +13,7 @@ from rich.table import Column, Table
 from opaquegen import codegen
 from opaquegen.codegen.analysis import tables
 from opaquegen.codegen.analysis.report import Analysis
+from opaquegen.codegen.analysis.results import Row
 from opaquegen.codegen.analysis.transforms import TransformAnalysis, analyze_transforms
 from opaquegen.codegen.emitted.loading import Loader
 from opaquegen.codegen.emitted.request import DEFAULT_TARGETS
@@ -28,6 +29,11 @@ def _hexadecimal(number: Any) -> Any:
     return hex(number) if isinstance(number, int) else [hex(entry) for entry in number]
 
 
+def _value(row: Row) -> dict[str, Any]:
+    unreduced = row.unreduced and _hexadecimal(row.unreduced)
+    return asdict(row) | {"limit": hex(row.limit), "unreduced": unreduced}
+
+
 def _document(analysis: Analysis) -> dict[str, Any]:
     reductions = [asdict(reduction) for reduction in analysis.reductions]
     for witness in filter(None, (reduction["witness"] for reduction in reductions)):
@@ -36,7 +42,9 @@ def _document(analysis: Analysis) -> dict[str, Any]:
     return {
         "name": analysis.name,
         "origin": analysis.origin,
-        "values": [asdict(row) | {"limit": hex(row.limit)} for row in analysis.values],
+        "modulus": hex(analysis.modulus),
+        "limits": {name: hex(limit) for name, limit in analysis.limits.items()},
+        "values": [_value(row) for row in analysis.values],
         "reductions": reductions,
         "modelled_cycles": analysis.cycles,
         "modelled_cycles_saved": analysis.cycles_saved,
@@ -45,10 +53,12 @@ def _document(analysis: Analysis) -> dict[str, Any]:
 
 def _show(analysis: Analysis) -> None:
     out.print(f"{analysis.name}, from {analysis.origin}", style="bold")
+    out.print(tables.legend(analysis))
     values = tables.values(analysis)
     columns = (Column(heading, overflow="fold") for heading in values.headings)
     table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    table.columns[1].no_wrap = table.columns[2].no_wrap = True
+    for column in table.columns[1:-1]:
+        column.no_wrap = True
     for row, cells in zip(analysis.values, values.rows, strict=True):
         table.add_row(*cells, style="yellow" if row.routine.startswith("reduce") else None)
     out.print(table)
@@ -86,7 +96,8 @@ def analyze(
     placement: Annotated[
         str,
         typer.Option(
-            metavar="|".join(PLACEMENTS), help="2p: fold only modulo 2p, as the 2024 thesis does."
+            metavar="|".join(PLACEMENTS),
+            help="folded: no lazy sums. eager: reduce every result fully. 2p: as --folding 2p.",
         ),
     ] = "cheapest",
     folding: Annotated[
@@ -155,6 +166,7 @@ def analyze(
     transforms = [] if formulas else analyze_transforms()
     if as_json:
         document = {"ok": True, "placement": placement, "formulas": documents, "files": files}
+        document["folding"] = "2p" if placement == "2p" else folding
         document["not_analysed"] = not_analysed
         print_json(document | {"transforms": [asdict(each) for each in transforms]})
         return

@@ -22,6 +22,7 @@ from opaquegen.reference.scalar import ORDER
 
 _RANDOM_SAMPLES = 8
 _STEERING_ROUNDS = 40
+_ZEROING_PERIOD = 4  # in one round of this many, one input is zero
 _TINY = 1 << 16
 
 
@@ -34,12 +35,20 @@ def _sample(program: Program, pick: Callable[[Node], int]) -> Inputs:
     return {value.name: draw(value) for value in program.inputs}
 
 
+def _random_sample(program: Program, rng: Random) -> Inputs:
+    return _sample(program, lambda value: rng.randrange(value.bound.limit))
+
+
 def _steered(
     program: Program, targets: Sequence[Node], limit: int, rng: Random
 ) -> Iterator[Inputs]:
     """Each round draws random inputs, then solves for one so that a target has a small residue."""
+    elements = [value.name for value in program.inputs if value.kind is NodeKind.ELEMENT]
     for round_number in range(_STEERING_ROUNDS):
-        sample = _sample(program, lambda value: rng.randrange(value.bound.limit))
+        sample = _random_sample(program, rng)
+        if round_number % _ZEROING_PERIOD == 1 and len(elements) > 1:
+            # A term that drops out lets another's unreduced form reach the target unchanged.
+            sample = {**sample, elements[round_number // _ZEROING_PERIOD % len(elements)]: 0}
         residues = [round_number, *(rng.randrange(limit) for _ in range(3))]
         yield from steer(program, targets, residues, sample)
 
@@ -51,9 +60,12 @@ def _wrapped(number: int, value: Node) -> int:
 def _any_inputs(program: Program, target: Node, rng: Random) -> Iterator[Inputs]:
     p = program.field.p
     for _ in range(_RANDOM_SAMPLES):
-        yield _sample(program, lambda value: rng.randrange(value.bound.limit))
+        yield _random_sample(program, rng)
     for edge in (0, 1, p - 1, p, p + 1, 2 * p):
         yield _sample(program, partial(_wrapped, edge))
+    for value in program.inputs:
+        if value.kind is NodeKind.ELEMENT and p in value.bound:
+            yield {**_random_sample(program, rng), value.name: p}
     if target.operation == "sub":
         # Two equal residues can be different numbers only if they have more than one form.
         yield from _steered(program, target.inputs, program.field.ambiguous_below, rng)

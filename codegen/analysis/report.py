@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from typing import Any
 
-from opaquegen.codegen.analysis import tables
+from opaquegen.codegen.analysis import sizes, tables
 from opaquegen.codegen.analysis.interpreter import as_held, as_plain, moves, results
 from opaquegen.codegen.analysis.results import Reduction, Row
-from opaquegen.codegen.analysis.witness import Witness, find_witness
+from opaquegen.codegen.analysis.witness import find_witness, is_canonical_where_needed
 from opaquegen.codegen.emitted.folder import write_folder
 from opaquegen.codegen.emitted.loading import reference_to
 from opaquegen.codegen.emitted.request import Request
@@ -73,6 +74,10 @@ class Analysis:
         self._strategy = Strategy(placement, folding)
         self._strategy.check(field)
         self.foldings: tuple[str, ...] = field.foldings
+        self.modulus: int = field.p
+        self.limits: dict[str, int] = {
+            bound.name: bound.limit for bound in (field.canonical, field.tight, field.loose)
+        }
         self._formula, self._field, self._variants = formula, field, self._strategy.variants
         self._eager = self._strategy.eager
         self._program = self._build()
@@ -107,6 +112,9 @@ class Analysis:
                 last_use=len(position)
                 if value in program.results
                 else max(users, default=position[value]),
+                headroom=sizes.headroom(value, self._field),
+                bound_reason=sizes.bound_reason(value, self._field),
+                unreduced=sizes.unreduced(value),
             )
 
         return tuple(map(row, position))
@@ -116,18 +124,19 @@ class Analysis:
         """Every full reduction. The first use searches for witnesses, which can take seconds."""
         searched = max(1, _MOST_SEARCHED_STEPS // max(1, len(self._program.steps)))
         return tuple(
-            Reduction(
-                operand(step.inputs[0]),
-                step.reason,
-                str(step.source if step.source.line else self.origin),
-                self._witness(number, step) if number < searched else None,
-                searched=number < searched,
-            )
+            self._reduction(number, step, search=number < searched)
             for number, step in enumerate(self._reduction_steps)
         )
 
-    def _witness(self, number: int, reduction: Node) -> Witness | None:
-        return find_witness(self._formula, self._program, reduction, self._build(omit=number))
+    def _reduction(self, number: int, step: Node, *, search: bool) -> Reduction:
+        source = str(step.source if step.source.line else self.origin)
+        found = Reduction(operand(step.inputs[0]), step.reason, source, None, searched=search)
+        if not search:
+            return found
+        weakened = self._build(omit=number)
+        if is_canonical_where_needed(self._formula, weakened):
+            return replace(found, redundant=True)
+        return replace(found, witness=find_witness(self._formula, self._program, step, weakened))
 
     @property
     def _reduction_steps(self) -> list[Node]:
@@ -197,8 +206,9 @@ def analyze(
     """Analyse a function of field elements. Raises `UsageError` if it cannot become code.
 
     `modulus` is an odd prime of up to 521 bits. `folding` is "p", or "2p" to fold only modulo 2p.
-    `placement` is "cheapest", or "eager" to reduce after every operation; "2p" is "cheapest" with
-    that folding. `canonical` reduces the results fully, as for encoding.
+    `placement` is "cheapest", "folded" to fold every sum even if it would fit, or "eager" to reduce
+    fully after every operation; "2p" is "cheapest" with that folding. `canonical` reduces the
+    results fully, as for encoding.
     """
     return Analysis(Formula(formula, all_encoded=canonical), field_of(modulus), placement, folding)
 

@@ -1,11 +1,14 @@
 """An analysis as plain tables, for the terminal and for Jupyter."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
+from math import floor
 from typing import Protocol
 
 from opaquegen.codegen.analysis.results import Reduction, Row
+from opaquegen.codegen.fields.modulus import spell_modulus
+from opaquegen.codegen.formulas.bounds import in_multiples
 
 
 class Analysed(Protocol):
@@ -13,7 +16,10 @@ class Analysed(Protocol):
 
     name: str
     origin: str
+    modulus: int
 
+    @property
+    def limits(self) -> Mapping[str, int]: ...
     @property
     def values(self) -> Sequence[Row]: ...
     @property
@@ -30,17 +36,43 @@ class Table:
     rows: list[tuple[str, ...]]
 
 
+def legend(analysis: Analysed) -> str:
+    """The exact limits, which the table of values rounds up."""
+    p = analysis.modulus
+    tight, loose = (
+        spell_modulus(limit) if limit % p else in_multiples(limit, p)
+        for limit in (analysis.limits["tight"], analysis.limits["loose"])
+    )
+    return (
+        f"p = {spell_modulus(p)}. Tight is below {tight}, and loose is below {loose}. "
+        "Headroom is the bits by which a value could grow and still be loose."
+    )
+
+
+def _bound(row: Row, p: int) -> tuple[str, str]:
+    """The bound, rounded up, and the headroom, rounded down."""
+    if row.headroom is None:
+        return row.bound, ""
+    return f"{row.bound} < {in_multiples(row.limit, p)}", f"{floor(100 * row.headroom) / 100:.2f}"
+
+
+def _why(row: Row) -> str:
+    # A lazy routine is chosen because of its result's bound, so its two reasons say the same.
+    choice = "" if row.routine.endswith("_lazy") else row.reason
+    return "; ".join(filter(None, (row.bound_reason, choice)))
+
+
 def values(analysis: Analysed) -> Table:
     rows = [
         (
             f"{row.name} = {row.expression}" if row.name else row.expression,
             row.routine,
-            row.bound,
-            row.reason,
+            *_bound(row, analysis.modulus),
+            _why(row),
         )
         for row in analysis.values
     ]
-    return Table(("Value", "Routine", "Bound", "Why"), list(rows))
+    return Table(("Value", "Routine", "Bound", "Headroom", "Why"), list(rows))
 
 
 def _number(value: object) -> str:
@@ -52,6 +84,8 @@ def evidence(reduction: Reduction) -> list[str]:
     witness = reduction.witness
     if not reduction.searched:
         return ["No witness was looked for, as the formula is too long to search every reduction."]
+    if reduction.redundant:
+        return ["It is not needed: the bounds show that every result is right without it."]
     if witness is None:
         return ["No witness was found. The reduction stays, as the bounds do not rule one out."]
     return [
@@ -92,6 +126,7 @@ def as_html(analysis: Analysed) -> str:
     return "\n".join(
         [
             f"<p><b>{escape(analysis.name)}</b>, from {escape(analysis.origin)}</p>",
+            f"<p>{escape(legend(analysis))}</p>",
             _html_table(values(analysis)),
             _html_table(reductions) if reductions.rows else "",
             f"<p>{escape(summary(analysis))}</p>",

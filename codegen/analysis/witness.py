@@ -34,6 +34,13 @@ def _difference(
     return None
 
 
+def is_canonical_where_needed(formula: Formula, program: Program) -> bool:
+    """Whether the bounds show that each value that must be below p is so."""
+    read = [step.inputs[0] for step in program.steps if step.operation in ("is_zero", "parity")]
+    encoded = [v for member, v in program.outputs.items() if formula.encodes(member.parameter)]
+    return all(value.bound.implies(program.field.canonical) for value in (*read, *encoded))
+
+
 def find_witness(
     formula: Formula, program: Program, reduction: Node, weakened: Program
 ) -> Witness | None:

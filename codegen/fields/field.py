@@ -42,6 +42,11 @@ class Field(ABC):
         """How the words hold a value, for the readers of generated code."""
         return "An element x is held as a number that is congruent to x modulo p."
 
+    @property
+    def product_reduction(self) -> str:
+        """What happens to a product to make it fit an element, for the readers of an analysis."""
+        return "folded"
+
     def held(self, value: int) -> int:
         """The number that words hold for a value. Whole multiples of p in it are kept."""
         return value - value % self.p + value * self.radix % self.p

@@ -37,9 +37,12 @@ CHEAPEST: Variants = {
 }
 MODULO_2P: Variants = {
     **{name: GENERAL[name] for name in ("negate_if", "select", "reduce", "is_zero")},
-    **{name: (f"{name}_2p",) for name in ("mul", "sqr", "add", "sub")},
+    **{name: (f"{name}_2p",) for name in ("mul", "sqr")},
+    # A lazy result is exact, or off by 2p, so it holds modulo 2p too.
+    **{name: (f"{name}_lazy", f"{name}_2p") for name in ("add", "sub")},
 }
 
+_MOST_MULTIPLES = 10_000
 _NEEDS_CANONICAL = {"is_zero": "it is compared with zero", "parity": "its sign is read"}
 _ARITHMETIC = ("mul", "sqr", "add", "sub", "scale_add", "negate_if", "square_times", "call")
 
@@ -56,13 +59,15 @@ def describe(bound: Bound, field: Field) -> str:
     rest = bound.limit - (1 << top)
     limit = f"2^{top} + 2^{(rest - 1).bit_length()}" if rest else f"2^{top}"
     if bound.limit % field.p == 0:
-        limit = _in_multiples(bound.limit, field)
+        limit = in_multiples(bound.limit, field.p)
     return bound.name if bound.name.endswith(f" {limit}") else f"{bound.name} (< {limit})"
 
 
-def _in_multiples(limit: int, field: Field) -> str:
-    """A limit as a multiple of p, rounded up to a hundredth."""
-    hundredths = -(-100 * limit // field.p)
+def in_multiples(limit: int, p: int) -> str:
+    """A limit as a multiple of p, rounded up to a hundredth. A huge one is a power of two."""
+    if limit > _MOST_MULTIPLES * p:
+        return f"2^{(limit - 1).bit_length()}"
+    hundredths = -(-100 * limit // p)
     return "p" if hundredths == 100 else f"{hundredths / 100:.12g}p"
 
 
@@ -160,9 +165,8 @@ class _Placement:
 
     def _why_safe(self, contract: Contract, inputs: Sequence[Node]) -> str:
         if contract.is_plain:
-            return (
-                f"it is below {_in_multiples(_exact_limit(contract, inputs), self.field)} unreduced"
-            )
+            limit = _exact_limit(contract, inputs)
+            return f"it is below {in_multiples(limit, self.field.p)} unreduced"
         needs = [
             f"{operand(value)} is {wanted.bound.name}"
             for wanted, value in zip(contract.operands, inputs, strict=True)
@@ -181,7 +185,7 @@ class _Placement:
         contract = self.contracts[step.variant]
         if contract.is_plain:
             limit = _exact_limit(contract, step.inputs)
-            return Bound(f"below {_in_multiples(limit, self.field)}", limit)
+            return Bound(f"below {in_multiples(limit, self.field.p)}", limit)
         return contract.result.bound
 
     def _check_forced(self, step: Node) -> None:

@@ -6,8 +6,9 @@ from opaquegen.codegen.fields import Field
 from opaquegen.codegen.formulas.bounds import CHEAPEST, MODULO_2P, Variants
 from opaquegen.errors import UsageError
 
-PLACEMENTS = ("cheapest", "eager", "2p")
+PLACEMENTS = ("cheapest", "folded", "eager", "2p")
 FOLDINGS = {"p": CHEAPEST, "2p": MODULO_2P}
+_UNFOLDED = ("add_lazy", "sub_lazy", "add_unfolded")  # the routines that "folded" does without
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class Strategy:
                 raise UsageError(f"unknown {what} {choice!r}. Choose one of: {', '.join(known)}.")
         if self._folding not in field.foldings:
             raise UsageError(
-                "folding modulo 2p needs a modulus one bit short of whole words, and of the form "
-                f"2^n - c with c below 512, unlike {field}."
+                "folding modulo 2p needs a modulus 2^n - c of over 64 bits that leaves s > 0 bits "
+                f"of its last word spare, with c * 2^s below 1024, unlike {field}."
             )
 
     @property
@@ -34,7 +35,13 @@ class Strategy:
 
     @property
     def variants(self) -> Variants:
-        return FOLDINGS[self._folding]
+        variants = FOLDINGS[self._folding]
+        if self.placement != "folded":
+            return variants
+        return {
+            operation: tuple(name for name in routines if name not in _UNFOLDED)
+            for operation, routines in variants.items()
+        }
 
     @property
     def eager(self) -> bool:

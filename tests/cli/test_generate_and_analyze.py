@@ -111,6 +111,24 @@ def test_analyze_prints_one_json_document(workspace):
     assert formula["modelled_cycles_saved"] > 0
 
 
+def test_analyze_shows_bounds_and_headroom_as_text_and_as_json(tmp_path):
+    (tmp_path / "f.py").write_text("def f(a, b):\n    return a * b + a.square()\n")
+    command = "analyze", "f.py:f", "--modulus", "2^251-9", "--folding", "2p"
+    text = " ".join(opaquegen(*command, cwd=tmp_path).stdout.split())
+    assert "Tight is below 2^251 + 2^233, and loose is below 2^256." in text
+    assert "add_lazy loose < 4.01p 2.99 2.01p + 2.01p fits" in text
+
+    document = json.loads(opaquegen(*command, "--json", cwd=tmp_path).stdout)
+    [formula] = document["formulas"]
+    assert (document["folding"], formula["modulus"]) == ("2p", hex(2**251 - 9))
+    assert formula["limits"]["loose"] == hex(2**256)
+    *_, square, total = formula["values"]
+    greatest = 2 * (int(square["limit"], 16) - 1)
+    assert (total["limit"], total["unreduced"]) == (hex(greatest + 1), ["0x0", hex(greatest)])
+    assert total["headroom"] == pytest.approx(3, abs=0.001)
+    assert total["bound_reason"] == "2.01p + 2.01p fits, so it is not folded"
+
+
 def test_analyze_covers_the_library_in_the_thesis_placement(tmp_path):
     done = opaquegen("analyze", "--placement", "2p", "--json", cwd=tmp_path)
     formulas = {formula["name"]: formula for formula in json.loads(done.stdout)["formulas"]}

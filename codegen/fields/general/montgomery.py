@@ -31,6 +31,10 @@ class MontgomeryField(GeneralField):
         return (1 << self.width) % self.p
 
     @property
+    def product_reduction(self) -> str:
+        return "after Montgomery's reduction"
+
+    @property
     def form(self) -> str:
         return (
             f"An element x is held in Montgomery's form, as a number that is congruent to x * R "

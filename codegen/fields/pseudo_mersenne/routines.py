@@ -6,6 +6,7 @@ from functools import cache
 
 from opaquegen.codegen.fields import routines as shared
 from opaquegen.codegen.fields.field import Field
+from opaquegen.codegen.fields.modulus import spell_modulus
 from opaquegen.codegen.fields.pseudo_mersenne import folding
 from opaquegen.codegen.fields.pseudo_mersenne.folding import folded_product
 from opaquegen.codegen.words import products
@@ -25,7 +26,7 @@ def all_routines(field: Field, orders: Orders) -> Mapping[str, Routine]:
         *(_reduction(field, name, bound) for name, bound in shared.variants(field, "reduce")),
         shared.zero_test(field),
         *shared.choices(field),
-        *(_modulo_2p(field, orders) if field.spare_bits == 1 else ()),
+        *(_modulo_2p(field, orders) if field.spare_bits else ()),
     )
 
 
@@ -109,8 +110,11 @@ def _reduction(field: Field, name: str, bound: Bound) -> Routine:
 
 
 def _modulo_2p(field: Field, orders: Orders) -> Iterator[Routine]:
-    """The variants that fold only what overflows the words, and so also hold modulo 2p."""
+    """The variants that fold one bit higher up, and so also hold modulo 2p."""
     doubled = replace(field, p=2 * field.p)
+    folded = field.loose
+    if doubled.tight.limit < folded.limit:
+        folded = replace(doubled.tight, name=f"below {spell_modulus(doubled.tight.limit)}")
     for routine in (
         product_routine(doubled, "mul", orders.mul_acc),
         product_routine(doubled, "sqr", orders.sqr),
@@ -118,9 +122,10 @@ def _modulo_2p(field: Field, orders: Orders) -> Iterator[Routine]:
         _subtraction(doubled, "sub", doubled.loose),
     ):
         contract = routine.contract
+        bound = folded if contract.result.bound == doubled.tight else field.loose
         yield shared.amended(
             routine,
             name=f"{contract.name}_2p",
             equation=contract.equation.replace("(mod p)", "(mod 2p)"),
-            result=replace(contract.result, bound=field.loose),
+            result=replace(contract.result, bound=bound),
         )

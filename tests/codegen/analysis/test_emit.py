@@ -50,6 +50,7 @@ def quotient(a, b):
         (everything, {"placement": "2p"}),
         (everything, {"modulus": 2**127 - 1}),
         (everything, {"modulus": 2**251 - 9}),
+        (everything, {"modulus": 2**251 - 9, "folding": "2p"}),
         (everything, {"modulus": 2**256 - 189}),
         (shuffle, {}),
         (quotient, {}),
