@@ -127,7 +127,14 @@ def _show_emitted(target: str, verdict: Verdict) -> None:
         _show_secrecy(verdict.tree_secrecy, "the folder")
     if verdict.image_secrecy:
         _show_secrecy(verdict.image_secrecy, "the image")
-        say("The image was checked for secrets alone, and not compared with the folder.")
+    if match := verdict.match:
+        for difference in match.differences:
+            say(f"The image is not shown to be of this folder: {difference}.")
+        if match.ok:
+            say(
+                f"The image has {len(match.identical)} of the folder's assembly functions, "
+                "unchanged. Its compiled C cannot be compared, and was checked for secrets alone."
+            )
     for change in verdict.changes:
         detail = f" ({change.detail})" if change.detail else ""
         say(f"{change.path} is not what would be emitted now: {change.coverage}{detail}.")

@@ -1,6 +1,7 @@
 """`opaquegen verify` on an emitted folder: the same three stages as on a tree, for each target."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -20,7 +21,8 @@ from opaquegen.hil.verify.conditionals import read_source
 from opaquegen.hil.verify.job import Job, Progress, Verdict
 from opaquegen.hil.verify.machine_code import MachineCode
 from opaquegen.hil.verify.objects import assembly_objects
-from opaquegen.hil.verify.secrets.emitted import check_functions
+from opaquegen.hil.verify.same_tree import compare_assembly
+from opaquegen.hil.verify.secrets.emitted import check_functions, code_used_by
 from opaquegen.hil.verify.secrets.scenarios import FollowedCall
 from opaquegen.signals import scratch_folder
 
@@ -58,6 +60,9 @@ def _verify_target(job: Job, folder: EmittedFolder, target: str, progress: Progr
                 verdict.image_secrecy = check_functions(
                     job.elf, sources, calls, job.named_core, reserve
                 )
+                used = partial(code_used_by, job.elf, elf, sources, toolchain.core)
+                objects = assembly_objects(scratch, elf.parent)
+                verdict.match = compare_assembly(Image(job.elf), Image(elf), objects, used)
     verdict.changes = list(_changes(folder, sources, verdict))
     return verdict
 

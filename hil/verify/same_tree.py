@@ -4,8 +4,8 @@ The tree's C comes out differently under each compiler and flag, so it cannot be
 assembly can, and the marks say whether both came from the same release and options.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass, replace
 
 from opaquegen.hil.cores import Core
 from opaquegen.hil.cores.thumb.decoder import Undecodable, decode, possible_long_branches
@@ -16,6 +16,9 @@ from opaquegen.hil.verify.secrets.library import Library
 
 _RELOCATED_BYTES = 4
 _WITH_TWO_ENCODINGS = {"adds", "subs", "add", "addw", "sub", "subw", "mov", "movw"}
+
+Used = Callable[[], Container[int]]
+"""Gives the addresses, in `verify`'s own build, of the code that the image's functions use."""
 
 
 @dataclass(frozen=True)
@@ -31,39 +34,46 @@ class Match:
 
 def compare(image: Library, tree: Library, objects: list[AssemblyObject], core: Core) -> Match:
     """`tree` is a build of the whole tree for `core`, and `objects` are those of its assembly."""
-    differences, identical = list(_differences_in_kind(image, tree)), []
-    if differences:
+    if differences := list(_differences_in_kind(image, tree)):
         return Match(bool(image.marks), differences, [])
+    match = compare_assembly(
+        image.image, tree.image, objects, lambda: instructions_reached(tree, core, image.entries)
+    )
+    return replace(match, marked=bool(image.marks))
+
+
+def compare_assembly(image: Image, own: Image, objects: list[AssemblyObject], used: Used) -> Match:
+    """`own` is the build that `verify` made and proved, and `objects` are those of its assembly."""
+    differences, identical = [], []
     for each in objects:
         for export in each.exports:
-            if export.name not in image.image.symbols:
+            if export.name not in image.symbols:
                 continue
-            if _is_identical(export, each, image.image):
+            if _is_identical(export, each, image):
                 identical.append(export.name)
             else:
                 differences.append(f"its {export.name} is not the one in {each.source}")
-    if unnamed := _needed_but_unnamed(image, tree, objects, core):
+    if unnamed := _needed_but_unnamed(image, own, objects, used):
         differences.append(
             f"its public functions need {', '.join(unnamed)}, which it has no symbol for. Check "
             "the image as the linker wrote it, before symbols are stripped or renamed"
         )
-    return Match(bool(image.marks), differences, identical)
+    return Match(False, differences, identical)
 
 
 def _needed_but_unnamed(
-    image: Library, tree: Library, objects: list[AssemblyObject], core: Core
+    image: Image, own: Image, objects: list[AssemblyObject], used: Used
 ) -> list[str]:
     """The assembly functions that the image must hold, but that cannot be found to be compared.
 
-    A linker drops unused functions, so a missing symbol is usually harmless. To tell, the image's
-    public functions are run in the tree's own build, which shows the assembly that they use.
+    A linker drops unused functions, so a missing symbol is usually harmless. `used` tells when it
+    is not.
     """
     names = {export.name for each in objects for export in each.exports}
-    absent = sorted(names - image.image.symbols.keys())
+    absent = sorted(names - image.symbols.keys())
     if not absent:
         return []
-    reached = instructions_reached(tree, core, image.entries)
-    addresses = tree.image.symbols
+    reached, addresses = used(), own.symbols
     return [name for name in absent if name in addresses and addresses[name] & ~1 in reached]
 
 

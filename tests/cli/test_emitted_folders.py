@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -109,6 +110,27 @@ def test_the_wipe_covers_a_users_unoptimised_image(opaquegen, shared, tmp_path, 
     assert run.status == 0, run.out
     functions = run.json["targets"][target]["secrets"]["functions"]
     assert all(0 < each["stack_used"] < each["stack_wiped"] for each in functions)
+
+
+@pytest.mark.slow
+def test_an_image_must_have_the_folders_assembly(opaquegen, tmp_path):
+    (tmp_path / "f.py").write_text("def f(a, b):\n    return a * b + a\n")
+    (tmp_path / "g.py").write_text("def f(a, b):\n    return a * b + b\n")
+    toolchain = toolchain_or_skip("gcc")
+    for name in "fg":
+        emit(name, [f"{name}.py:f"], modulus=MERSENNE, targets=["cortex-m4"])
+        sources = sorted((tmp_path / name).glob("cortex-m4/*.[cS]"))
+        toolchain.build(sources, tmp_path / f"{name}.elf")
+    needs("arm-none-eabi-objcopy")
+    hide = ["--wildcard", "--strip-symbol=*_fe_add_regs", "f.elf", "hidden.elf"]
+    subprocess.run(["arm-none-eabi-objcopy", *hide], check=True)
+    for image, status, words in [
+        ("f.elf", 0, "assembly functions, unchanged"),
+        ("g.elf", 1, "_f is not the one in"),
+        ("hidden.elf", 1, "_fe_add_regs, which it has no symbol for"),
+    ]:
+        run = opaquegen("verify", "f/cortex-m4", "--elf", image)
+        assert (run.status, words in " ".join(run.out.split())) == (status, True), run
 
 
 @pytest.mark.parametrize(

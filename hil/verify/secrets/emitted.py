@@ -10,7 +10,7 @@ from opaquegen.hil.verify.secrets.attributes import choose_core, read_attributes
 from opaquegen.hil.verify.secrets.checker import Checker
 from opaquegen.hil.verify.secrets.library import Library, open_image
 from opaquegen.hil.verify.secrets.report import SecrecyReport
-from opaquegen.hil.verify.secrets.reserved import writes_to
+from opaquegen.hil.verify.secrets.reserved import code_of, writes_to
 from opaquegen.hil.verify.secrets.scenarios import FollowedCall
 
 
@@ -30,6 +30,11 @@ class _EmittedLibrary(Library):
     @property
     def wiping_entries(self) -> Container[str]:
         return self.entries if self._wipes else ()
+
+
+def code_used_by(image: Path, own: Path, sources: Sources, core: Core) -> Container[int]:
+    """In the build `own`, the addresses that are reached from the functions that `image` holds."""
+    return code_of(_EmittedLibrary(image, sources).entries, _EmittedLibrary(own, sources), core)
 
 
 def check_functions(
