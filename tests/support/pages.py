@@ -8,7 +8,8 @@ from markdown_it import MarkdownIt
 from support.tools import ROOT
 
 README = ROOT / "README.md"
-PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
+EXAMPLES = [ROOT / "examples/README.md", ROOT / "examples/tabby/README.md"]
+PAGES = [*sorted(ROOT.glob("*.md")), *EXAMPLES, *sorted(ROOT.glob("docs/*.md"))]
 
 
 @dataclass(frozen=True)
