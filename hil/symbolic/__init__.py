@@ -10,6 +10,7 @@ From the bottom up:
     sums, rounds                prove the contracts of hash and cipher rounds
     scalars/                    proves those of the scalar operations
     oracle, callbacks           runs the oracle on them
+    curves                      proves the contracts of scalar multiplication and its kin
     claims                      what a suite's `proof.py` is written with
 
 `hil/verify/steps/` puts these to work.

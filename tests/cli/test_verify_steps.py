@@ -29,6 +29,8 @@ def test_all_steps_of_the_default_tree_are_proved(opaquegen, tree):
     assert len(steps["assumptions"]) == 4
     login = steps["login_bytes"]
     assert login["proved"] + sum(login["unproved"].values()) == login["total"]
+    assert login["proved"] >= 0.95 * login["total"]
+    assert {found[name] for name in finish["rests_on"]} == {"proved"}
     assert "Proving the steps" in done.err
 
 

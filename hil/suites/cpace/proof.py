@@ -6,7 +6,7 @@ input of SHA-512 that nobody can find. The proof leaves it out, and its report s
 
 from typing import Any
 
-from opaquegen.hil.suites.ristretto255.proof import FROM_HASH
+from opaquegen.hil.suites.ristretto255.proof_group import FROM_HASH
 from opaquegen.hil.suites.x25519.proof import ELLIGATOR2
 from opaquegen.hil.symbolic.claims import Chain, SuiteProof
 from opaquegen.hil.symbolic.oracle import StandIn

@@ -30,7 +30,7 @@ from opaquegen.hil.symbolic.curves import ladder
 from opaquegen.hil.symbolic.curves.discharge import Representation, Theory
 from opaquegen.hil.symbolic.curves.meanings import Number
 from opaquegen.hil.symbolic.oracle import StandIn, Symbolic
-from opaquegen.hil.symbolic.terms import Function, Integer, from_bytes, unset
+from opaquegen.hil.symbolic.terms import Integer, from_bytes, unset
 from opaquegen.reference.errors import MessageError
 from opaquegen.reference.ristretto255 import Element
 from opaquegen.reference.scalar import ORDER
@@ -159,19 +159,6 @@ def _any_scalar() -> tuple[Integer, list[Number]]:
     return k, [Number.of(k)]
 
 
-def _scalar_operation(symbol: str, function: Function) -> Contract:
-    """What the layer of scalars proves of it, with a result that a `Multiple` can look into."""
-    parameters = output("r", SCALAR), Pointer("a", SCALAR), Pointer("b", SCALAR)
-    return Contract(
-        symbol,
-        Layer.SCALARS,
-        f"gives {function.name}",
-        parameters,
-        lambda a, b: {"r": function(a, b)},
-        same=(("r", "a"),),
-    )
-
-
 def _theory(recipe: Recipe) -> Theory:
     operations = {**ladder.OPERATIONS, **proof_points.OPERATIONS, **proof_encodings.OPERATIONS}
     if comb := comb_shape(recipe):
@@ -183,10 +170,10 @@ def _theory(recipe: Recipe) -> Theory:
         _ENCODED_PRODUCT: proof_encodings.ENCODED,
         ENCODING: proof_encodings.ENCODED,
     }
-    scalars = [
-        _scalar_operation("og_sc_mul", SCALAR_PRODUCT),
-        _scalar_operation("og_sc_add", SCALAR_SUM),
-    ]
+    scalars = {
+        "og_sc_mul": lambda a, b: {"r": SCALAR_PRODUCT(a, b)},
+        "og_sc_add": lambda a, b: {"r": SCALAR_SUM(a, b)},
+    }
     return Theory(operations, representations, scalars)
 
 

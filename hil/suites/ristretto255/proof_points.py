@@ -155,7 +155,7 @@ def _sums_of_teeth(comb: Comb) -> Mapping[tuple[Residue, ...], Multiple]:
     doubled = [GENERATOR.point]
     while len(doubled) < comb.teeth * comb.spacing:
         doubled.append(edwards.double(doubled[-1]))
-    known = {}
+    known: dict[tuple[Residue, ...], Multiple] = {}
     for first in range(0, comb.spacing, comb.spacing // comb.base_tables):
         for signs in product((1, -1), repeat=comb.teeth):
             k, total = 0, edwards.IDENTITY

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from opaquegen.codegen.formulas.program import Program
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.words.contract import Bound, Contract
-from opaquegen.hil.symbolic.curves.logic import normal_form, require
+from opaquegen.hil.symbolic.curves.logic import normal_form
 from opaquegen.hil.symbolic.machine import Machine
 from opaquegen.hil.symbolic.memory import Memory
-from opaquegen.hil.symbolic.terms import Bits, Integer, bits_of, from_bits, is_reduced, padded
+from opaquegen.hil.symbolic.terms import Bits, Integer, bits_of, from_bits, is_reduced
 
 ELEMENT_SIZE = 32
 ELEMENT_BITS = 8 * ELEMENT_SIZE
@@ -133,9 +133,10 @@ class Call:
 
     def _word(self, operand: Operand, word: Integer) -> Integer:
         [bound] = operand.bounds
+        word = from_bits(tuple(map(normal_form, bits_of(word))))
         if not is_reduced(word, bound.limit):
-            require(word < bound.limit, f"{operand.name} of {self._symbol} may not be {bound.name}")
-        return from_bits((*map(normal_form, padded(word, (bound.limit - 1).bit_length())), 0))
+            raise Unproved(f"{operand.name} of {self._symbol} is not shown to be {bound.name}")
+        return word
 
     def _require_bounds(self, operand: Operand, found: Sequence[Element]) -> None:
         for element, bound in zip(found, operand.bounds, strict=True):

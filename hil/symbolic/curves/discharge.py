@@ -1,7 +1,7 @@
 """Proves a contract by running its function, with an `Operation` in place of each formula."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations, product
 from typing import Any
@@ -18,10 +18,9 @@ from opaquegen.hil.symbolic.curves.formulas import (
 )
 from opaquegen.hil.symbolic.curves.logic import require
 from opaquegen.hil.symbolic.curves.meanings import Meaningless, Number, Operation
-from opaquegen.hil.symbolic.examples import possible
 from opaquegen.hil.symbolic.machine import Machine, Replacement
 from opaquegen.hil.symbolic.memory import Memory
-from opaquegen.hil.symbolic.paths import current_path, explore
+from opaquegen.hil.symbolic.paths import explore
 from opaquegen.hil.symbolic.terms import Integer, join, split, unset
 
 
@@ -43,31 +42,21 @@ class Theory:
     """By the symbol of a formula or a field routine."""
     representations: Mapping[Kind, Representation] = field(default_factory=dict)
     """An object of any other kind is just its bytes."""
-    contracts: Sequence[Contract] = ()
-    """Of the other functions that are called. Each must be proved by a lower layer."""
+    effects: Mapping[str, Callable[..., Mapping[str, Any]]] = field(default_factory=dict)
+    """By symbol: the effect of a lower layer's contract, in terms that this proof can look into."""
 
     def prove(self, contract: Contract, subject: Subject) -> None:
         require_proved(subject, "og_fe_mul")  # or else there is no point in starting
         machine = Machine(subject.image, subject.core)
         formulas = FormulaProofs(subject, machine)
+
+        def prove_path(case: _Case) -> None:
+            _Run(self, subject, formulas).prove(contract, case, machine)
+
         for case in _cases(contract):
-            list(explore(partial(self._prove_path, contract, case, subject, machine, formulas)))
+            list(explore(partial(prove_path, case)))
         formulas.prove_all()
         subject.covered |= machine.take_coverage()
-
-    def _prove_path(
-        self,
-        contract: Contract,
-        case: "_Case",
-        subject: Subject,
-        machine: Machine,
-        formulas: FormulaProofs,
-    ) -> None:
-        try:
-            _Run(self, subject, formulas).prove(contract, case, machine)
-        except Unproved:
-            if possible(current_path().facts):
-                raise
 
 
 @dataclass(frozen=True)
@@ -178,12 +167,13 @@ class _Run:
             *map(Signature.of_formula, formulas_of(subject.recipe).values()),
         ]
         acts = {each.symbol: partial(self._formula, each) for each in signatures}
-        acts |= {each.symbol: partial(self._contract, each) for each in self._theory.contracts}
+        acts |= {symbol: partial(self._contract, symbol) for symbol in self._theory.effects}
         present = subject.image.symbols
         return {subject.address_of(name): act for name, act in acts.items() if name in present}
 
-    def _contract(self, contract: Contract, machine: Machine) -> Integer | None:
-        require_proved(self._subject, contract.symbol)
+    def _contract(self, symbol: str, machine: Machine) -> Integer | None:
+        require_proved(self._subject, symbol)
+        contract = replace(self._subject.contracts[symbol], effect=self._theory.effects[symbol])
         return contract.apply(machine)
 
     def _formula(self, signature: Signature, machine: Machine) -> Integer | None:

@@ -94,6 +94,7 @@ class FormulaProofs:
     def _replacements(self, program: Program, algebra: "_Algebra") -> dict[int, Replacement]:
         subject, linkage = self._subject, linkage_of(self._subject.recipe)
         contracts = (P25519.routines()[name].contract for name in linkage.callable_from_c)
+        acts: dict[str, Replacement]
         acts = {f"og_{each.name}": partial(self._routine, each, algebra) for each in contracts}
         for step in program.steps:
             if step.callee:

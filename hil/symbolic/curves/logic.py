@@ -1,5 +1,6 @@
 """Questions about the bits that C computes: scalars' digits, selectors and results."""
 
+from collections.abc import Iterable
 from functools import cache, reduce
 
 from opaquegen.codegen.proof.errors import Unproved
@@ -13,6 +14,7 @@ _Polynomial = frozenset[frozenset[Bit]]
 
 _ONE: _Polynomial = frozenset([frozenset()])
 _MOST_CONJUNCTIONS = 64
+_POLYNOMIALS: dict[Bit, _Polynomial] = {FALSE: frozenset()}
 
 
 def require(claim: Integer, otherwise: str) -> None:
@@ -28,21 +30,38 @@ def normal_form(bit: Bit) -> Bit:
     return reduce(differ, map(all_of, _polynomial(bit)), FALSE)
 
 
-@cache
 def _polynomial(bit: Bit) -> _Polynomial:
-    if bit == FALSE:
-        return frozenset()
+    pending = [bit]  # in place of recursion, since a chain of carries is too deep for that
+    while bit not in _POLYNOMIALS:
+        needed = (each for each in _operands(pending[-1]) if each not in _POLYNOMIALS)
+        if (operand := next(needed, None)) is not None:
+            pending.append(operand)
+        else:
+            ready = pending.pop()
+            _POLYNOMIALS[ready] = _expanded(ready)
+    return _POLYNOMIALS[bit]
+
+
+def _operands(bit: Bit) -> Iterable[Bit]:
     if bit & 1:
-        return _polynomial(bit ^ 1) ^ _ONE
-    gate, unexpanded = NODES[bit >> 1], frozenset([frozenset([bit])])
+        return [bit ^ 1]
+    gate = NODES[bit >> 1]
+    return gate.inputs if isinstance(gate, Gate) else ()
+
+
+def _expanded(bit: Bit) -> _Polynomial:
+    """From the polynomials of its operands. A gate that would give a large one is left whole."""
+    if bit & 1:
+        return _POLYNOMIALS[bit ^ 1] ^ _ONE
+    gate, whole = NODES[bit >> 1], frozenset([frozenset([bit])])
     if not isinstance(gate, Gate):
-        return unexpanded
-    first, *others = map(_polynomial, gate.inputs)
+        return whole
+    total, *others = (_POLYNOMIALS[each] for each in gate.inputs)
     for other in others:
-        first = first ^ other if gate.operator == "xor" else _product(first, other)
-        if len(first) > _MOST_CONJUNCTIONS:
-            return unexpanded
-    return first
+        total = total ^ other if gate.operator == "xor" else _product(total, other)
+        if len(total) > _MOST_CONJUNCTIONS:
+            return whole
+    return total
 
 
 def _product(first: _Polynomial, second: _Polynomial) -> _Polynomial:

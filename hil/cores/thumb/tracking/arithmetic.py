@@ -48,7 +48,7 @@ VALUES = {
     **{name: f"{exact} & 0xFFFFFFFF" for name, exact in HALF_PRODUCTS.items()},
     "udiv": "{2} and {1} // {2}",
     "sdiv": "{2} and int(signed({1}) / signed({2})) & 0xFFFFFFFF",
-    "clz": "32 - {1}.bit_length()",
+    "clz": "32 - {1}.bit_length() & 63",  # the mask shows that a symbolic count is not negative
     "rbit": "int(format({1}, '032b')[::-1], 2)",
     "rev": "reverse_bytes({1})",
     "rev16": "shift('ror', reverse_bytes({1}), 16)",
