@@ -34,7 +34,8 @@ def _known_login(check: Check) -> None:
 
 
 def _start(check: Check, **changes: Any) -> Outputs:
-    return check(CLIENT_START, **_USER | {"random": LOGIN.client_draws} | changes)
+    usual: dict[str, Any] = {**_USER, "random": LOGIN.client_draws}
+    return check(CLIENT_START, **usual | changes)
 
 
 def _answer(check: Check, ke1: bytes, **changes: Any) -> Outputs:

@@ -12,8 +12,8 @@
  *
  * It protects recorded sessions: their keys stay secret even if a quantum computer is built later.
  * It does NOT protect the password or the export key from such a computer. That could take the
- * account's OPRF key from one recorded login, and then guess passwords offline. It could also pose
- * as the server.
+ * account's OPRF key from one recorded login, and then guess passwords offline. Nor does it
+ * keep such a computer from posing as one of the two sides.
  *
  * Never let the network choose between this login and the plain one. If either side falls back to
  * the plain login after a failure, or a server picks by the length of ke1 for a client that has
