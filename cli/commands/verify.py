@@ -119,10 +119,11 @@ def _show_emitted(target: str, verdict: Verdict) -> None:
     if verdict.proved:
         _show_proofs(verdict)
     else:
-        say("Proofs: none of machine code, as it is all C. The programs behind that C are proved.")
+        behind = " The programs behind that C are proved." * (not verdict.changes)
+        say(f"Proofs: none of machine code, as it is all C.{behind}")
     _show_conditionals(verdict)
     if verdict.tested:
-        _show_tested(verdict.tested, verdict.tested_on)
+        _show_tested(verdict.tested, verdict.tested_on, "each formula, and the main field routines")
     if verdict.tree_secrecy:
         _show_secrecy(verdict.tree_secrecy, "the folder")
     if verdict.image_secrecy:
@@ -210,7 +211,7 @@ def _show(verdict: Verdict) -> None:
     if verdict.manifest:
         _show_tree(verdict, verdict.manifest)
     if verdict.tested:
-        _show_tested(verdict.tested, verdict.tested_on)
+        _show_tested(verdict.tested, verdict.tested_on, "the whole library")
     if verdict.tree_secrecy:
         _show_secrecy(verdict.tree_secrecy, "the tree")
     if verdict.image_steps:
@@ -278,11 +279,11 @@ def _show_tree(verdict: Verdict, manifest: Manifest) -> None:
         say(f"opaquegen {manifest.version} wrote this tree, and {__version__} checked it.")
 
 
-def _show_tested(report: comparison.Report, core: str | None) -> None:
+def _show_tested(report: comparison.Report, core: str | None, what: str) -> None:
     if report.failures:
         say(report.failures[0].describe())
     say(
-        f"Tested: the whole library, proved or not. On an emulated {core}, "
+        f"Tested: {what}, proved or not. On an emulated {core}, "
         f"{report.passed:,} calls agree with the oracle"
         f"{', and then one does not' if report.failed else ''}. "
         f"Covered: {', '.join(report.covered)}."

@@ -51,9 +51,9 @@ def changes(
         if state == "missing":
             coverage, detail = _NOT_CHECKED, ""
         elif readers:
-            coverage, detail = _coverage_of_assembly(readers, proved, tested)
+            coverage, detail = coverage_of_assembly(readers, proved, tested)
         elif _is_c(path):
-            coverage, detail = _coverage_of_c(tree / path, generated.get(path), state, tested)
+            coverage, detail = coverage_of_c(tree / path, generated.get(path), state, tested)
         else:
             coverage, detail = _NOT_CHECKED, "verify builds only the .c and .S files in src/"
         if path in stepped and coverage in ("only tested", _NOT_CHECKED):
@@ -81,7 +81,7 @@ def _is_c(path: str) -> bool:
     return (file.parts[0], file.suffix) in {("src", ".c"), ("src", ".h"), ("include", ".h")}
 
 
-def _coverage_of_assembly(
+def coverage_of_assembly(
     readers: list[Assembly], proved: set[str], tested: bool
 ) -> tuple[Coverage, str]:
     functions = {export.name for each in readers for export in each.object.exports}
@@ -94,7 +94,7 @@ def _coverage_of_assembly(
     return "partly proved", f"{'only tested' if tested else 'not checked'}: {named}"
 
 
-def _coverage_of_c(
+def coverage_of_c(
     file: Path, generated: str | None, state: State, tested: bool
 ) -> tuple[Coverage, str]:
     if not tested:

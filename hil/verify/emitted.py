@@ -1,11 +1,12 @@
 """`opaquegen verify` on an emitted folder: the same three stages as on a tree, for each target."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from random import Random
 
 from opaquegen.codegen.emitted.folder import EmittedFolder
+from opaquegen.codegen.emitted.functions import Function, routines_of
 from opaquegen.codegen.emitted.sources import Sources
 from opaquegen.codegen.manifest import digest, digest_of_file
 from opaquegen.codegen.proof.obligations import require
@@ -16,7 +17,13 @@ from opaquegen.hil.emitted.staging import copy_sources, staged
 from opaquegen.hil.emitted.suites import arguments_for
 from opaquegen.hil.image import Image
 from opaquegen.hil.verify import proofs
-from opaquegen.hil.verify.changes import Change, Coverage, State
+from opaquegen.hil.verify.changes import (
+    Change,
+    Coverage,
+    State,
+    coverage_of_assembly,
+    coverage_of_c,
+)
 from opaquegen.hil.verify.conditionals import read_source
 from opaquegen.hil.verify.job import Job, Progress, Verdict
 from opaquegen.hil.verify.machine_code import MachineCode
@@ -25,6 +32,8 @@ from opaquegen.hil.verify.same_tree import compare_assembly
 from opaquegen.hil.verify.secrets.emitted import check_functions, code_used_by
 from opaquegen.hil.verify.secrets.scenarios import FollowedCall
 from opaquegen.signals import scratch_folder
+
+_STALE = "the Python or opaquegen has changed since it was emitted"
 
 
 def verify_folder(job: Job, folder: EmittedFolder, progress: Progress) -> dict[str, Verdict]:
@@ -49,32 +58,43 @@ def _verify_target(job: Job, folder: EmittedFolder, target: str, progress: Progr
         copy_sources(folder, target, scratch)
         elf = proofs.build(scratch, toolchain, scratch / "library")
         require(sources.source_obligations())
-        _prove(sources, scratch, elf, verdict, progress)
+        assembly = _assembly_of(sources, scratch, elf)
+        _prove(sources, assembly, elf, verdict, progress)
         if not (job.proofs_only or verdict.unproved or verdict.conditionals):
             with staged(folder, target) as tree:
                 job.test_on_emulator(tree, toolchain, scratch / "firmware", verdict, progress)
             progress(f"Following secrets in {target}")
-            calls, reserve = _calls(sources), job.reserve or sources.options.reserve
-            verdict.tree_secrecy = check_functions(elf, sources, calls, toolchain.core, reserve)
+            calls = _calls(sources.functions), _calls(routines_of(folder.request))
+            reserve = job.reserve or sources.options.reserve
+            verdict.tree_secrecy = check_functions(elf, sources, *calls, toolchain.core, reserve)
             if job.elf:
                 verdict.image_secrecy = check_functions(
-                    job.elf, sources, calls, job.named_core, reserve
+                    job.elf, sources, *calls, job.named_core, reserve
                 )
                 used = partial(code_used_by, job.elf, elf, sources, toolchain.core)
                 objects = assembly_objects(scratch, elf.parent)
                 verdict.match = compare_assembly(Image(job.elf), Image(elf), objects, used)
-    verdict.changes = list(_changes(folder, sources, verdict))
+    verdict.changes = list(_changes(folder, sources, assembly, verdict))
     return verdict
 
 
-def _prove(sources: Sources, tree: Path, elf: Path, verdict: Verdict, progress: Progress) -> None:
+def _assembly_of(sources: Sources, tree: Path, elf: Path) -> list[proofs.Assembly]:
     prelude = {
         f"src/{name}": text for name, text in sources.renamed(sources.target.prelude()).items()
     }
-    assembly = [
+    return [
         proofs.Assembly(read_source(tree, each.source, prelude), each)
         for each in assembly_objects(tree, elf.parent)
     ]
+
+
+def _prove(
+    sources: Sources,
+    assembly: list[proofs.Assembly],
+    elf: Path,
+    verdict: Verdict,
+    progress: Progress,
+) -> None:
     found = (line for each in assembly for line in each.reading.dependences)
     verdict.conditionals = list(dict.fromkeys(found))
     for obligation in sources.code_obligations(MachineCode(Image(elf), sources.target)):
@@ -83,23 +103,38 @@ def _prove(sources: Sources, tree: Path, elf: Path, verdict: Verdict, progress: 
         verdict.proved.append(proofs.Proof(obligation.symbol, obligation.claim, failure))
 
 
-def _calls(sources: Sources) -> list[FollowedCall]:
+def _calls(functions: Iterable[Function]) -> list[FollowedCall]:
     """One of each function. The checker looks only at the sizes of the arguments."""
-    operations = (operation_of(function, header="") for function in sources.functions)
+    operations = (operation_of(function, header="") for function in functions)
     return [FollowedCall(each, arguments_for(each, Random(0).randrange)) for each in operations]
 
 
-def _changes(folder: EmittedFolder, sources: Sources, verdict: Verdict) -> Iterator[Change]:
+def _changes(
+    folder: EmittedFolder, sources: Sources, assembly: list[proofs.Assembly], verdict: Verdict
+) -> Iterator[Change]:
     """The files that are not what the Python, as it is now, would give."""
-    target = sources.target.name
-    fresh = {f"{target}/{name}": digest(text.encode()) for name, text in sources.files.items()}
-    listed = [path for path in folder.manifest.files if path.startswith(f"{target}/")]
-    coverage: Coverage = "only tested" if verdict.tested else "not checked"
-    for path in sorted({*fresh, *listed}):
-        found = digest_of_file(folder.path / path)
-        if found != fresh.get(path):
-            is_stale = found == folder.manifest.files.get(path)
-            detail = "the Python or opaquegen has changed since it was emitted" * is_stale
-            is_proved = path.endswith(".S") and not (verdict.unproved or path.endswith("entries.S"))
-            state: State = "edited" if found else "missing"
-            yield Change(path, state, "proved" if found and is_proved else coverage, detail)
+    target, written = sources.target.name, folder.manifest.files
+    fresh = {f"{target}/{name}": text for name, text in sources.files.items()}
+    listed = [path for path in written if path.startswith(f"{target}/")]
+    on_disk = [f"{target}/{file.name}" for file in (folder.path / target).glob("[!.]*.[chS]")]
+    proved = {proof.symbol for proof in verdict.proved if proof.failure is None}
+    tested = verdict.tested is not None
+    for path in sorted({*fresh, *listed, *on_disk}):
+        file = folder.path / path
+        found = digest_of_file(file)
+        if path in fresh and path in listed and found == digest(fresh[path].encode()):
+            continue
+        if path not in listed:
+            state: State = "added" if found else "missing"
+            yield Change(path, state, "not checked", "verify builds only what the manifest lists")
+            continue
+        coverage: Coverage
+        if readers := [each for each in assembly if f"src/{file.name}" in each.reading.files]:
+            coverage, detail = coverage_of_assembly(readers, proved, tested)
+        elif file.name == "short_names.c":
+            coverage, detail = "not checked", "the tests call the full names"
+        else:
+            coverage, detail = coverage_of_c(file, fresh.get(path), "edited", tested)
+        if found == written[path]:
+            detail = "; ".join(filter(None, [_STALE, detail]))
+        yield Change(path, "edited", coverage, detail)

@@ -75,7 +75,38 @@ def test_verify_fails_on_wrong_assembly_and_on_changed_python(opaquegen, project
         "rotate_body",
         "windows_run3",
     ]
-    assert "cortex-m4/stages.S is not what would be emitted now: not checked" in run.out
+    assert "cortex-m4/stages.S is not what would be emitted now: partly proved" in run.out
+
+
+def total(a, b):
+    return a + b
+
+
+def test_verify_claims_nothing_of_code_that_it_did_not_check(opaquegen, tmp_path):
+    emit(tmp_path / "code", [total], targets=["cortex-m4"])
+    code = tmp_path / "code/cortex-m4"
+    edit(code / "formula.S", r"\Z", "FUNCTION og_extra\n    bx lr\nEND og_extra\n")
+    edit(code / "short_names.c", r"out, a, b\)", "out, a, a)")
+    (code / "mine.c").write_text("int mine;\n")
+    changes = opaquegen("verify", code, "--json").json["targets"]["cortex-m4"]["changes"]
+    assert [(each["path"], each["state"], each["coverage"]) for each in changes] == [
+        ("cortex-m4/formula.S", "edited", "partly proved"),
+        ("cortex-m4/mine.c", "added", "not checked"),
+        ("cortex-m4/short_names.c", "edited", "not checked"),
+    ]
+    assert changes[0]["detail"].endswith(": og_extra")
+
+
+def test_verify_follows_secrets_through_a_routine_that_no_formula_calls(opaquegen, tmp_path):
+    emit(tmp_path / "code", [total], modulus=MERSENNE, targets=["portable"], wipe=True)
+    branch = '\n    if (bit) { __asm__ volatile("dsb"); }'
+    edit(tmp_path / "code/portable/field_routines.c", r"_fe_negate_if\([^{]*{", rf"\g<0>{branch}")
+    run = opaquegen("verify", tmp_path / "code")
+    assert run.status == 1
+    assert re.findall(r"^(timing|wiping): \w+_fe_(\w+),", run.out, re.M) == [
+        ("timing", "negate_if")
+    ]
+    assert "The programs behind that C are proved" not in run.out
 
 
 @pytest.mark.slow

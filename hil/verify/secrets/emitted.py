@@ -17,11 +17,11 @@ from opaquegen.hil.verify.secrets.scenarios import FollowedCall
 class _EmittedLibrary(Library):
     """The folder says what kind of code the image holds, so nothing has to be recognised."""
 
-    def __init__(self, elf: Path, sources: Sources) -> None:
+    def __init__(self, elf: Path, sources: Sources, *, timing_only: bool = False) -> None:
         self.image = open_image(elf)
         self._code = {symbol.name: symbol for symbol in self.image.definitions}
         self.entries = [each.symbol for each in sources.functions if each.symbol in self._code]
-        self._wipes, self._target = sources.request.wipe, sources.target
+        self._wipes, self._target = sources.request.wipe and not timing_only, sources.target
 
     @property
     def best_effort(self) -> bool:
@@ -41,10 +41,15 @@ def check_functions(
     elf: Path,
     sources: Sources,
     calls: Sequence[FollowedCall],
+    routine_calls: Sequence[FollowedCall],
     core: Core | None,
     reserve: str | None,
 ) -> SecrecyReport:
-    """Check those of the calls whose functions the image holds."""
+    """Check those of the calls whose functions the image holds.
+
+    A user's C may call a field routine that no formula does. The routines never wipe, so
+    `routine_calls` are checked for timing alone.
+    """
     library, target = _EmittedLibrary(elf, sources), sources.target
     if not library.entries:
         raise UsageError(
@@ -55,6 +60,9 @@ def check_functions(
     core, notes = choose_core(elf, read_attributes(elf), core, usual)
     checker = Checker(library, core)
     findings = checker.check_calls(calls)
+    routine_checker = Checker(_EmittedLibrary(elf, sources, timing_only=True), core)
+    known = {finding.message for finding in findings}
+    findings += [f for f in routine_checker.check_calls(routine_calls) if f.message not in known]
     if reserve:
         findings += writes_to(reserve, library, core, checker.processor.followed)
     if not sources.request.wipe:
