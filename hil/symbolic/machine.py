@@ -106,7 +106,7 @@ class Machine:
             raise Unproved(f"its input decides {what}, in {self.describe(self.place)}") from error
         self._constants_read |= memory.constants_read
         for name, value in before.items():
-            if not identical(registers[name], value):
+            if not (isinstance(registers[name], int | Term) and identical(registers[name], value)):
                 raise Unproved(f"it returns with {name} changed")
         result: Integer = registers["r0"]
         return result

@@ -10,7 +10,7 @@ from opaquegen.hil.symbolic.contracts import Contract, Subject
 from opaquegen.hil.symbolic.machine import Machine
 from opaquegen.hil.symbolic.memory import Memory
 from opaquegen.hil.symbolic.paths import explore
-from opaquegen.hil.symbolic.sums import Sum, Sums, Word
+from opaquegen.hil.symbolic.sums import Sum, Sums, UnspecifiedSum, Word
 
 Layout = Callable[[Sums, Memory], tuple[Sequence[int], Sequence[Word]]]
 """Allocates the operands, and runs the specification on them. It gives the function's arguments,
@@ -32,24 +32,33 @@ def prove_rounds(
     machine.registers.update(add_with_nzcv=_add_with_nzcv, with_nz=_with_nz)
     hooks = {subject.address_of(name): lambda _machine: None for name in subject.hooks}
 
+    def located(reason: str, place: int | None) -> Unproved:
+        return Unproved(reason if place is None else f"{reason}. It misses {names[place]}")
+
     def run() -> None:
         sums, memory = Sums(), Memory(subject.image)
         arguments, expected = layout(sums, memory)
         sums.is_specifying = False
         try:
             machine.call(subject.address_of(contract.symbol), arguments, memory, hooks)
-            for index, word in enumerate(expected):
-                if not word.is_same(memory[arguments[0] + 4 * index]):
-                    raise Unproved(f"word {index} of its result is not shown to be the standard's")
         except Unproved as error:
-            missed = [at for at, carry in enumerate(sums.specified) if carry not in sums.reached]
-            if not missed:
-                raise
-            first = f"The first value that it has not computed is {names[missed[0]]}"
-            raise Unproved(f"{error}. {first}") from error
+            if isinstance(cause := error.__cause__, UnspecifiedSum):
+                raise located(str(error), sums.nearest_missed(cause.addends)) from error
+            raise
+        for index, word in enumerate(expected):
+            if not _holds(memory, arguments[0] + 4 * index, word):
+                reason = f"word {index} of its result is not shown to be the standard's"
+                raise located(reason, sums.nearest_missed({}))
 
     list(explore(run))
     subject.covered |= machine.take_coverage()
+
+
+def _holds(memory: Memory, address: int, word: Word) -> bool:
+    try:
+        return word.is_same(memory[address])
+    except TypeError:  # only some of its bytes were written
+        return False
 
 
 def _add_with_nzcv(a: Any, b: Any, carry: Any) -> tuple[Any, ...]:

@@ -32,6 +32,12 @@ _ONE: _Bit = frozenset({frozenset()})
 _MOST_PRODUCTS = 256  # in one bit; the rounds need three
 
 
+class UnspecifiedSum(Unproved):
+    def __init__(self, addends: _Addends) -> None:
+        super().__init__("it takes the bits of a sum that the standard does not have")
+        self.addends = addends
+
+
 class Sums:
     """The variables of one proof."""
 
@@ -39,9 +45,10 @@ class Sums:
         self.is_specifying = True
         self.specified: dict[int, Word] = {}
         """The low word of each sum that the specification cut, in order, by its carry's number."""
-        self.reached: set[int] = set()
-        """Those of them that the code has computed."""
-        self._carries: dict[int, list[tuple[_Addends, int]]] = {}  # by a hash of the addends
+        self.definitions: dict[int, _Addends] = {}
+        """The sum that each carry comes out of."""
+        self._reached: set[int] = set()  # the specified carries that the code has computed
+        self._carries: dict[int, list[int]] = {}  # by a hash of their sums
         self._variables = count()
 
     def unknown(self) -> Word:
@@ -59,17 +66,28 @@ class Sums:
         if carry not in self.specified:
             return Sum(self, _added(low, {carry: -1 << WORD_BITS})), rest
         if not self.is_specifying:
-            self.reached.add(carry)
+            self._reached.add(carry)
         return self.specified[carry], rest
+
+    def nearest_missed(self, addends: _Addends) -> int | None:
+        """Of the specified sums that the code has not computed, the place of the first that has
+        most in common with these addends."""
+        shared = {
+            place: len(self.definitions[carry].items() & addends.items())
+            for place, carry in enumerate(self.specified)
+            if carry not in self._reached
+        }
+        return max(shared, key=shared.__getitem__, default=None)
 
     def _carry_of(self, addends: _Addends) -> int:
         """Equal sums have the same carry."""
         similar = self._carries.setdefault(sum(map(hash, addends)), [])
-        for known, carry in similar:
-            if known == addends:
+        for carry in similar:
+            if self.definitions[carry] == addends:
                 return carry
-        similar.append((addends, next(self._variables)))
-        return similar[-1][1]
+        similar.append(carry := next(self._variables))
+        self.definitions[carry] = addends
+        return carry
 
 
 class _Value:
@@ -189,7 +207,7 @@ class Sum(_Value):
         return self._parts[1] if amount == WORD_BITS else self._refuse()
 
     def _refuse(self, *_operands: object) -> NoReturn:
-        raise Unproved("it takes the bits of a sum that the standard does not have")
+        raise UnspecifiedSum(self.addends)
 
     __radd__, __rmul__, __rand__ = __add__, __mul__, __and__
     __xor__ = __rxor__ = __or__ = __ror__ = __lshift__ = __invert__ = _refuse

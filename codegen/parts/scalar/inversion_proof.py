@@ -3,6 +3,7 @@
 The iteration bound `STEP_BOUND` is assumed. Everything else is checked against the definition
 of a divstep in `divsteps.py`, and against the routines' contracts. The induction over the
 batches that joins these checks is given in the docstrings, and is not itself mechanised.
+`hil/symbolic/scalars/divsteps.py` checks that compiled code makes these calls, and enough of them.
 """
 
 from collections.abc import Sequence

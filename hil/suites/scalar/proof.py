@@ -97,4 +97,5 @@ def _contracts(recipe: Recipe) -> list[Contract]:
     return [*_CONTRACTS, *[_FIELD_INVERSION] * inversion.by_divsteps(recipe)]
 
 
+# The public functions have no chains: they share a C file with these, and compilers inline them.
 PROOF = SuiteProof(contracts=_contracts)

@@ -29,7 +29,7 @@ from opaquegen.codegen.parts.scalar.divsteps import (
 )
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.words.contract import WORD_BITS, WORD_MASK, Bound, Contract, to_words
-from opaquegen.hil.symbolic.scalars.numbers import Cell, Limb, Number, NumberMemory
+from opaquegen.hil.symbolic.scalars.numbers import Cell, Limb, Number, NumberMemory, number_in
 from opaquegen.hil.symbolic.scalars.residues import Residue
 
 _UNIT_MATRIX = [1, 0, 0, 1]
@@ -55,8 +55,7 @@ class Divsteps:
     def step(self, contract: Contract, state: Sequence[Cell]) -> Number:
         """The result of `og_sc_divsteps`."""
         zeta, f, g, *matrix = state
-        before = self._batch_of(zeta)
-        if before and isinstance(zeta, Limb) and state == zeta.number.words:
+        if before := self._batch_of(state, slice(None)):
             start, end = before
         else:
             start = end = self._steps_before(zeta, g)
@@ -106,7 +105,7 @@ class Divsteps:
 
     def _steps_before(self, zeta: Cell, g: Cell) -> int:
         """For a new batch. The first one says which number a is."""
-        if (before := self._batch_of(zeta)) and isinstance(zeta, Limb) and zeta.place == 0:
+        if before := self._batch_of([zeta], slice(1)):
             return before.end
         if zeta != FIRST_ZETA & WORD_MASK or self._a or not isinstance(g, Limb):
             raise Unproved("a batch starts from a delta that the steps before it did not give")
@@ -115,13 +114,14 @@ class Divsteps:
         self._words = {("f", 0): to_words(modulus, self._a.size), ("g", 0): self._a.words}
         return 0
 
-    def _batch_of(self, cell: Cell) -> _Batch | None:
-        return self._batches.get(cell.number) if isinstance(cell, Limb) else None
+    def _batch_of(self, cells: Sequence[Cell], place: slice) -> _Batch | None:
+        """The state that has these words at that place, if there is one."""
+        state = number_in(cells, place)
+        return self._batches.get(state) if state else None
 
     def _row(self, row: Sequence[Cell]) -> tuple[str, _Batch]:
         for names, place in _ROWS.items():
-            first, batch = row[0], self._batch_of(row[0])
-            if batch and isinstance(first, Limb) and row == first.number.words[place]:
+            if batch := self._batch_of(row, place):
                 return names, batch
         raise Unproved("it combines by two words that are no row of a batch's matrix")
 

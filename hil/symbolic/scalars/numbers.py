@@ -41,6 +41,12 @@ Cell = Limb | int | Bits
 _CLOBBERED: Any = object()  # in a register after a call: it may be copied, and nothing else
 
 
+def number_in(cells: Sequence[Cell], place: slice = slice(None)) -> Number | None:
+    """The number whose words these are, in order: all of them, or those at a place."""
+    first = cells[0]
+    return first.number if isinstance(first, Limb) and cells == first.number.words[place] else None
+
+
 class NumberMemory(Memory):
     """Holds limbs too. One becomes a term only when the code itself loads it.
 
@@ -78,9 +84,8 @@ class NumberMemory(Memory):
 
     def value(self, cells: Sequence[Cell], required: Bound, name: str) -> tuple[Residue, Bound]:
         """The residue and the range of the number in these words, which must be as `required`."""
-        first = cells[0]
-        if isinstance(first, Limb) and cells == first.number.words:
-            residue, bound = first.number.residue, first.number.bound
+        if whole := number_in(cells):
+            residue, bound = whole.residue, whole.bound
         else:
             residue, largest = Residue.constant(self.modulus, 0), 0
             for cell in reversed(cells):

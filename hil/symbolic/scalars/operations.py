@@ -15,7 +15,7 @@ from opaquegen.hil.symbolic.paths import current_path, explore
 from opaquegen.hil.symbolic.scalars.numbers import Number, NumberMachine, NumberMemory
 from opaquegen.hil.symbolic.scalars.residues import Residue
 from opaquegen.hil.symbolic.scalars.routines import Routines
-from opaquegen.hil.symbolic.terms import Integer, join, truth
+from opaquegen.hil.symbolic.terms import Integer, Term, join, truth
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,8 @@ class Arithmetic:
             def bits(number: Number) -> Integer:
                 return join([call.memory.term(limb) for limb in number.words], WORD_BITS)
 
+            if not isinstance(call.returned, int | Term):
+                raise Unproved("it returns a value that was never set")
             [data] = call.inputs.values()
             is_below, facts = bits(data) < self.modulus, set(current_path().facts)
             for number in call.memory.numbers:

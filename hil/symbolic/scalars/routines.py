@@ -9,7 +9,7 @@ from opaquegen.codegen.words.contract import Contract, Relation
 from opaquegen.hil.symbolic.contracts import OutOfReach, Subject
 from opaquegen.hil.symbolic.machine import Machine, Replacement
 from opaquegen.hil.symbolic.scalars.divsteps import Divsteps
-from opaquegen.hil.symbolic.scalars.numbers import Cell, Limb, Number, NumberMemory
+from opaquegen.hil.symbolic.scalars.numbers import Cell, Number, NumberMemory, number_in
 
 _Operands = dict[str, list[Cell]]
 
@@ -65,7 +65,6 @@ class Routines:
         return memory.number(result.words, result.bound, contract.specification(**residues))
 
     def _require_quotient(self, x: Sequence[Cell], q: Sequence[Cell]) -> None:
-        first = q[0]
-        is_whole = isinstance(first, Limb) and q == first.number.words
-        if not (is_whole and isinstance(first, Limb) and self._dividends.get(first.number) == x):
+        quotient = number_in(q)
+        if quotient is None or self._dividends.get(quotient) != x:
             raise Unproved("q of og_sc_remainder is not shown to be the quotient of its x")
