@@ -28,7 +28,7 @@ class Residue:
 
     @property
     def coefficient(self) -> int:
-        """That of its only term, if it has just one."""
+        """The sum of its coefficients, which for a single term is that term's."""
         return sum(self.terms.values())
 
     def __add__(self, other: Residue | int) -> Residue:

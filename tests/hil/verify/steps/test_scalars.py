@@ -59,10 +59,16 @@ def report_on(source, folder, symbol, name, edits, files=SOURCES):
     return discharge(source, folder, files, [symbol], {name: edits})[symbol]
 
 
+def test_too_few_batches_are_refused(tree, tmp_path):
+    report = report_on(tree(), tmp_path, "og_sc_invert", INVERSION_C, with_batches(19))
+    assert report.outcome == "failed"
+    assert "570 divsteps, in 19 batches" in report.reason
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("edits", "reason"),
     [
-        (with_batches(19), "570 divsteps, in 19 batches"),
         ({"BATCHES = 20": "BATCHES = 22"}, "not shown congruent"),
         ({"PER_BATCH = 10": "PER_BATCH = 9"}, "a batch takes 27 divsteps"),
         ({"PER_BATCH = 10": "PER_BATCH = 11"}, "more than 30 divsteps"),
