@@ -376,7 +376,7 @@ def _sum(a: Bits, b: Bits, carry: Bit) -> Integer:
 def _multiply(a: Term, b: Integer) -> Integer:
     if isinstance(b, int):
         shifted: Iterable[Integer] = (a << i for i in range(b.bit_length()) if abs(b) >> i & 1)
-        total: Any = sum(shifted)
+        total: Integer = sum(shifted, start=0)
         return -total if b < 0 else total
     short, long = sorted((a, b), key=lambda factor: (len(factor.bits), factor.bits))
     if short.bits[1:] == (FALSE,):
