@@ -212,6 +212,12 @@ def test_make_login(login_output):
     assert wrong.endswith("the server aborted: TABBY_ERR_PROOF\n")
 
 
+def test_the_examples_own_test(project):
+    command = [sys.executable, "-m", "pytest", "-q", "test_on_device.py"]
+    done = subprocess.run(command, cwd=project, capture_output=True, text=True)
+    assert "1 passed" in done.stdout, done.stdout + done.stderr
+
+
 def test_make_verify(project, make_tabby):
     report = make_tabby(project, "verify")
     assert report.count("PASSED") == report.count("assembly functions, unchanged") == 2, report

@@ -49,10 +49,15 @@ class Snowshoe:
         return bytes(self.on_curve(curve.encode, self.on_curve(formula, *values)))
 
 
-@pytest.fixture(
-    scope="module",
-    params=["numbers", *(pytest.param(b, marks=pytest.mark.slow) for b in ("emulator", "host"))],
-)
+def pytest_generate_tests(metafunc):
+    """The portable C runs in the client of every exchange, so its own turn here is optional."""
+    if "snowshoe" in metafunc.fixturenames:
+        boards = ["emulator", "host"] if metafunc.config.getoption("exhaustive") else ["emulator"]
+        devices = [pytest.param(board, marks=pytest.mark.slow) for board in boards]
+        metafunc.parametrize("snowshoe", ["numbers", *devices], indirect=True, scope="module")
+
+
+@pytest.fixture(scope="module")
 def snowshoe(request):
     if request.param == "numbers":
         # A product is slow in Python. The devices try them all.

@@ -27,6 +27,7 @@ def files(*patterns):
 def private_uses(source):
     """Whole modules count as private too, since they would give a way to their private names."""
     allowed = sys.stdlib_module_names - {"importlib"} | {path.stem for path in files("*.py")}
+    allowed |= {"hypothesis", "snowshoe"}
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):
             yield from (each.name for each in node.names if each.name.split(".")[0] not in allowed)
