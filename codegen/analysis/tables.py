@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from math import floor
 from typing import Protocol
 
 from opaquegen.codegen.analysis.results import Reduction, Row
@@ -49,11 +48,13 @@ def legend(analysis: Analysed) -> str:
     )
 
 
-def _bound(row: Row, p: int) -> tuple[str, str]:
+def _bound(row: Row, p: int, loose: int) -> tuple[str, str]:
     """The bound, rounded up, and the headroom, rounded down."""
     if row.headroom is None:
         return row.bound, ""
-    return f"{row.bound} < {in_multiples(row.limit, p)}", f"{floor(100 * row.headroom) / 100:.2f}"
+    # This is 100 log2(loose / limit) in integers. A float would round 21.999... up to 22.
+    hundredths = (loose**100 // row.limit**100).bit_length() - 1
+    return f"{row.bound} < {in_multiples(row.limit, p)}", f"{hundredths / 100:.2f}"
 
 
 def _why(row: Row) -> str:
@@ -67,7 +68,7 @@ def values(analysis: Analysed) -> Table:
         (
             f"{row.name} = {row.expression}" if row.name else row.expression,
             row.routine,
-            *_bound(row, analysis.modulus),
+            *_bound(row, analysis.modulus, analysis.limits["loose"]),
             _why(row),
         )
         for row in analysis.values

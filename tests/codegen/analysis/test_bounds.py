@@ -44,6 +44,13 @@ def test_a_doubling_has_a_number_and_a_reason_for_each_bound():
     assert rows["g"].reason == "yy is tight"
 
 
+def test_the_table_never_rounds_headroom_up():
+    analysis = analyze(lambda a: a.square() + 5, modulus="p521")
+    square, total = analysis.values[-2:]
+    assert square.limit << 22 <= analysis.limits["loose"] < total.limit << 22
+    assert [row[3] for row in tables.values(analysis).rows] == ["0.00", "22.00", "21.99"]
+
+
 def test_every_element_of_the_library_has_a_reason_and_no_word_has_headroom():
     for analysis in analyze_library().values():
         for row in analysis.values:
