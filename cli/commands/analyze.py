@@ -101,7 +101,7 @@ def analyze(
         ),
     ] = "cheapest",
     folding: Annotated[
-        str, typer.Option(metavar="|".join(FOLDINGS), help="What your formulas fold modulo.")
+        str, typer.Option(metavar="|".join(FOLDINGS), help="What the routines fold modulo.")
     ] = "p",
     canonical: Annotated[
         bool, typer.Option("--canonical", help="Reduce your formula's results fully.")
@@ -136,10 +136,8 @@ def analyze(
     as_json: JsonFlag = False,
 ) -> None:
     """Show each value's bound, and where reductions go and why. Emit your formulas as code."""
-    if not formulas and (canonical or modulus or emit or folding != "p"):
-        raise UsageError(
-            "--canonical, --modulus, --folding and --emit are for your own FILE.py:FUNCTION."
-        )
+    if not formulas and (canonical or modulus or emit):
+        raise UsageError("--canonical, --modulus and --emit are for your own FILE.py:FUNCTION.")
     if not emit and (target or name is not None or wipe or reserve is not None):
         raise UsageError("--target, --name, --wipe and --reserve say what to emit. Add --emit DIR.")
     options: dict[str, Any] = {"placement": placement, "folding": folding, "canonical": canonical}
@@ -149,7 +147,7 @@ def analyze(
     # Whatever a user's file prints must not land in the JSON.
     with err.status("Analysing") as status, redirect_stdout(sys.stderr):
         if not formulas:
-            analyses += codegen.analyze_library(placement=placement).values()
+            analyses += codegen.analyze_library(placement=placement, folding=folding).values()
         for reference in references:
             try:
                 analyses.append(codegen.analyze(loader.formula(reference), **options))

@@ -213,12 +213,13 @@ def analyze(
     return Analysis(Formula(formula, all_encoded=canonical), field_of(modulus), placement, folding)
 
 
-def analyze_library(*, placement: str = "cheapest") -> dict[str, Analysis]:
+def analyze_library(*, placement: str = "cheapest", folding: str = "p") -> dict[str, Analysis]:
     """The analysis of every formula, by its name in C, with the `fast` profile's routines."""
     analyses: dict[str, Analysis] = {}
+    choices = placement, folding
     for recipe in (Options(profile=profile).recipe for profile in PROFILES):
         for group in (group for part in recipe.parts for group in part.formulas(recipe)):
             for formula in group.formulas:
                 if f"og_{formula.name}" not in analyses:
-                    analyses[f"og_{formula.name}"] = Analysis(formula, group.field, placement)
-    return analyses | {f"og_{each.name}": Analysis(each, P25519, placement) for each in RETIRED}
+                    analyses[f"og_{formula.name}"] = Analysis(formula, group.field, *choices)
+    return analyses | {f"og_{each.name}": Analysis(each, P25519, *choices) for each in RETIRED}

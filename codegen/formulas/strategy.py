@@ -26,7 +26,8 @@ class Strategy:
         if self._folding not in field.foldings:
             raise UsageError(
                 "folding modulo 2p needs a modulus 2^n - c of over 64 bits that leaves s > 0 bits "
-                f"of its last word spare, with c * 2^s below 1024, unlike {field}."
+                f"of its last word spare, with c * 2^s below 1024, unlike {field}. "
+                "Fold modulo p instead."
             )
 
     @property

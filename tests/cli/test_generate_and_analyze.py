@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from opaquegen.codegen import analyze_library
 from support.tools import ROOT
 
 FORMULAS = """
@@ -130,8 +131,12 @@ def test_analyze_shows_bounds_and_headroom_as_text_and_as_json(tmp_path):
 
 
 def test_analyze_covers_the_library_in_the_thesis_placement(tmp_path):
-    done = opaquegen("analyze", "--placement", "2p", "--json", cwd=tmp_path)
+    done = opaquegen("analyze", "--folding", "2p", "--json", cwd=tmp_path)
     formulas = {formula["name"]: formula for formula in json.loads(done.stdout)["formulas"]}
+    doubling = [row["routine"] for row in formulas["og_point_double"]["values"]]
+    assert "sqr_2p" in doubling
+    as_a_placement = analyze_library(placement="2p")["og_point_double"]
+    assert doubling == [row.routine for row in as_a_placement.values]
     assert {"og_point_double", "og_comb_add", "og_ladder_step"} <= set(formulas)
     for name in ("og_point_from_field", "og_point_to_field"):
         assert [bool(r["witness"]) for r in formulas[name]["reductions"]] == [True] * 5
