@@ -1,13 +1,15 @@
 """A Python program written against release 0.1.0 still runs."""
 
 import dataclasses
+import re
 
 import pytest
-from released.interface import python_breaks, python_interface
+from released.interface import MODULES, python_breaks, python_interface
 
-from opaquegen import codegen, hil
+from opaquegen import codegen, hil, testing
 from opaquegen.reference import field, opaque, scalar
 from support.released import recorded
+from support.tools import ROOT
 
 
 def breaks():
@@ -70,6 +72,16 @@ def test_an_analysis_has_the_documented_members():
     witness = reduction.witness
     assert analysis.run(witness.inputs)[witness.output] == witness.right
     assert analysis.run(witness.inputs, without=0)[witness.output] == witness.wrong
+
+
+def test_the_manual_has_every_name_that_is_newly_public():
+    added = python_interface().keys() - recorded("python.json").keys()
+    paths = [path.rpartition(".") for path in added]
+    names = {name for owner, _, name in paths if owner in MODULES} | {*testing.__all__}
+    analysis = codegen.analyze(lambda a: a.is_negative())
+    names |= {*vars(analysis.values[0]), *vars(analysis.reductions[0])}
+    manual = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+    assert names - set(re.findall(r"`(\w+)[`(]", manual)) == set()
 
 
 def test_the_library_s_formulas_and_routines_keep_their_names():
