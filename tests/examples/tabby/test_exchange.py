@@ -118,6 +118,14 @@ def test_the_values_inside_known_exchanges(project, answers):
         }
 
 
+def test_the_chips_cymric_draws_what_the_hosts_does(project, client, server, chip_with_given_draws):
+    """Cymric's known answers run on the host, and the known exchanges replace its draws."""
+    twin = parties.Cymric(project / "build/client.so", lambda size: RANDOM[::-1])
+    chip_with_given_draws.exchange(b"E" + client.enrol(SALT) + KEY)
+    for _ in range(2):
+        assert server.challenge() == chip_with_given_draws.exchange(b"C" + twin.draw(64))[5:]
+
+
 def test_each_login_is_fresh_and_a_response_works_once(client, server):
     first = server.challenge()
     response = client.respond(first, KEY, RANDOM)

@@ -74,6 +74,15 @@ def test_its_c_and_its_build_reach_nothing_outside_its_folder():
         assert "../" not in text, path
 
 
+def test_the_tutorial_emits_the_formulas_that_the_firmware_needs():
+    """Its command writes the Makefile's folder, so one with fewer would break the next `make`."""
+    readme, makefile = (
+        re.findall(r"snowshoe/\w+\.py:[\w,]+", (EXAMPLE / name).read_text(encoding="utf-8"))
+        for name in ("README.md", "Makefile")
+    )
+    assert readme == [formulas for formulas in makefile if "scalars.py" not in formulas] != []
+
+
 def test_nothing_of_it_is_in_a_tree_or_in_the_package():
     for folder in ("out", "cli", "codegen", "hil", "reference", "templates"):
         for path in (ROOT / folder).rglob("*"):
