@@ -26,7 +26,7 @@ from opaquegen.hil.firmware.build import (
 from opaquegen.hil.firmware.harness import SOURCES
 from opaquegen.hil.image import Image
 from opaquegen.hil.kit.catalog import Catalog
-from opaquegen.hil.kit.meter import MEMORY_LIMIT, WORK_AREA_SIZE, Basis, Reading
+from opaquegen.hil.kit.meter import MEMORY_LIMIT, MEMORY_SIZE, Basis, Reading
 from opaquegen.hil.kit.suite import Suite
 from opaquegen.hil.suites import SUITES
 
@@ -71,7 +71,7 @@ def build_bench_firmware(library: Library, board: Board, folder: Path, link: Lin
     settings = f"{toolchain.description} {board.usart} {board.tx} {board.rx} {board.baud}"
     settings += f" {board.family.name} {board.ram_kib} {board.full_clock}"
     harness = _BenchHarness(library.tree, library.options, SOURCES, settings)
-    sizes = [f"-DTIMED_CALL_MEMORY={MEMORY_LIMIT + WORK_AREA_SIZE}"]
+    sizes = [f"-DTIMED_CALL_MEMORY={MEMORY_SIZE}"]
     sizes += [f"-DTIMED_CALL_WORDS={_REGISTERS + _STACKED}"]
     sources = [BENCH_SOURCES / "timed_call.c", BENCH_SOURCES / "trampoline.S"]
     harness.write_portable_sources(folder)  # for their headers

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from opaquegen.hil.bench.loops import find_loops
 from opaquegen.hil.cores import DEFAULT_CORE, Core
-from opaquegen.hil.kit.meter import MEMORY_LIMIT, WORK_AREA_SIZE, Basis, Reading
+from opaquegen.hil.kit.meter import MEMORY_SIZE, Basis, Reading
 from opaquegen.hil.machine import Machine
 
 HOT_CYCLES, HOT_PERCENT = 10_000, 2
@@ -32,7 +32,7 @@ class ModelMeter:
     def __init__(self, elf: Path, core: Core = DEFAULT_CORE) -> None:
         self._machine = Machine(elf, core=core)
         self.symbols: Mapping[str, int] = self._machine.image.symbols
-        self.memory_address = self._machine.alloc(MEMORY_LIMIT + WORK_AREA_SIZE)
+        self.memory_address = self._machine.alloc(MEMORY_SIZE)
         self._hot_loops: dict[int, HotLoop] = {}
 
     @property

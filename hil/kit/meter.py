@@ -10,8 +10,11 @@ from opaquegen.hil.calls.memory import Callback
 Basis = Literal["modelled", "measured"]
 
 MEMORY_LIMIT = 3712
-"""Bytes for the arguments of one call. The work area lies behind them."""
+"""Bytes for the arguments of one call."""
 WORK_AREA_SIZE = 8 * 1024
+MEMORY_SIZE = WORK_AREA_SIZE + 1024
+"""A meter's memory has the arguments at its start, and any work area at its end. No call needs the
+most of both, and a chip with 32 KiB of RAM would have no room for that."""
 
 
 @dataclass(frozen=True)
@@ -47,12 +50,12 @@ class CallMemory:
         self.block = bytearray()
         self.outputs: dict[str, slice] = {}  # where in the block each parameter's output is
         self._base, self._symbols = meter.memory_address, meter.symbols
+        self._work_start = MEMORY_SIZE
 
     def input(self, data: bytes, aligned: bool = False, public: int = 0) -> int:
         padding = -len(self.block) % 8 + (0 if aligned else 1)
         self.block += bytes(padding) + data
-        if len(self.block) > MEMORY_LIMIT:
-            raise ValueError(f"the arguments of one call must fit in {MEMORY_LIMIT} bytes")
+        self._check_room()
         return self._base + len(self.block) - len(data)
 
     def output(self, name: str, size: int, aligned: bool = False) -> int:
@@ -74,7 +77,13 @@ class CallMemory:
     def work_area(self, size: int) -> int:
         if size > WORK_AREA_SIZE:
             raise ValueError(f"a work area must fit in {WORK_AREA_SIZE} bytes")
-        return self._base + MEMORY_LIMIT
+        self._work_start = (MEMORY_SIZE - size) // 8 * 8
+        self._check_room()
+        return self._base + self._work_start
+
+    def _check_room(self) -> None:
+        if len(self.block) > (room := min(MEMORY_LIMIT, self._work_start)):
+            raise ValueError(f"the arguments of one call must fit in {room} bytes")
 
     def _place_output(self, name: str, content: bytes, aligned: bool) -> int:
         address = self.input(content, aligned)

@@ -7,8 +7,12 @@ import pytest
 
 from opaquegen import __version__
 from opaquegen.errors import UsageError
+from opaquegen.hil.bench.device_meter import build_bench_firmware
 from opaquegen.hil.bench.report import run_benchmarks
+from opaquegen.hil.boards.catalog import find_board
 from opaquegen.hil.chip.system import Dwt
+from opaquegen.hil.image import Image
+from opaquegen.hil.kit.meter import MEMORY_LIMIT
 from opaquegen.hil.launch import Setup
 from support.tools import needs
 
@@ -40,6 +44,14 @@ def test_a_stuck_counter_is_reported_and_other_firmware_refused(plug_in, bench_l
     library.toolchain = replace(library.toolchain, level="1")
     with pytest.raises(UsageError, match="stale"):
         run_benchmarks(library, Setup(NUCLEO, flash=False), ["hash"], tmp_path)
+
+
+def test_the_largest_call_fits_32_kib_of_ram_beside_the_buffers_of_rtt(bench_library, tmp_path):
+    """ML-KEM's arguments are the largest. They are in the request, and again in the reply."""
+    board = replace(find_board(NUCLEO), ram_kib=find_board("nucleo-g071rb").ram_kib)
+    firmware = build_bench_firmware(bench_library(profile="small"), board, tmp_path, "rtt")
+    symbols, headers = Image(firmware.elf).symbols, 256
+    assert symbols["ram_end"] - symbols["bss_end"] >= 2 * MEMORY_LIMIT + headers
 
 
 @pytest.fixture
