@@ -1,4 +1,4 @@
-"""`self_test.h`, and the function in it for each of a tree's parts.
+"""`self_test.h`, and the functions in it for each of a tree's parts.
 
 A self-test calls the public functions as an application would, and handles no secret. So it has no
 wiping entry, and is no subject of the secret checks.
@@ -19,7 +19,8 @@ def self_test_files(recipe: Recipe) -> Files:
         "self_test", f"include/opaquegen/{HEADER}", "src/og_known_answer.h", tests=tests
     )
     for name, test in tests.items():
-        files |= recipe.render(name, f"src/og_{name}_self_test.c", values=_values(test))
+        path = f"src/og_{name}_self_test.c"
+        files |= recipe.render(name, path, values=_values(test), names=test.names)
     return files
 
 

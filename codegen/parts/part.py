@@ -25,6 +25,8 @@ class SelfTest:
     values: Callable[[], Mapping[str, bytes]]
     """Its inputs and right answers. Each becomes a constant array of that name."""
     parameters: str = "void"
+    names: tuple[str, ...] = ()
+    """For a part of several algorithms: one function for each of these, in place of NAME's."""
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,15 @@ import pytest
 
 from opaquegen.codegen.parts import CHOOSABLE, PARTS
 from opaquegen.hil.suites import SUITES
+from opaquegen.hil.suites.signature.functions import PARAMETER_SETS
 
 FAILED = -8
-TESTED = [name for name, part in PARTS.items() if part.self_test]
+TESTED = {
+    name: part
+    for part in PARTS.values()
+    if part.self_test
+    for name in part.self_test.names or [part.name]
+}
 RETURN_ZERO = bytes.fromhex("0020 7047")  # movs r0, #0; bx lr
 RETURN_MINUS_ONE = bytes.fromhex("0020 0138 7047")  # movs r0, #0; subs r0, #1; bx lr
 SLOW = pytest.mark.slow
@@ -20,13 +26,21 @@ def run(machine, name):
     return machine.call(f"og_self_test_{name}", machine.alloc(8 * 1024)).status
 
 
+def known_answers(name):
+    """Where a part has several functions, each value's name says whose it is."""
+    test = TESTED[name].self_test
+    start = f"known_{name}_" if test.names else "known_"
+    return [value for key, value in test.values().items() if key.startswith(start)]
+
+
 def damage(machine, address):
     machine.write(address, bytes([machine.read(address, 1)[0] ^ 1]))
 
 
 @pytest.mark.quick
 def test_every_primitive_has_one():
-    assert set(TESTED) == set(CHOOSABLE)
+    assert {part.name for part in TESTED.values()} == set(CHOOSABLE)
+    assert {each.name for each in PARAMETER_SETS} <= set(TESTED)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +67,7 @@ def test_it_passes_on_this_computer(host_library, name):
 def test_it_fails_if_the_last_byte_of_any_known_answer_is_wrong(machine, name):
     emulated = machine()
     [segment] = [s for s in emulated.image.segments if s.data]
-    known = [v for key, v in PARTS[name].self_test.values().items() if key.startswith("known_")]
+    known = known_answers(name)
     assert known
     for answer in known:
         copies = [
@@ -69,7 +83,7 @@ def test_it_fails_if_the_last_byte_of_any_known_answer_is_wrong(machine, name):
 @pytest.mark.parametrize("name", TESTED)
 def test_it_fails_if_the_primitive_reports_success_and_does_nothing(machine, name):
     emulated = machine()
-    for operation in SUITES.named(name).operations.values():
+    for operation in SUITES.named(TESTED[name].name).operations.values():
         if operation.public:
             emulated.write(emulated.address(operation.function) & ~1, RETURN_ZERO)
     assert run(emulated, name) == FAILED

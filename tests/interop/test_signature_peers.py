@@ -74,21 +74,21 @@ def test_the_signatures_that_the_cases_build_are_valid_elsewhere_too(noble, para
     assert noble(parameters, [*built, altered]) == [True] * len(built) + [False]
 
 
-def test_so_are_those_of_the_self_test(noble):
-    values = SELF_TEST.values()
+@pytest.mark.parametrize("parameters", PARAMETER_SETS, ids=lambda each: each.name)
+def test_so_are_those_of_the_self_tests(noble, parameters):
+    values, name = SELF_TEST.values(), parameters.name
 
     def whole(start, size, end=b""):
         return start[:-PERIOD] + repeating(start[-PERIOD:], size - len(start + end) + PERIOD) + end
 
-    def signature(scheme, size):
-        return whole(
-            values[f"{scheme}_signature_start"], size, values[f"known_{scheme}_signature_end"]
-        )
-
-    signed = {"message": values["message"], "context": values["context"]}
-    key = whole(values["ml_dsa_key_start"], ML_DSA_44.key_size)
-    lattice = {"key": key, "signature": signature("ml_dsa", ML_DSA_44.signature_size)}
-    assert noble(ML_DSA_44, [signed | lattice]) == [True]
-    key = values["known_slh_dsa_key"]
-    hashed = {"key": key, "signature": signature("slh_dsa", SHA2_128S.signature_size)}
-    assert noble(SHA2_128S, [signed | hashed]) == [True]
+    start, end = values[f"{name}_signature_start"], values[f"known_{name}_signature_end"]
+    signed = {
+        "message": values["message"],
+        "context": values["context"],
+        "signature": whole(start, parameters.signature_size, end),
+    }
+    if isinstance(parameters, ml_dsa.Parameters):
+        key = whole(values[f"{name}_key_start"], parameters.key_size)
+    else:
+        key = values[f"known_{name}_key"]
+    assert noble(parameters, [signed | {"key": key}]) == [True]
