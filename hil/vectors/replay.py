@@ -94,7 +94,9 @@ def _call(node: Node, earlier: Sequence[CheckedCall], suites: Catalog) -> Checke
         raise node["operation"].error("is not an operation of this release")
     if node["misalign"].number() not in range(4):
         raise node["misalign"].error("must be 0 to 3")
-    given = node["arguments"].members()
+    # The file's names arrive in lower case, but a user's formula may have capitals, as in X1.
+    spelling = {each.name.lower(): each.name for each in operation.parameters}
+    given = ((spelling.get(name, name), value) for name, value in node["arguments"].members())
     arguments = {name: _argument(operation, name, value, earlier) for name, value in given}
     sendable = {k: b"\0" if isinstance(v, StateOf) else v for k, v in arguments.items()}
     try:

@@ -8,10 +8,14 @@ from contextlib import suppress
 import pytest
 
 from opaquegen.errors import UsageError
-from opaquegen.hil.kit.case import Case, Origin
+from opaquegen.hil.calls.operation import Operation, by_name
+from opaquegen.hil.calls.parameters import Fixed
+from opaquegen.hil.kit.case import Case, CheckedCall, Origin
+from opaquegen.hil.kit.catalog import Catalog
 from opaquegen.hil.kit.document import LARGEST_FILE
+from opaquegen.hil.kit.suite import Suite
 from opaquegen.hil.runner.judge import run_cases
-from opaquegen.hil.runner.report import Report
+from opaquegen.hil.runner.report import Failure, Report
 from opaquegen.hil.vectors import read_vectors, replay
 from opaquegen.reference import scalar
 from opaquegen.reference.ristretto255 import GENERATOR
@@ -274,3 +278,13 @@ def replay_file(*calls):
 def test_a_case_without_calls_is_refused(read):
     with pytest.raises(UsageError, match="entry 0, field calls is empty"):
         read(replay_file())
+
+
+def test_a_saved_call_keeps_the_capitals_of_a_formulas_parameters(tmp_path):
+    double = Operation("Double", "formula.h", (Fixed("given_X1", 1),), oracle=dict)
+    saved = Failure("a case", (CheckedCall("Double", {"given_X1": b"\7"}, {}, 0),), "it differs")
+    (tmp_path / "saved.json").write_text(replay.to_json(0, [saved]))
+    suites = Catalog([Suite("formulas", by_name(double))])
+    [case], calls = read_vectors(tmp_path / "saved.json", suites).cases, []
+    case.script(lambda name, **arguments: calls.append((name, arguments["given_X1"])))
+    assert calls == [("Double", b"\7")]
