@@ -14,6 +14,7 @@ from opaquegen.codegen.manifest import MANIFEST
 from opaquegen.errors import UsageError
 from opaquegen.hil.device import Connection
 from opaquegen.hil.external import save_harness
+from opaquegen.hil.firmware.build import ConfiguredHarness
 from opaquegen.hil.kit.case import Case
 from opaquegen.hil.kit.catalog import Catalog
 from opaquegen.hil.launch import EXTERNAL, HOSTED, Setup
@@ -131,7 +132,9 @@ class HilJob:
         if not self.setup.builds_firmware and not self.firmware_folder:
             return stack.enter_context(self.setup.open(tree, folder))
         firmware = self.setup.build(tree, folder)
-        outcome.compiler = firmware.toolchain.description
+        # Firmware that was already there may be another compiler's, unless its identity says not.
+        if self.setup.flash or isinstance(firmware.harness, ConfiguredHarness):
+            outcome.compiler = firmware.toolchain.description
         if self.firmware_folder:
             outcome.firmware_files = files.save_firmware(firmware, self.firmware_folder)
         progress("Starting", 0, None)

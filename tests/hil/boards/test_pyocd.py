@@ -22,6 +22,7 @@ from opaquegen.hil.boards.serial_link import open_serial
 from opaquegen.hil.firmware.harness import Harness
 from opaquegen.hil.launch import Setup
 from opaquegen.hil.link import DeviceHung, LinkError
+from opaquegen.hil.runner.job import HilJob
 from support.released import RELEASE
 from support.simulated_board import FLASH_BASE, RAM_BASE
 from support.simulated_probe import DEVICE_IDS
@@ -358,3 +359,12 @@ def test_a_busy_port_exits_2(plug_in, opaquegen):
     with open_serial(port, 115_200):
         run = opaquegen("hil", "--board", NUCLEO, "--port", port)
     assert (run.status, "is busy" in run.err) == (2, True)
+
+
+def test_without_flashing_no_compiler_is_claimed(running, firmware, monkeypatch):
+    """The board has this tree, but nothing shows that Clang built it."""
+    built = firmware(profile="small", board=find_board(NUCLEO), link="uart")
+    monkeypatch.setattr(Setup, "build", lambda *_: built)
+    setup = Setup(NUCLEO, running("uart").board.port, flash=False, compiler="clang")
+    outcome = HilJob(setup, built.harness.tree, soak=1).run(lambda *_: None)
+    assert (outcome.report.ok, outcome.compiler) == (True, None)
