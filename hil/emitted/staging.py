@@ -16,7 +16,7 @@ from opaquegen.codegen.targets import TARGETS
 from opaquegen.errors import UsageError
 from opaquegen.hil.emitted.suites import suites_of
 from opaquegen.hil.kit.catalog import suites_replaced
-from opaquegen.hil.launch import EXTERNAL, HOSTED, Setup
+from opaquegen.hil.launch import HOSTED, Setup
 from opaquegen.signals import scratch_folder
 
 
@@ -57,11 +57,11 @@ def staged(folder: EmittedFolder, target: str) -> Iterator[Path]:
 def target_for(folder: EmittedFolder, setup: Setup) -> str:
     """The fastest of the folder's targets that the board can run."""
     for name in (name for name in TARGETS if name in folder.targets):
-        if setup.name == EXTERNAL and len(folder.targets) > 1:
+        if setup.is_external and len(folder.targets) > 1:
             raise UsageError(
                 f"name the target that your firmware is built from, as in {folder.path / name}."
             )
-        if setup.name == EXTERNAL:
+        if setup.is_external:
             return name
         if setup.name in HOSTED:
             if TARGETS[name].runs_on_host:

@@ -135,7 +135,7 @@ def test_a_mistaken_command_is_explained(opaquegen, tree, command, complaint):
     assert (run.status, complaint in run.err, list(Path().iterdir())) == (2, True, []), run
 
 
-@pytest.mark.parametrize("options", ["--save-harness h", EXTERNAL])
+@pytest.mark.parametrize("options", ["--save-harness h", EXTERNAL, "--board External"])
 def test_an_emitted_folder_needs_its_target_named(opaquegen, options):
     Path("formula.py").write_text("def square(x):\n    return x * x\n")
     assert opaquegen("analyze", "formula.py:square", "--emit", "emitted").status == 0

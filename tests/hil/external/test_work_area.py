@@ -57,7 +57,9 @@ def test_every_case_passes_or_is_counted_as_skipped(serving):
         report = run_cases(device, map(noting_the_end, cases), Report(1))
     assert [failure.describe() for failure in report.failures] == []
     assert len(finished) + report.skipped.total() == len(cases)
-    assert 0 < report.skipped.total() < len(cases) / 4
+    assert 0 < report.skipped.total() < len(cases) / 8  # docs/harness.md: about a tenth
+    untested = [name for name in report.never_fitted if SUITES.operations[name].public]
+    assert untested == ["argon2id", "argon2id_stretch"]
 
 
 @pytest.mark.parametrize(("work_size", "misalignment"), [(4096, 0), (4096, 3), (4099, 0)])

@@ -54,9 +54,11 @@ int og_self_test_ml_kem(void);
  * of stack. */
 int og_self_test_opaque_hybrid(void);
 
-/* ML-DSA-44 and SLH-DSA-SHA2-128s each accept a signature, and refuse it for another message.
- * The other two parameter sets share all their code, but their own constants are not checked. */
-int og_self_test_signature(void);
+/* Each verifier accepts a signature, and refuses it for another message. */
+int og_self_test_ml_dsa_44(void);
+int og_self_test_ml_dsa_65(void);
+int og_self_test_slh_dsa_sha2_128s(void);
+int og_self_test_slh_dsa_sha2_128f(void);
 
 #ifdef __cplusplus
 }
