@@ -72,7 +72,10 @@ def sign(folder: Path, serial_number: bytes, number: int, features: int) -> byte
         raise ValueError(f"a serial number has {2 * SERIAL_NUMBER_SIZE} hexadecimal digits")
     if not (1 <= number <= 0xFFFF and 0 <= features <= 0xFFFF):
         raise ValueError("the number must be from 1 to 65535, and the features from 0 to 0xffff")
-    key = serialization.load_pem_private_key((folder / PRIVATE_KEY).read_bytes(), password=None)
+    try:
+        key = serialization.load_pem_private_key((folder / PRIVATE_KEY).read_bytes(), password=None)
+    except TypeError as error:
+        raise ValueError(f"{folder / PRIVATE_KEY} is encrypted; give a decrypted copy") from error
     if not isinstance(key, MLDSA44PrivateKey):
         raise ValueError(f"{folder / PRIVATE_KEY} is not an ML-DSA-44 key")
     grant = serial_number + number.to_bytes(2) + features.to_bytes(2)

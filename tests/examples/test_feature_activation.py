@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from cryptography.hazmat.primitives import serialization
 
 from opaquegen.hil.boards.qemu import serve_qemu
 from opaquegen.hil.chip import Chip
@@ -171,3 +172,14 @@ def test_the_script_keeps_its_key_and_refuses_bad_input(built):
             grant.sign(built, serial_number, number, 1)
     with pytest.raises(ValueError, match="3748 bytes"):
         grant.send(None, b"too short")
+
+
+def test_the_script_says_when_its_key_is_encrypted(tmp_path):
+    pem = grant.MLDSA44PrivateKey.generate().private_bytes(
+        serialization.Encoding.PEM,
+        serialization.PrivateFormat.PKCS8,
+        serialization.BestAvailableEncryption(b"passphrase"),
+    )
+    (tmp_path / "issuer.pem").write_bytes(pem)
+    with pytest.raises(ValueError, match="is encrypted"):
+        grant.sign(tmp_path, SERIAL_NUMBER, 1, 1)
