@@ -181,13 +181,19 @@ class Subject:
     covered: set[int] = field(default_factory=set)
     """The addresses of the bytes that are proved. A proof adds its own when it has succeeded."""
     hooks: Collection[str] = ()
-    """Those of the suites' hooks that the image has."""
+    """Those of the suites' hooks that lead to an application. No proof enters them."""
     own_build: bool = True
     """False for a user's image. Code that cannot be followed is then no failure: only a wrong
     result is, once running the code has shown it."""
 
     def address_of(self, symbol: str) -> int:
         return self.image.symbols[symbol] & ~1
+
+    def replacing(self, by_symbol: Mapping[str, Replacement]) -> dict[int, Replacement]:
+        """For `Machine.call`: those of these functions that the image has, and its hooks."""
+        wanted = {**dict.fromkeys(self.hooks, lambda _machine: None), **by_symbol}
+        present = wanted.keys() & self.image.symbols.keys()
+        return {self.address_of(name): wanted[name] for name in sorted(present)}
 
     def replacements(self, used: set[str]) -> dict[int, Replacement]:
         """For `Machine.call`. Each contract adds its symbol to `used` when it is applied."""
@@ -199,9 +205,7 @@ class Subject:
 
             return apply
 
-        applied = {name: replacement(each) for name, each in self.contracts.items()}
-        applied |= dict.fromkeys(self.hooks, lambda _machine: None)
-        return {self.address_of(name): each for name, each in applied.items()}
+        return self.replacing({name: replacement(each) for name, each in self.contracts.items()})
 
 
 def by_the_routine_prover(contract: Contract, subject: Subject) -> None:

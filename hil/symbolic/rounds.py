@@ -30,7 +30,7 @@ def prove_rounds(
     """`names` are those of the specification's 32-bit sums, in order, for a failure's message."""
     machine = Machine(subject.image, subject.core)
     machine.registers.update(add_with_nzcv=_add_with_nzcv, with_nz=_with_nz)
-    hooks = {subject.address_of(name): lambda _machine: None for name in subject.hooks}
+    hooks = subject.replacing({})
 
     def located(reason: str, place: int | None) -> Unproved:
         return Unproved(reason if place is None else f"{reason}. It misses {names[place]}")

@@ -168,8 +168,7 @@ class _Run:
         ]
         acts = {each.symbol: partial(self._formula, each) for each in signatures}
         acts |= {symbol: partial(self._contract, symbol) for symbol in self._theory.effects}
-        present = subject.image.symbols
-        return {subject.address_of(name): act for name, act in acts.items() if name in present}
+        return subject.replacing(acts)
 
     def _contract(self, symbol: str, machine: Machine) -> Integer | None:
         require_proved(self._subject, symbol)

@@ -100,8 +100,7 @@ class FormulaProofs:
             if step.callee:
                 power = formulas_of(subject.recipe)[step.callee.name]
                 acts[power.name] = partial(self._power, power, algebra)
-        present = subject.image.symbols
-        return {subject.address_of(name): act for name, act in acts.items() if name in present}
+        return subject.replacing(acts)
 
     def _power(self, power: Program, algebra: "_Algebra", machine: Machine) -> None:
         signature = Signature.of_formula(power)

@@ -23,11 +23,8 @@ class Routines:
         self._dividends: dict[Number, Sequence[Cell]] = {}  # by Barrett's quotient
 
     def replacements(self, contracts: Iterable[Contract]) -> dict[int, Replacement]:
-        subject = self._subject
-        calls: dict[str, Replacement] = dict.fromkeys(subject.hooks, lambda _machine: None)
-        calls |= {f"og_{each.name}": partial(self._call, each) for each in contracts}
-        present = calls.keys() & subject.image.symbols.keys()
-        return {subject.address_of(symbol): calls[symbol] for symbol in present}
+        calls = {f"og_{each.name}": partial(self._call, each) for each in contracts}
+        return self._subject.replacing(calls)
 
     def _call(self, contract: Contract, machine: Machine) -> None:
         symbol = f"og_{contract.name}"

@@ -69,6 +69,7 @@ def subject_of(
 def prove_steps(subject: Subject, only: Collection[str] | None = None) -> StepsReport:
     """Stops at the first failure. `only` names the public functions and contracts to prove."""
     report, proofs = StepsReport(), list(suite_proofs())
+    report.assumptions = [f"the hook behind {name} changes nothing" for name in subject.hooks]
     stand_ins = [RANDOM_SOURCE, *(each for proof in proofs for each in proof.stand_ins)]
     public = (operation.function for operation in SUITES.operations.values() if operation.public)
     present = [name for name in public if name in subject.image.symbols]
@@ -162,9 +163,9 @@ def _attempt(
 def _step_report(function: str, attempts: Iterable[_Attempt], is_claimed: bool) -> StepReport:
     """A step is proved if every chain that has it is, and one of those lets it succeed."""
     own = [each for each in attempts if function in _functions(each.chain)]
-    for attempt in own:
-        if attempt.culprit == function:
-            return StepReport(function, attempt.outcome, attempt.reason)
+    if blamed := [each for each in own if each.culprit == function]:
+        worst = next((each for each in blamed if each.outcome == "failed"), blamed[0])
+        return StepReport(function, worst.outcome, worst.reason)
     for attempt in own:
         if attempt.outcome != "proved":
             reason = f"it is proved with {attempt.culprit}" if attempt.culprit else attempt.reason

@@ -59,6 +59,8 @@ def of_tree(
         return StepsReport(not_attempted=_other_release(manifest.version))
     subject = subject_of(Image(elf), core, manifest.recipe, proved, progress)
     subject.own_build = usual_flags
+    if usual_flags:  # this build has no application, so a function of a hook's name is the tree's
+        subject.hooks = ()
     return _prove(subject, only)
 
 

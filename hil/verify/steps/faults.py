@@ -13,7 +13,8 @@ from opaquegen.hil.symbolic.contracts import Subject
 from opaquegen.hil.symbolic.examples import Example, find_example, results_under
 from opaquegen.hil.symbolic.machine import Machine
 from opaquegen.hil.symbolic.paths import explore
-from opaquegen.hil.symbolic.terms import Result, TermString, identical, truth
+from opaquegen.hil.symbolic.solver import Solver
+from opaquegen.hil.symbolic.terms import Integer, Result, TermString, identical, truth
 from opaquegen.hil.verify.steps.calls import Returned, call, pairs
 from opaquegen.hil.verify.steps.chains import (
     Fault,
@@ -44,11 +45,18 @@ def describe(fault: Fault, machine: Machine) -> str:
     given = f" (with {settings})" if settings else ""
     if fault.stuck:
         return f"{fault.stuck}{given}"
-    name = next(name for name, a, b in fault.unequal if fault.solver.allows(truth(a != b)))
+    name = next(name for name, a, b in fault.unequal if _may_differ(a, b, fault.solver))
     if origin := _first_wrong_input(fault):
         place = machine.describe(fault.code.results[origin])
         given += f". The first value that differs is an input of {origin.function.name}, in {place}"
     return f"{name} is not shown to be the oracle's{given}"
+
+
+def _may_differ(a: Integer, b: Integer, solver: Solver) -> bool:
+    try:
+        return solver.allows(truth(a != b))
+    except Unproved:  # the solver gave up
+        return True
 
 
 def _setting(name: str, setting: object) -> str:
@@ -83,9 +91,7 @@ def counterexample(
         if operation.state and operation.state.started:
             arguments.setdefault("state", StateOf(index - 1))
         calls.append(CheckedCall(operation.name, arguments, {}, fault.misalignment))
-    machine = Machine(subject.image, subject.core)
-    machine.most_blocks, machine.most_gates = _MOST_BLOCKS, _MOST_GATES
-    _, difference = next(explore(lambda: _run(machine, operations, calls, layouts)))
+    _, difference = next(explore(lambda: _run(subject, operations, calls, layouts)))
     return Counterexample(f"counterexample to {calls[-1].operation}", tuple(calls), difference)
 
 
@@ -96,18 +102,21 @@ def _in_example(value: Any, example: Example) -> Any:
 
 
 def _run(
-    machine: Machine,
+    subject: Subject,
     operations: Sequence[Operation],
     calls: Sequence[CheckedCall],
     layouts: Layouts,
 ) -> str | None:
+    """Run all of the library's code on known inputs, and say which value is wrong, if any is."""
+    machine, hooks = Machine(subject.image, subject.core), subject.replacing({})
+    machine.most_blocks, machine.most_gates = _MOST_BLOCKS, _MOST_GATES
     content, state = None, State()
     for operation, made in zip(operations, calls, strict=False):
         for_code, for_oracle = with_states(operation, made.arguments, content, state)
         returned, expected = Returned(0, {}), expect(operation, for_oracle)
         if operation.public:
             try:
-                returned = call(machine, operation, for_code, made.misalign, {})
+                returned = call(machine, operation, for_code, made.misalign, hooks)
             except Unproved:
                 return None
         outputs = expected_outputs(operation, returned, expected, layouts)

@@ -68,7 +68,12 @@ def samples(chain: Chain, operations: Sequence[Operation]) -> Iterator[Sample]:
     yield (plain := sample(0, stagger=0))
     if chain.mismatched:
         return
-    yield from (sample(turn, stagger=1) for turn in range(max(map(len, [[], *choices.values()]))))
+    turns = [sample(turn, stagger=1) for turn in range(max(map(len, [[], *choices.values()])))]
+    yield from turns
+    *earlier, last = (dict(call.settings).keys() for call in plain)
+    if len(turns) > 1 and any(last & names for names in earlier):
+        # So far, an argument of both calls has had the same length in each. It need not.
+        yield (*turns[0][:-1], turns[1][-1])
     for index, operation in enumerate(operations):
         for parameter in inputs_of(operation) if operation.public else ():
             for setting in _spoiled(parameter, chain):
