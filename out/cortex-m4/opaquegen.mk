@@ -78,6 +78,7 @@ OPAQUEGEN_ASM_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_ml_dsa_inverse_ntt.S \
     $(OPAQUEGEN_DIR)/src/og_ml_dsa_ntt.S \
     $(OPAQUEGEN_DIR)/src/og_ml_kem_inverse_ntt.S \
+    $(OPAQUEGEN_DIR)/src/og_ml_kem_noise.S \
     $(OPAQUEGEN_DIR)/src/og_ml_kem_ntt.S \
     $(OPAQUEGEN_DIR)/src/og_ml_kem_products.S \
     $(OPAQUEGEN_DIR)/src/og_montgomery_formulas.S \

@@ -55,6 +55,7 @@ add_library(opaquegen STATIC
     src/og_ml_kem_encodings.c
     src/og_ml_kem_internal.c
     src/og_ml_kem_inverse_ntt.c
+    src/og_ml_kem_noise.c
     src/og_ml_kem_ntt.c
     src/og_ml_kem_poly.c
     src/og_ml_kem_products.c

@@ -49,6 +49,7 @@ OPAQUEGEN_C_SOURCES := \
     $(OPAQUEGEN_DIR)/src/og_ml_kem_encodings.c \
     $(OPAQUEGEN_DIR)/src/og_ml_kem_internal.c \
     $(OPAQUEGEN_DIR)/src/og_ml_kem_inverse_ntt.c \
+    $(OPAQUEGEN_DIR)/src/og_ml_kem_noise.c \
     $(OPAQUEGEN_DIR)/src/og_ml_kem_ntt.c \
     $(OPAQUEGEN_DIR)/src/og_ml_kem_poly.c \
     $(OPAQUEGEN_DIR)/src/og_ml_kem_products.c \

@@ -76,3 +76,17 @@ def test_products_are_right_and_small_at_their_bounds(machine, target):
         added = [new - old for new, old in zip(after, before, strict=True)]
         assert [x * -(2**32) % Q for x in added] == ml_kem.multiply_ntts(a, b)
         assert max(map(abs, added)) <= arithmetic.REDUCED
+
+
+@pytest.mark.parametrize("target", ["cortex-m4", "portable"])
+def test_every_nibble_adds_its_noise_in_every_place(machine, target):
+    emulator, draw = machine(target, **ALONE), random.Random(0)
+    nibbles = [draw.sample(range(16), 16) * 2 for _ in range(8)]  # for each place in a word
+    nibbles = [nibble for word in zip(*nibbles, strict=True) for nibble in word]
+    before = [draw.choice([-arithmetic.REDUCED, -1, 0, arithmetic.REDUCED]) for _ in range(N)]
+    total = emulator.alloc(POLYNOMIAL.pack(*before))
+    bits = emulator.alloc(ml_kem.byte_encode(nibbles, 4))
+    assert not emulator.call("og_poly_add_binomial", total, bits).clobbered
+    after = POLYNOMIAL.unpack(emulator.read(total, POLYNOMIAL.size))
+    noise = [(nibble & 3).bit_count() - (nibble >> 2).bit_count() for nibble in nibbles]
+    assert [new - old for new, old in zip(after, before, strict=True)] == noise

@@ -51,6 +51,7 @@ def test_with_the_fpu_ml_kem_passes_pqm4s_published_figures(bench_library):
     cycles, _ = costs(library, measure_ml_kem, 8)
     assert cycles[KEYGEN] <= 642_000
     assert cycles[ENCAPSULATE] <= 659_000
+    assert cycles[DECAPSULATE] <= 708_000
 
 
 @pytest.mark.parametrize("profile", ["fast", pytest.param("small", marks=pytest.mark.slow)])

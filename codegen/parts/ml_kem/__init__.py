@@ -9,18 +9,21 @@ from opaquegen.reference import ml_kem
 
 
 def _files(recipe: Recipe) -> Files:
-    kernel = recipe.target.kernel_files("ml_kem_products", small=recipe.small)
-    return (kernel or {}) | recipe.render(
+    products = recipe.target.kernel_files("ml_kem_products", small=recipe.small) or {}
+    noise = recipe.target.kernel_files("ml_kem_noise", small=recipe.small) or {}
+    c_files = recipe.render(
         "ml_kem",
         *("include/opaquegen/ml_kem.h", "src/og_ml_kem.c"),
         *("src/og_ml_kem_internal.h", "src/og_ml_kem_internal.c"),
         *("src/og_ml_kem_poly.h", "src/og_ml_kem_poly.c", "src/og_ml_kem_encodings.c"),
-        *(() if kernel else ("src/og_ml_kem_products.c",)),
+        *(() if products else ("src/og_ml_kem_products.c",)),
+        *(() if noise else ("src/og_ml_kem_noise.c",)),
         ml_kem=ml_kem,
         arithmetic=arithmetic,
         encodings=ENCODINGS,
         key_encoding=KEY_ENCODING,
     )
+    return products | noise | c_files
 
 
 PART = Part(

@@ -10,7 +10,6 @@ Loads come in runs, as each load after the first of a run takes one cycle instea
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 from opaquegen.codegen.kernels.keccak import (
     COLUMNS,
@@ -18,7 +17,6 @@ from opaquegen.codegen.kernels.keccak import (
     MOVES,
     ROUND_CONSTANTS,
     ROUNDS,
-    ROWS,
     WORD_BITS,
     WORDS,
     Column,
@@ -36,6 +34,7 @@ from opaquegen.codegen.targets.armv7em.emitter.instructions import (
     Shift,
     Thumb2Listing,
 )
+from opaquegen.codegen.targets.armv7em.keccak_schedule import ConstantHalf, Need, best_schedule
 
 CONSTANTS_SYMBOL = "round_constants"
 
@@ -61,49 +60,6 @@ def constants() -> list[int]:
     ]
 
 
-def _needs(row: Row) -> list[Column]:
-    """The corrections that a row's sources take."""
-    return [MOVES[word].source.column for word in row]
-
-
-@dataclass(frozen=True)
-class _Schedule:
-    """An order of the rows, and which corrections are in registers for each."""
-
-    rows: Sequence[Row]
-    resident_at_first: Sequence[Column]
-    swaps: Sequence[dict[Column, Column]]
-    """For each row: the corrections that it must load, and those whose registers they take."""
-
-    @property
-    def stored(self) -> set[Column]:
-        return {column for swaps in self.swaps for column in swaps}
-
-    @property
-    def cost(self) -> int:
-        return len(self.stored) + sum(map(len, self.swaps))
-
-
-def _schedule_from(first: Row, capacity: int) -> _Schedule:
-    """Each next row shares the most corrections, and the one that is needed last is given up."""
-    rows = [first]
-    while remaining := [row for row in ROWS if row not in rows]:
-        rows.append(max(remaining, key=lambda row: len({*_needs(row)} & {*_needs(rows[-1])})))
-    at_first = list(dict.fromkeys(column for row in rows for column in _needs(row)))[:capacity]
-    resident, swaps = list(at_first), []
-    for number, row in enumerate(rows):
-        future = [column for later in rows[number:] for column in _needs(later)] + list(COLUMNS)
-        resident.sort(key=future.index)
-        swaps.append({column: resident.pop() for column in _needs(row) if column not in resident})
-        resident += swaps[-1]
-    return _Schedule(rows, at_first, swaps)
-
-
-@cache
-def _best_schedule(capacity: int) -> _Schedule:
-    return min((_schedule_from(first, capacity) for first in ROWS), key=lambda each: each.cost)
-
-
 @dataclass(frozen=True)
 class _Held:
     """A value in a register. It is that register rotated left by `owed` bits."""
@@ -123,8 +79,9 @@ class _Round:
     ) -> None:
         self._code, self._source, self._target = code, source, target
         self._free = list(registers)
-        self._schedule = _best_schedule(len(registers) - _ROW_REGISTERS)
+        self._schedule = best_schedule(len(registers) - _ROW_REGISTERS)
         self._corrections: dict[Column, _Held] = {}
+        self._resident: dict[Need, int] = {}  # the register of each
 
     def write(self, constant_offset: int) -> Instruction:
         """Returns its last store, which the caller should put where no load directly follows."""
@@ -134,7 +91,7 @@ class _Round:
         stores: list[Instruction] = []
         for row, swaps in zip(self._schedule.rows, self._schedule.swaps, strict=True):
             self._code.heading(f"Rho, pi and chi for {', '.join(f'a{word}' for word in row)}")
-            self._load_row(row, inputs, swaps)
+            self._load_row(row, inputs, swaps, constant_offset)
             self._code.emit(*stores[-1:])
             moved = [self._correct(*pair) for pair in zip(row, inputs, strict=True)]
             stores.append(self._chi(row, moved, output, constant_offset))
@@ -191,22 +148,38 @@ class _Round:
         self._corrections[column] = self._combine("eor", to, parities[rule.left], right, text)
         if column in self._schedule.stored:
             self._code.emit(isa.store([to], SP, _SLOTS[column]))
-        if column not in self._schedule.resident_at_first:
+        if column in self._schedule.resident_at_first:
+            self._resident[column] = to
+        else:
             self._free.append(to)
 
-    def _load_row(self, row: Row, inputs: Sequence[int], swaps: dict[Column, Column]) -> None:
+    def _load_row(
+        self, row: Row, inputs: Sequence[int], swaps: dict[Need, Need], constant_offset: int
+    ) -> None:
+        """A constant's address comes first, so that the load of the constant need not wait."""
+        for needed, given_up in swaps.items():
+            self._resident[needed] = self._resident.pop(given_up)
+            if isinstance(needed, ConstantHalf):
+                self._code.emit(isa.load([self._resident[needed]], SP, _NEXT_CONSTANT))
         for word, register in zip(row, inputs, strict=True):
             self._load(register, MOVES[word].source)
-        for needed, given_up in swaps.items():
-            register = self._corrections[given_up].register
-            self._corrections[needed] = _Held(register, self._corrections[needed].owed)
-            self._code.emit(isa.load([register], SP, _SLOTS[needed]).described(f"d{needed}"))
+        for needed in swaps:
+            register = self._resident[needed]
+            if isinstance(needed, ConstantHalf):
+                self._load_constant(register, constant_offset, needed.half)
+            else:
+                self._code.emit(isa.load([register], SP, _SLOTS[needed]).described(f"d{needed}"))
+
+    def _load_constant(self, register: int, offset: int, half: int) -> None:
+        """It replaces the address that `register` holds."""
+        load = isa.load([register], register, offset + WORD_BYTES * half)
+        self._code.emit(load.described("iota's constant"))
 
     def _correct(self, word: Word, register: int) -> _Held:
         source, rotation = MOVES[word].source, MOVES[word].rotation
         loaded = _Held(register, owed_rotations().of_word[source])
         text = f"b{word.x} = (a{source} ^ d{source.column}) <<< {rotation}"
-        correction = self._corrections[source.column]
+        correction = _Held(self._resident[source.column], self._corrections[source.column].owed)
         return self._combine("eor", register, correction, loaded, text).rotated(rotation)
 
     def _chi(self, row: Row, b: Sequence[_Held], output: int, constant_offset: int) -> Instruction:
@@ -220,12 +193,12 @@ class _Round:
             store = isa.store([output], self._target, WORD_BYTES * word.place)
             stores.append(store.described(f"the new a{word}"))
         if row[0].y == 0:
-            constant = b[0].register
-            self._code.emit(
-                isa.load([constant], SP, _NEXT_CONSTANT),
-                isa.load([constant], constant, constant_offset + WORD_BYTES * row[0].half),
-                isa.compute("eor", [output], [output, constant]).described("iota"),
-            )
+            constant = self._resident.get(ConstantHalf(row[0].half))
+            if constant is None:
+                constant = b[0].register
+                self._code.emit(isa.load([constant], SP, _NEXT_CONSTANT))
+                self._load_constant(constant, constant_offset, row[0].half)
+            self._code.emit(isa.compute("eor", [output], [output, constant]).described("iota"))
         return stores[-1]
 
 

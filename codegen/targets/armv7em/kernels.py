@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from opaquegen.codegen.kernels.sha256 import ROUND_CONSTANTS as SHA256_CONSTANTS
 from opaquegen.codegen.kernels.sha512 import ROUND_CONSTANTS
 from opaquegen.codegen.render import c_halves
-from opaquegen.codegen.targets.armv7em import chacha20, keccak, ml_kem, sha256
+from opaquegen.codegen.targets.armv7em import chacha20, keccak, ml_kem, ml_kem_noise, sha256
 from opaquegen.codegen.targets.armv7em.argon2 import frame as argon2_frame
 from opaquegen.codegen.targets.armv7em.argon2 import rolled as argon2_rolled
 from opaquegen.codegen.targets.armv7em.argon2 import unrolled as argon2_unrolled
@@ -82,8 +82,12 @@ def _sha256(_variant: Variant) -> dict[str, object]:
     }
 
 
-def _ml_kem_products(_variant: Variant) -> dict[str, object]:
-    return {"listing": ml_kem.products(), "stack": ml_kem.STACK}
+def _ml_kem_products(variant: Variant) -> dict[str, object]:
+    return {"listing": ml_kem.products(variant.small), "stack": ml_kem.STACK}
+
+
+def _ml_kem_noise(_variant: Variant) -> dict[str, object]:
+    return {"listing": ml_kem_noise.binomial(), "stack": ml_kem_noise.STACK}
 
 
 KERNELS = {
@@ -93,4 +97,5 @@ KERNELS = {
     "chacha20": Kernel("src/og_chacha20_block.S", _chacha20),
     "keccak": Kernel("src/og_keccak_permute.S", _keccak),
     "ml_kem_products": Kernel("src/og_ml_kem_products.S", _ml_kem_products),
+    "ml_kem_noise": Kernel("src/og_ml_kem_noise.S", _ml_kem_noise),
 }

@@ -1,7 +1,7 @@
-"""Generates ML-KEM's product of two transformed polynomials as Thumb-2. Both profiles share it.
+"""Generates ML-KEM's product of two transformed polynomials as Thumb-2.
 
 A word holds the two coefficients of a polynomial modulo X^2 - gamma. The DSP instructions multiply
-its halves where they lie, so nothing is unpacked.
+its halves where they lie, so nothing is unpacked. `fast` unrolls the loop further than `small`.
 """
 
 from opaquegen.codegen.targets.arm.registers import LR, PC
@@ -31,17 +31,23 @@ def _reduction(register: int) -> list[isa.Instruction]:
     ]
 
 
-def _pair(code: Thumb2Listing, is_first: bool) -> None:
-    """Of two neighbouring pairs, the second has the opposite gamma."""
-    code.heading(f"A pair modulo X^2 {'-' if is_first else '+'} gamma")
-    if is_first:
+def _load_pair(code: Thumb2Listing, number: int) -> None:
+    """Two neighbouring pairs share a gamma: the second has its opposite."""
+    code.heading(f"Pair {number}, modulo X^2 {'+' if number % 2 else '-'} gamma")
+    if number % 2 == 0:
         code.emit(isa.load_and_advance([_GAMMA], _AT_GAMMA, WORD_BYTES))
-    else:
-        code.emit(compute("rsb", [_GAMMA], [_GAMMA], 0))
     code.emit(
         isa.load_and_advance([_A], _AT_A, WORD_BYTES).described("a0, a1"),
         isa.load_and_advance([_B], _AT_B, WORD_BYTES).described("b0, b1"),
-        isa.load([_SUM], _AT_SUM, 0 if is_first else WORD_BYTES),
+        isa.load([_SUM], _AT_SUM, WORD_BYTES * number),
+    )
+
+
+def _multiply_pair(code: Thumb2Listing, number: int) -> isa.Instruction:
+    """Returns the store of the new sum, which would delay a load that directly followed it."""
+    if number % 2:
+        code.emit(compute("rsb", [_GAMMA], [_GAMMA], 0))
+    code.emit(
         compute("smulwt", [_EVEN], [_GAMMA, _B]),
         compute("smlabb", [_EVEN], [_EVEN, _Q, _OFFSET]).described("b1 gamma, reduced"),
         compute("smultt", [_EVEN], [_A, _EVEN]),
@@ -50,12 +56,13 @@ def _pair(code: Thumb2Listing, is_first: bool) -> None:
         compute("smuadx", [_A], [_A, _B]).described("a0 b1 + a1 b0"),
         *_reduction(_A),
         compute("pkhtb", [_A], [_A, _EVEN], Shift("asr", 16)),
-        compute("uadd16", [_SUM], [_SUM, _A]),
-        isa.store([_SUM], _AT_SUM, 0 if is_first else WORD_BYTES),
+        compute("uadd16", [_EVEN], [_SUM, _A]),
     )
+    return isa.store([_EVEN], _AT_SUM, WORD_BYTES * number).described(f"the sum of pair {number}")
 
 
-def products() -> Thumb2Listing:
+def products(small: bool) -> Thumb2Listing:
+    pairs = 2 if small else 8
     high, low = divmod(pow(Q, -1, 2**32), 2**16)
     code = Thumb2Listing()
     code.emit(
@@ -66,10 +73,13 @@ def products() -> Thumb2Listing:
         compute("movt", [_Q_INVERSE], [], high),
         compute("add", [_END], [_AT_SUM], WORD_BYTES * N // 2),
     )
-    code.label(".Lfour_coefficients", aligned=True)
-    _pair(code, is_first=True)
-    _pair(code, is_first=False)
-    code.emit(compute("adds", [_AT_SUM], [_AT_SUM], 2 * WORD_BYTES))
+    code.label(".Lpairs", aligned=True)
+    stores: list[isa.Instruction] = []
+    for number in range(pairs):
+        _load_pair(code, number)
+        code.emit(*stores[-1:])
+        stores.append(_multiply_pair(code, number))
+    code.emit(stores[-1], compute("adds", [_AT_SUM], [_AT_SUM], pairs * WORD_BYTES))
     code.emit(compute("cmp", [], [_AT_SUM, _END]))
-    code.emit(isa.branch("ne", ".Lfour_coefficients"), isa.pop([*_SAVED, PC]))
+    code.emit(isa.branch("ne", ".Lpairs"), isa.pop([*_SAVED, PC]))
     return aligned(code.lines, every_instruction)

@@ -70,18 +70,21 @@ static void copy_lanes(const uint32_t *state, size_t first, uint8_t *bytes, size
     } while (bytes != end);
 }
 
-static void add_byte(og_keccak *sponge, size_t position, uint32_t byte)
+/* XORs little-endian bytes in at the current position. They must not pass a multiple of four. */
+static void add_bytes(og_keccak *sponge, uint32_t bytes)
 {
-    const uint32_t shifted = byte << 8 * (position % 4);
-    const uint32_t low = position % LANE_SIZE < 4 ? shifted : 0, high = shifted ^ low;
+    const uint32_t shifted = bytes << 8 * (sponge->position % 4);
+    uint32_t low = sponge->position % LANE_SIZE < 4 ? shifted : 0, high = shifted ^ low;
     uint8_t lane[LANE_SIZE];
 
+    OG_HIDE(low); /* so that a compiler sees two whole words to store */
+    OG_HIDE(high);
     OG_STORE_WORD(lane, low);
     OG_STORE_WORD(lane + 4, high);
-    add_lanes(sponge->state, position / LANE_SIZE, lane, 1);
+    add_lanes(sponge->state, sponge->position / LANE_SIZE, lane, 1);
 }
 
-static void next_block(og_keccak *sponge)
+void og_keccak_next_block(og_keccak *sponge)
 {
     OG_YIELD_EVERY(sponge->blocks++, OG_YIELD_KECCAK_BLOCKS);
     og_keccak_permute(sponge->state);
@@ -123,21 +126,24 @@ void og_keccak_absorb(og_keccak *sponge, const uint8_t *bytes, size_t size)
         if (lanes > 0) {
             add_lanes(sponge->state, sponge->position / LANE_SIZE, bytes, lanes);
         } else {
-            add_byte(sponge, sponge->position, *bytes);
+            add_bytes(sponge, *bytes);
         }
         bytes += taken;
         size -= taken;
         sponge->position += (uint32_t)taken;
         if (sponge->position == sponge->rate) {
-            next_block(sponge);
+            og_keccak_next_block(sponge);
         }
     }
 }
 
 void og_keccak_finish(og_keccak *sponge, uint32_t suffix)
 {
-    add_byte(sponge, sponge->position, suffix);
-    add_byte(sponge, sponge->rate - 1u, 0x80);
+    /* The padding ends at the block's last bit, which is the top one of its last lane's odd bits. */
+    const size_t last_word = sponge->rate / 4u - 1;
+
+    add_bytes(sponge, suffix);
+    sponge->state[last_word] ^= 0x80000000u;
     sponge->position = sponge->rate;
 }
 
@@ -159,7 +165,7 @@ void og_keccak_squeeze(og_keccak *sponge, uint8_t *bytes, size_t size)
         size_t given;
 
         if (sponge->position == sponge->rate) {
-            next_block(sponge);
+            og_keccak_next_block(sponge);
         }
         given = LANE_SIZE * whole_lanes(sponge, size);
         if (given > 0) {
@@ -171,4 +177,9 @@ void og_keccak_squeeze(og_keccak *sponge, uint8_t *bytes, size_t size)
         size -= given;
         sponge->position += (uint32_t)given;
     }
+}
+
+void og_keccak_read_block(const og_keccak *sponge, uint8_t *bytes)
+{
+    copy_lanes(sponge->state, 0, bytes, sponge->rate / LANE_SIZE);
 }

@@ -18,6 +18,10 @@
 /* y * q / 2^bits, rounded. */
 #define DECOMPRESS(y, bits) (((y) * OG_POLY_Q + (1u << (bits) >> 1)) >> (bits))
 
+/* Decoders write through this type. A compiler would otherwise join their stores into words, which
+ * takes longer than it saves. */
+typedef volatile int16_t decoded;
+
 void og_poly_encode_12(uint8_t *bytes, const og_poly *f)
 {
     for (const int16_t *c = f->c; c != f->c + OG_POLY_COEFFICIENTS; c += 8, bytes += 12) {
@@ -52,7 +56,7 @@ void og_poly_encode_12(uint8_t *bytes, const og_poly *f)
 
 void og_poly_decode_12(og_poly *f, const uint8_t *bytes)
 {
-    for (int16_t *c = f->c; c != f->c + OG_POLY_COEFFICIENTS; c += 8, bytes += 12) {
+    for (decoded *c = f->c; c != f->c + OG_POLY_COEFFICIENTS; c += 8, bytes += 12) {
         const uint32_t w0 = OG_LOAD_WORD(bytes);
         const uint32_t w1 = OG_LOAD_WORD(bytes + 4);
         const uint32_t w2 = OG_LOAD_WORD(bytes + 8);
@@ -124,7 +128,7 @@ void og_poly_encode_10(uint8_t *bytes, const og_poly *f)
 
 void og_poly_decode_10(og_poly *f, const uint8_t *bytes)
 {
-    for (int16_t *c = f->c; c != f->c + OG_POLY_COEFFICIENTS; c += 16, bytes += 20) {
+    for (decoded *c = f->c; c != f->c + OG_POLY_COEFFICIENTS; c += 16, bytes += 20) {
         const uint32_t w0 = OG_LOAD_WORD(bytes);
         const uint32_t w1 = OG_LOAD_WORD(bytes + 4);
         const uint32_t w2 = OG_LOAD_WORD(bytes + 8);
@@ -178,7 +182,7 @@ void og_poly_encode_4(uint8_t *bytes, const og_poly *f)
 
 void og_poly_decode_4(og_poly *f, const uint8_t *bytes)
 {
-    for (int16_t *c = f->c; c != f->c + OG_POLY_COEFFICIENTS; c += 8, bytes += 4) {
+    for (decoded *c = f->c; c != f->c + OG_POLY_COEFFICIENTS; c += 8, bytes += 4) {
         const uint32_t w0 = OG_LOAD_WORD(bytes);
 
         c[0] = (int16_t)DECOMPRESS(w0 & 0xF, 4);
@@ -210,7 +214,7 @@ void og_poly_encode_1(uint8_t *bytes, const og_poly *f)
 
 void og_poly_decode_1(og_poly *f, const uint8_t *bytes)
 {
-    for (int16_t *c = f->c; c != f->c + OG_POLY_COEFFICIENTS; c += 8) {
+    for (decoded *c = f->c; c != f->c + OG_POLY_COEFFICIENTS; c += 8) {
         const uint32_t byte = *bytes++;
         uint32_t one = 1;
 

@@ -3,23 +3,41 @@
 
 #include "og_keccak.h"
 #include "og_little_endian.h"
+#include "og_product.h"
 
 void og_poly_clear(og_poly *f)
 {
     volatile uint32_t *word = f->words; /* volatile, to avoid a call to memset */
 
-    for (; word != f->words + OG_POLY_COEFFICIENTS / 2; word += 4) {
+    for (; word != f->words + OG_POLY_COEFFICIENTS / 2; word += 16) {
         word[0] = 0;
         word[1] = 0;
         word[2] = 0;
         word[3] = 0;
+        word[4] = 0;
+        word[5] = 0;
+        word[6] = 0;
+        word[7] = 0;
+        word[8] = 0;
+        word[9] = 0;
+        word[10] = 0;
+        word[11] = 0;
+        word[12] = 0;
+        word[13] = 0;
+        word[14] = 0;
+        word[15] = 0;
     }
 }
 
 void og_poly_add_multiple(og_poly *sum, const og_poly *term, uint32_t factor)
 {
-    for (size_t i = 0; i < OG_POLY_COEFFICIENTS; i++) {
-        sum->c[i] = (int16_t)(sum->c[i] + OG_POLY_REDUCE((uint32_t)term->c[i] * factor));
+    const int16_t *t = term->c;
+
+    for (int16_t *c = sum->c; c != sum->c + OG_POLY_COEFFICIENTS; c += 4, t += 4) {
+        c[0] = (int16_t)(c[0] + OG_POLY_REDUCE((uint32_t)t[0] * factor));
+        c[1] = (int16_t)(c[1] + OG_POLY_REDUCE((uint32_t)t[1] * factor));
+        c[2] = (int16_t)(c[2] + OG_POLY_REDUCE((uint32_t)t[2] * factor));
+        c[3] = (int16_t)(c[3] + OG_POLY_REDUCE((uint32_t)t[3] * factor));
     }
 }
 
@@ -43,79 +61,82 @@ void og_poly_multiply_add(og_poly *sum, const og_poly *a, const og_poly *b)
     og_poly_add_products(sum, a, b, gammas);
 }
 
-/* Starts SHAKE on a seed, followed by the first `size` bytes of the little-endian `label`. */
-static void start_shake(og_keccak *sponge, size_t rate, const uint8_t seed[32], uint32_t label,
-                        size_t size)
-{
-    uint8_t bytes[4];
-
-    OG_STORE_WORD(bytes, label);
-    og_keccak_init(sponge, rate);
-    og_keccak_absorb(sponge, seed, 32);
-    og_keccak_absorb(sponge, bytes, size);
-    og_keccak_finish(sponge, OG_SHAKE_SUFFIX);
-}
-
-/* Keeps a candidate if it is below q, and returns when that was the last coefficient. */
+/* Keeps a candidate if it is below q. */
 #define OFFER(candidate) \
     do { \
-        if ((candidate) < OG_POLY_Q) { \
+        if ((uint32_t)(candidate) < q) { \
             *next++ = (int16_t)(candidate); \
-            if (next == f->c + OG_POLY_COEFFICIENTS) { \
-                return; \
-            } \
         } \
     } while (0)
 
-void og_poly_sample_matrix(og_poly *f, const uint8_t rho[32], uint32_t row, uint32_t column)
+/* Samples coefficients from the sponge's current block, from `next` up to at most `end`. Returns the
+ * new `next`. It is never inlined, so that its bytes are not on the stack during a permutation. */
+static OG_NOINLINE int16_t *sample_block(int16_t *next, const int16_t *end, const og_keccak *sponge)
+{
+    uint8_t bytes[OG_SHAKE128_RATE];
+    const uint8_t *at = bytes;
+    uint32_t q = OG_POLY_Q;
+
+    og_keccak_read_block(sponge, bytes);
+    OG_HIDE(q); /* comparing with a register is quicker than with this constant */
+    /* Take 8 candidates at a time, while there is room for them all. */
+    for (; at != bytes + sizeof bytes && next <= end - 8; at += 12) {
+        const uint32_t w0 = OG_LOAD_WORD(at);
+        const uint32_t w1 = OG_LOAD_WORD(at + 4);
+        const uint32_t w2 = OG_LOAD_WORD(at + 8);
+
+        OFFER(w0 & 0xFFF);
+        OFFER(w0 >> 12 & 0xFFF);
+        OFFER((w0 >> 24 | w1 << 8) & 0xFFF);
+        OFFER(w1 >> 4 & 0xFFF);
+        OFFER(w1 >> 16 & 0xFFF);
+        OFFER((w1 >> 28 | w2 << 4) & 0xFFF);
+        OFFER(w2 >> 8 & 0xFFF);
+        OFFER(w2 >> 20);
+    }
+    for (; at != bytes + sizeof bytes && next != end; at += 3) {
+        OFFER(at[0] | (at[1] & 0xF) << 8);
+        if (next != end) {
+            OFFER(at[1] >> 4 | at[2] << 4);
+        }
+    }
+    return next;
+}
+
+OG_NOINLINE void og_poly_sample_matrix(og_poly *f, const uint8_t rho[32], uint32_t row,
+                                       uint32_t column)
 {
     og_keccak sponge;
-    uint8_t bytes[72]; /* whole lanes and whole candidates; a whole block would take more stack */
-    int16_t *next = f->c;
+    int16_t *next = f->c, *const end = f->c + OG_POLY_COEFFICIENTS;
 
-    start_shake(&sponge, OG_SHAKE128_RATE, rho, column | row << 8, 2);
-    for (;;) {
-        og_keccak_squeeze(&sponge, bytes, sizeof bytes);
-        for (const uint8_t *at = bytes; at != bytes + sizeof bytes; at += 12) {
-            const uint32_t w0 = OG_LOAD_WORD(at);
-            const uint32_t w1 = OG_LOAD_WORD(at + 4);
-            const uint32_t w2 = OG_LOAD_WORD(at + 8);
-
-            OFFER(w0 & 0xFFF);
-            OFFER(w0 >> 12 & 0xFFF);
-            OFFER((w0 >> 24 | w1 << 8) & 0xFFF);
-            OFFER(w1 >> 4 & 0xFFF);
-            OFFER(w1 >> 16 & 0xFFF);
-            OFFER((w1 >> 28 | w2 << 4) & 0xFFF);
-            OFFER(w2 >> 8 & 0xFFF);
-            OFFER(w2 >> 20);
-        }
+    og_keccak_init(&sponge, OG_SHAKE128_RATE);
+    og_keccak_absorb(&sponge, rho, 32);
+    og_keccak_finish(&sponge, column | row << 8 | (uint32_t)OG_SHAKE_SUFFIX << 16);
+    while (next != end) {
+        og_keccak_next_block(&sponge);
+        next = sample_block(next, end, &sponge);
     }
 }
 
-void og_poly_add_noise(og_poly *sum, const uint8_t seed[32], uint32_t number)
+/* Never inlined, for the same reason as sample_block. */
+static OG_NOINLINE void add_noise_of_block(og_poly *sum, const og_keccak *sponge)
+{
+    union {
+        uint8_t bytes[OG_SHAKE256_RATE];
+        uint32_t word; /* only for its alignment */
+    } block;
+
+    og_keccak_read_block(sponge, block.bytes);
+    og_poly_add_binomial(sum, block.bytes);
+}
+
+OG_NOINLINE void og_poly_add_noise(og_poly *sum, const uint8_t seed[32], uint32_t number)
 {
     og_keccak sponge;
-    uint8_t bytes[64]; /* four bits for each coefficient of half the polynomial */
-    int16_t *c = sum->c;
 
-    start_shake(&sponge, OG_SHAKE256_RATE, seed, number, 1);
-    while (c != sum->c + OG_POLY_COEFFICIENTS) {
-        og_keccak_squeeze(&sponge, bytes, sizeof bytes);
-        for (const uint8_t *at = bytes; at != bytes + sizeof bytes; at += 4, c += 8) {
-            /* Each four bits a, b, c, d become a + b - c - d + 2. */
-            const uint32_t bits = OG_LOAD_WORD(at);
-            const uint32_t pairs = (bits & 0x55555555) + (bits >> 1 & 0x55555555);
-            const uint32_t noise = (pairs & 0x33333333) + 0x22222222 - (pairs >> 2 & 0x33333333);
-
-            c[0] = (int16_t)(c[0] + (int32_t)(noise & 7) - 2);
-            c[1] = (int16_t)(c[1] + (int32_t)(noise >> 4 & 7) - 2);
-            c[2] = (int16_t)(c[2] + (int32_t)(noise >> 8 & 7) - 2);
-            c[3] = (int16_t)(c[3] + (int32_t)(noise >> 12 & 7) - 2);
-            c[4] = (int16_t)(c[4] + (int32_t)(noise >> 16 & 7) - 2);
-            c[5] = (int16_t)(c[5] + (int32_t)(noise >> 20 & 7) - 2);
-            c[6] = (int16_t)(c[6] + (int32_t)(noise >> 24 & 7) - 2);
-            c[7] = (int16_t)(c[7] + (int32_t)(noise >> 28) - 2);
-        }
-    }
+    og_keccak_init(&sponge, OG_SHAKE256_RATE);
+    og_keccak_absorb(&sponge, seed, 32);
+    og_keccak_finish(&sponge, number | OG_SHAKE_SUFFIX << 8);
+    og_keccak_next_block(&sponge);
+    add_noise_of_block(sum, &sponge);
 }

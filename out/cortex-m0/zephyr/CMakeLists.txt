@@ -51,6 +51,7 @@ zephyr_library_sources(
     ../src/og_ml_kem_encodings.c
     ../src/og_ml_kem_internal.c
     ../src/og_ml_kem_inverse_ntt.c
+    ../src/og_ml_kem_noise.c
     ../src/og_ml_kem_ntt.c
     ../src/og_ml_kem_poly.c
     ../src/og_ml_kem_products.c

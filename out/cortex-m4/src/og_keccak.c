@@ -33,7 +33,15 @@ static const uint8_t rotations[2 * OG_SHAKE128_RATE / LANE_SIZE] = {
     0, 12, 10, 29, 9, 21, 5, 5, 30, 29, 14, 1, 21, 21,
 };
 
-#define ROTATE_RIGHT(word, amount) ((word) >> ((amount) & 31) | (word) << (-(amount) & 31))
+/* The rotations right that undo those. */
+static const uint8_t rotations_back[2 * OG_SHAKE128_RATE / LANE_SIZE] = {
+9, 29, 10, 10, 20, 21, 16, 4, 9, 29, 0, 13, 6, 26,
+27, 8, 9, 10, 11, 12, 31, 0, 7, 7, 14, 2, 12, 0,
+0, 20, 22, 3, 23, 11, 27, 27, 2, 3, 18, 31, 11, 11,
+};
+
+/* The amount must be below 32. */
+#define ROTATE_RIGHT(word, amount) ((word) >> (amount) | (word) << (-(amount) & 31))
 
 /* XORs `count` lanes into the state, from lane `first` on. */
 static void add_lanes(uint32_t *state, size_t first, const uint8_t *bytes, size_t count)
@@ -66,12 +74,12 @@ static void add_lanes(uint32_t *state, size_t first, const uint8_t *bytes, size_
 static void copy_lanes(const uint32_t *state, size_t first, uint8_t *bytes, size_t count)
 {
     const uint8_t *const end = bytes + LANE_SIZE * count;
-    const uint8_t *rotation = rotations + 2 * first;
+    const uint8_t *rotation = rotations_back + 2 * first;
 
     state += 2 * first;
     do {
         uint32_t a = state[0], b = state[1];
-        const uint32_t a_rotation = -(uint32_t)rotation[0], b_rotation = -(uint32_t)rotation[1];
+        const uint32_t a_rotation = rotation[0], b_rotation = rotation[1];
 
         a = ROTATE_RIGHT(a, a_rotation);
         b = ROTATE_RIGHT(b, b_rotation);
@@ -90,18 +98,21 @@ static void copy_lanes(const uint32_t *state, size_t first, uint8_t *bytes, size
     } while (bytes != end);
 }
 
-static void add_byte(og_keccak *sponge, size_t position, uint32_t byte)
+/* XORs little-endian bytes in at the current position. They must not pass a multiple of four. */
+static void add_bytes(og_keccak *sponge, uint32_t bytes)
 {
-    const uint32_t shifted = byte << 8 * (position % 4);
-    const uint32_t low = position % LANE_SIZE < 4 ? shifted : 0, high = shifted ^ low;
+    const uint32_t shifted = bytes << 8 * (sponge->position % 4);
+    uint32_t low = sponge->position % LANE_SIZE < 4 ? shifted : 0, high = shifted ^ low;
     uint8_t lane[LANE_SIZE];
 
+    OG_HIDE(low); /* so that a compiler sees two whole words to store */
+    OG_HIDE(high);
     OG_STORE_WORD(lane, low);
     OG_STORE_WORD(lane + 4, high);
-    add_lanes(sponge->state, position / LANE_SIZE, lane, 1);
+    add_lanes(sponge->state, sponge->position / LANE_SIZE, lane, 1);
 }
 
-static void next_block(og_keccak *sponge)
+void og_keccak_next_block(og_keccak *sponge)
 {
     OG_YIELD_EVERY(sponge->blocks++, OG_YIELD_KECCAK_BLOCKS);
     og_keccak_permute(sponge->state);
@@ -143,21 +154,24 @@ void og_keccak_absorb(og_keccak *sponge, const uint8_t *bytes, size_t size)
         if (lanes > 0) {
             add_lanes(sponge->state, sponge->position / LANE_SIZE, bytes, lanes);
         } else {
-            add_byte(sponge, sponge->position, *bytes);
+            add_bytes(sponge, *bytes);
         }
         bytes += taken;
         size -= taken;
         sponge->position += (uint32_t)taken;
         if (sponge->position == sponge->rate) {
-            next_block(sponge);
+            og_keccak_next_block(sponge);
         }
     }
 }
 
 void og_keccak_finish(og_keccak *sponge, uint32_t suffix)
 {
-    add_byte(sponge, sponge->position, suffix);
-    add_byte(sponge, sponge->rate - 1u, 0x80);
+    /* The padding ends at the block's last bit, which is the top one of its last lane's odd bits. */
+    const size_t last_word = sponge->rate / 4u - 1;
+
+    add_bytes(sponge, suffix);
+    sponge->state[last_word] ^= 0x80000000u >> rotations[last_word];
     sponge->position = sponge->rate;
 }
 
@@ -179,7 +193,7 @@ void og_keccak_squeeze(og_keccak *sponge, uint8_t *bytes, size_t size)
         size_t given;
 
         if (sponge->position == sponge->rate) {
-            next_block(sponge);
+            og_keccak_next_block(sponge);
         }
         given = LANE_SIZE * whole_lanes(sponge, size);
         if (given > 0) {
@@ -191,4 +205,9 @@ void og_keccak_squeeze(og_keccak *sponge, uint8_t *bytes, size_t size)
         size -= given;
         sponge->position += (uint32_t)given;
     }
+}
+
+void og_keccak_read_block(const og_keccak *sponge, uint8_t *bytes)
+{
+    copy_lanes(sponge->state, 0, bytes, sponge->rate / LANE_SIZE);
 }

@@ -54,7 +54,6 @@ FUNCTION og_keccak_permute
     eor     r6, r6, r9, ror #7        @ c2o ^= a22o
     eor     r6, r6, r10, ror #2       @ c2o ^= a24o
     eor     lr, r1, r6, ror #26       @ d1e = c0e ^ c2o <<< 1
-    str     lr, [sp, #216]
     eor     r11, r11, r12, ror #2     @ c4e ^= a41e
     ldr     r12, [r0, #112]           @ a42e
     ldr     r10, [r0, #152]           @ a43e
@@ -69,7 +68,6 @@ FUNCTION og_keccak_permute
     eor     r11, r11, r10, ror #9     @ c4e ^= a43e
     eor     r11, r11, r9, ror #22     @ c4e ^= a44e
     eor     r6, r6, r11, ror #14      @ d3o = c2o ^ c4e
-    str.w   r6, [sp, #236]
     eor     r8, r8, r7, ror #16       @ c1o ^= a11o
     eor     r8, r8, r5, ror #29       @ c1o ^= a12o
     eor     r8, r8, r4, ror #1        @ c1o ^= a13o
@@ -82,344 +80,346 @@ FUNCTION og_keccak_permute
     ldr     r9, [r0, #84]             @ a02o
     ldr     r10, [r0, #4]             @ a00o
     ldr     r12, [r0, #44]            @ a01o
-    ldr.w   r6, [r0, #124]            @ a03o
     eor     r2, r2, r3, ror #25       @ c3e ^= a31e
     eor     r2, r2, r4, ror #28       @ c3e ^= a32e
     eor     r2, r2, r5, ror #18       @ c3e ^= a33e
     eor     r2, r2, r7, ror #24       @ c3e ^= a34e
     eor     r8, r8, r2, ror #6        @ d2o = c1o ^ c3e
+    str     r8, [sp, #228]
     eor     r9, r9, r10, ror #29      @ c0o ^= a00o
     eor     r9, r9, r12, ror #13      @ c0o ^= a01o
-    eor     r9, r9, r6, ror #3        @ c0o ^= a03o
-    ldr     r6, [r0, #164]            @ a04o
-    ldr     r12, [r0, #96]            @ a22e
-    ldr     r10, [r0, #16]            @ a20e
-    ldr.w   r7, [r0, #56]             @ a21e
-    ldr     r5, [r0, #136]            @ a23e
-    ldr     r4, [r0, #176]            @ a24e
-    ldr.w   r3, [r0, #36]             @ a40o
-    eor     r9, r9, r6, ror #11       @ c0o ^= a04o
+    ldr     r12, [r0, #124]           @ a03o
+    ldr     r10, [r0, #164]           @ a04o
+    ldr     r7, [r0, #96]             @ a22e
+    ldr     r5, [r0, #16]             @ a20e
+    ldr.w   r4, [r0, #56]             @ a21e
+    ldr     r3, [r0, #136]            @ a23e
+    ldr     r8, [r0, #176]            @ a24e
+    eor     r9, r9, r12, ror #3       @ c0o ^= a03o
+    eor     r9, r9, r10, ror #11      @ c0o ^= a04o
     eor     r2, r2, r9, ror #15       @ d4e = c3e ^ c0o <<< 1
-    str.w   r2, [sp, #240]
-    eor     r12, r12, r10, ror #6     @ c2e ^= a20e
-    eor     r12, r12, r7, ror #13     @ c2e ^= a21e
-    eor     r12, r12, r5, ror #13     @ c2e ^= a23e
-    eor     r12, r12, r4, ror #2      @ c2e ^= a24e
-    eor     r9, r9, r12, ror #14      @ d1o = c0o ^ c2e
+    eor     r7, r7, r5, ror #6        @ c2e ^= a20e
+    eor     r7, r7, r4, ror #13       @ c2e ^= a21e
+    eor     r7, r7, r3, ror #13       @ c2e ^= a23e
+    eor     r7, r7, r8, ror #2        @ c2e ^= a24e
+    eor     r9, r9, r7, ror #14       @ d1o = c0o ^ c2e
     str     r9, [sp, #220]
-    ldr     r4, [r0, #76]             @ a41o
-    ldr     r5, [r0, #116]            @ a42o
-    ldr     r7, [r0, #156]            @ a43o
+    ldr     r8, [r0, #36]             @ a40o
+    ldr     r3, [r0, #76]             @ a41o
+    ldr     r4, [r0, #116]            @ a42o
+    ldr     r5, [r0, #156]            @ a43o
     ldr     r10, [r0, #196]           @ a44o
-    ldr     r6, [r0, #8]              @ a10e
-    ldr     r2, [r0, #48]             @ a11e
-    eor     r3, r3, r4, ror #15       @ c4o ^= a41o
-    eor     r3, r3, r5, ror #23       @ c4o ^= a42o
-    eor     r3, r3, r7, ror #2        @ c4o ^= a43o
-    eor     r3, r3, r10, ror #2       @ c4o ^= a44o
-    eor     r12, r12, r3, ror #14     @ d3e = c2e ^ c4o <<< 1
-    eor     r6, r6, r2, ror #28       @ c1e ^= a11e
-    ldr.w   r2, [r0, #88]             @ a12e
+    ldr     r12, [r0, #8]             @ a10e
+    ldr     r9, [r0, #48]             @ a11e
+    eor     r8, r8, r3, ror #15       @ c4o ^= a41o
+    eor     r8, r8, r4, ror #23       @ c4o ^= a42o
+    eor     r8, r8, r5, ror #2        @ c4o ^= a43o
+    eor     r8, r8, r10, ror #2       @ c4o ^= a44o
+    eor     r7, r7, r8, ror #14       @ d3e = c2e ^ c4o <<< 1
+    str.w   r7, [sp, #232]
+    eor     r12, r12, r9, ror #28     @ c1e ^= a11e
+    ldr     r9, [r0, #88]             @ a12e
     ldr     r10, [r0, #128]           @ a13e
-    ldr     r7, [r0, #168]            @ a14e
-    ldr     r5, [r0, #28]             @ a30o
-    ldr     r4, [r0, #68]             @ a31o
-    eor     r6, r6, r2, ror #29       @ c1e ^= a12e
-    eor     r6, r6, r10, ror #13      @ c1e ^= a13e
-    eor     r6, r6, r7, ror #21       @ c1e ^= a14e
-    eor     r3, r3, r6, ror #13       @ d0o = c4o ^ c1e
-    eor     r5, r5, r4, ror #6        @ c3o ^= a31o
-    ldr.w   r4, [r0, #108]            @ a32o
+    ldr     r5, [r0, #168]            @ a14e
+    ldr     r4, [r0, #28]             @ a30o
+    ldr     r3, [r0, #68]             @ a31o
+    ldr.w   r7, [r0, #108]            @ a32o
+    eor     r12, r12, r9, ror #29     @ c1e ^= a12e
+    eor     r12, r12, r10, ror #13    @ c1e ^= a13e
+    eor     r12, r12, r5, ror #21     @ c1e ^= a14e
+    eor     r8, r8, r12, ror #13      @ d0o = c4o ^ c1e
+    eor     r4, r4, r3, ror #6        @ c3o ^= a31o
+    eor     r4, r4, r7, ror #28       @ c3o ^= a32o
     ldr     r7, [r0, #148]            @ a33o
-    ldr     r10, [r0, #188]           @ a34o
-    eor     r5, r5, r4, ror #28       @ c3o ^= a32o
-    eor     r5, r5, r7, ror #31       @ c3o ^= a33o
-    eor     r5, r5, r10, ror #17      @ c3o ^= a34o
-    eor     r6, r6, r5, ror #25       @ d2e = c1e ^ c3o <<< 1
-    str.w   r6, [sp, #224]
-    eor     r5, r5, r1, ror #28       @ d4o = c3o ^ c0e
-
-    @ Rho, pi and chi for a03e, a13e, a23e, a33e, a43e
-    ldr     r1, [r0, #36]             @ a40o
-    ldr     r2, [r0, #40]             @ a01e
-    ldr.w   r4, [r0, #88]             @ a12e
-    ldr     r6, [r0, #140]            @ a23o
-    ldr     r7, [r0, #184]            @ a34e
-    eor     r1, r5, r1, ror #25       @ b0 = (a40o ^ d4o) <<< 14
-    eor     r2, r11, r2, ror #23      @ b1 = (a01e ^ d0e) <<< 18
-    eor     r4, lr, r4, ror #7        @ b2 = (a12e ^ d1e) <<< 5
-    eor     r6, r8, r6, ror #17       @ b3 = (a23o ^ d2o) <<< 8
-    eor     r7, r12, r7, ror #26      @ b4 = (a34e ^ d3e) <<< 28
-    bic     r10, r2, r1, ror #31
-    eor     r10, r7, r10, ror #5      @ b4 ^ (~b0 & b1)
-    str     r10, [sp, #152]           @ the new a43e
-    bic     r10, r1, r7, ror #28
-    eor     r10, r6, r10, ror #20     @ b3 ^ (~b4 & b0)
-    str     r10, [sp, #144]           @ the new a33e
-    bic     r10, r7, r6, ror #16
-    eor     r10, r4, r10, ror #23     @ b2 ^ (~b3 & b4)
-    str     r10, [sp, #136]           @ the new a23e
-    bic     r10, r6, r4, ror #25
-    eor     r10, r2, r10, ror #11     @ b1 ^ (~b2 & b3)
-    str     r10, [sp, #128]           @ the new a13e
-    bic     r10, r4, r2, ror #28
-    eor     r10, r1, r10, ror #5      @ b0 ^ (~b1 & b2)
-
-    @ Rho, pi and chi for a02o, a12o, a22o, a32o, a42o
-    ldr     r1, [r0, #8]              @ a10e
-    ldr     r2, [r0, #60]             @ a21o
-    ldr.w   r4, [r0, #104]            @ a32e
-    ldr     r6, [r0, #156]            @ a43o
-    ldr     r7, [r0, #164]            @ a04o
-    str     r10, [sp, #120]           @ the new a03e
-    eor     r1, lr, r1, ror #10       @ b0 = (a10e ^ d1e) <<< 0
-    eor     r2, r8, r2, ror #30       @ b1 = (a21o ^ d2o) <<< 3
-    eor     r4, r12, r4, ror #30      @ b2 = (a32e ^ d3e) <<< 12
-    eor     r6, r5, r6, ror #27       @ b3 = (a43o ^ d4o) <<< 4
-    eor     r7, r3, r7, ror #14       @ b4 = (a04o ^ d0o) <<< 9
-    bic     r10, r2, r1, ror #25
-    eor     r10, r7, r10, ror #19     @ b4 ^ (~b0 & b1)
-    str     r10, [sp, #116]           @ the new a42o
-    bic     r10, r1, r7, ror #20
-    eor     r10, r6, r10              @ b3 ^ (~b4 & b0)
-    str     r10, [sp, #108]           @ the new a32o
-    bic     r10, r7, r6, ror #12
-    eor     r10, r4, r10, ror #18     @ b2 ^ (~b3 & b4)
-    str     r10, [sp, #100]           @ the new a22o
-    bic     r10, r6, r4, ror #2
-    eor     r10, r2, r10, ror #25     @ b1 ^ (~b2 & b3)
-    str     r10, [sp, #92]            @ the new a12o
-    bic     r10, r4, r2, ror #5
-    eor     r10, r1, r10, ror #2      @ b0 ^ (~b1 & b2)
-
-    @ Rho, pi and chi for a00o, a10o, a20o, a30o, a40o
-    ldr     r1, [r0, #4]              @ a00o
-    ldr     r2, [r0, #52]             @ a11o
-    ldr.w   r4, [r0, #96]             @ a22e
-    ldr     r6, [r0, #144]            @ a33e
-    ldr     r7, [r0, #196]            @ a44o
-    ldr     lr, [sp, #224]            @ d2e
-    str     r10, [sp, #84]            @ the new a02o
-    eor     r1, r3, r1                @ b0 = (a00o ^ d0o) <<< 0
-    eor     r2, r9, r2, ror #26       @ b1 = (a11o ^ d1o) <<< 22
-    eor     r4, lr, r4, ror #4        @ b2 = (a22e ^ d2e) <<< 21
-    eor     r6, r12, r6, ror #20      @ b3 = (a33e ^ d3e) <<< 10
-    eor     r7, r5, r7, ror #27       @ b4 = (a44o ^ d4o) <<< 7
-    bic     r10, r2, r1, ror #19
-    eor     r10, r7, r10, ror #13     @ b4 ^ (~b0 & b1)
-    str     r10, [sp, #36]            @ the new a40o
-    bic     r10, r1, r7
-    eor     r10, r6, r10, ror #25     @ b3 ^ (~b4 & b0)
-    str     r10, [sp, #28]            @ the new a30o
-    bic     r10, r7, r6, ror #7
-    eor     r10, r4, r10, ror #8      @ b2 ^ (~b3 & b4)
-    str     r10, [sp, #20]            @ the new a20o
-    bic     r10, r6, r4, ror #17
-    eor     r10, r2, r10, ror #26     @ b1 ^ (~b2 & b3)
-    str     r10, [sp, #12]            @ the new a10o
-    bic     r10, r4, r2, ror #21
-    eor     r10, r1, r10, ror #24     @ b0 ^ (~b1 & b2)
-    ldr     r1, [sp, #200]
-    ldr     r1, [r1, #4]
-    eor     r10, r10, r1              @ iota
-
-    @ Rho, pi and chi for a01e, a11e, a21e, a31e, a41e
-    ldr     r1, [r0, #24]             @ a30e
-    ldr     r2, [r0, #72]             @ a41e
-    ldr.w   r4, [r0, #84]             @ a02o
-    ldr     r6, [r0, #132]            @ a13o
-    ldr     r7, [r0, #180]            @ a24o
-    ldr     lr, [sp, #240]            @ d4e
-    str     r10, [sp, #4]             @ the new a00o
-    eor     r1, r12, r1, ror #2       @ b0 = (a30e ^ d3e) <<< 14
-    eor     r2, lr, r2, ror #27       @ b1 = (a41e ^ d4e) <<< 10
-    eor     r4, r3, r4, ror #3        @ b2 = (a02o ^ d0o) <<< 2
-    eor     r6, r9, r6, ror #11       @ b3 = (a13o ^ d1o) <<< 23
-    eor     r7, r8, r7, ror #19       @ b4 = (a24o ^ d2o) <<< 31
-    bic     r10, r2, r1, ror #26
-    eor     r10, r7, r10, ror #27     @ b4 ^ (~b0 & b1)
-    str     r10, [sp, #72]            @ the new a41e
-    bic     r10, r1, r7, ror #11
-    eor     r10, r6, r10, ror #23     @ b3 ^ (~b4 & b0)
-    str     r10, [sp, #64]            @ the new a31e
-    bic     r10, r7, r6, ror #30
-    eor     r10, r4, r10, ror #16     @ b2 ^ (~b3 & b4)
-    str     r10, [sp, #56]            @ the new a21e
-    bic     r10, r6, r4, ror #18
-    eor     r10, r2, r10, ror #3      @ b1 ^ (~b2 & b3)
-    str     r10, [sp, #48]            @ the new a11e
-    bic     r10, r4, r2, ror #11
-    eor     r10, r1, r10, ror #27     @ b0 ^ (~b1 & b2)
-
-    @ Rho, pi and chi for a04o, a14o, a24o, a34o, a44o
-    ldr     r1, [r0, #20]             @ a20o
-    ldr     r2, [r0, #64]             @ a31e
-    ldr     r4, [r0, #112]            @ a42e
-    ldr     r6, [r0, #120]            @ a03e
-    ldr     r7, [r0, #172]            @ a14o
-    str     r10, [sp, #40]            @ the new a01e
-    eor     r1, r8, r1, ror #11       @ b0 = (a20o ^ d2o) <<< 31
-    eor     r2, r12, r2, ror #27      @ b1 = (a31e ^ d3e) <<< 27
-    eor     r4, lr, r4, ror #16       @ b2 = (a42e ^ d4e) <<< 19
-    eor     r6, r11, r6, ror #13      @ b3 = (a03e ^ d0e) <<< 20
-    eor     r7, r9, r7, ror #19       @ b4 = (a14o ^ d1o) <<< 1
-    bic     r10, r2, r1, ror #24
-    eor     r10, r7, r10, ror #20     @ b4 ^ (~b0 & b1)
-    str     r10, [sp, #196]           @ the new a44o
-    bic     r10, r1, r7, ror #20
-    eor     r10, r6, r10, ror #22     @ b3 ^ (~b4 & b0)
-    str     r10, [sp, #188]           @ the new a34o
-    bic     r10, r7, r6, ror #22
-    eor     r10, r4, r10, ror #2      @ b2 ^ (~b3 & b4)
-    str     r10, [sp, #180]           @ the new a24o
-    bic     r10, r6, r4, ror #8
-    eor     r10, r2, r10, ror #2      @ b1 ^ (~b2 & b3)
-    str     r10, [sp, #172]           @ the new a14o
-    bic     r10, r4, r2, ror #22
-    eor     r10, r1, r10, ror #18     @ b0 ^ (~b1 & b2)
-
-    @ Rho, pi and chi for a00e, a10e, a20e, a30e, a40e
-    ldr     r1, [r0]                  @ a00e
-    ldr     r2, [r0, #48]             @ a11e
-    ldr.w   r4, [r0, #100]            @ a22o
-    ldr     r6, [r0, #148]            @ a33o
-    ldr     r7, [r0, #192]            @ a44e
-    ldr     r12, [sp, #216]           @ d1e
-    ldr     r9, [sp, #236]            @ d3o
-    str     r10, [sp, #164]           @ the new a04o
-    eor     r1, r11, r1               @ b0 = (a00e ^ d0e) <<< 0
-    eor     r2, r12, r2, ror #6       @ b1 = (a11e ^ d1e) <<< 22
-    eor     r4, r8, r4, ror #24       @ b2 = (a22o ^ d2o) <<< 22
-    eor     r6, r9, r6, ror #8        @ b3 = (a33o ^ d3o) <<< 11
-    eor     r7, lr, r7, ror #15       @ b4 = (a44e ^ d4e) <<< 7
-    bic     r10, r2, r1, ror #31
-    eor     r10, r7, r10, ror #1      @ b4 ^ (~b0 & b1)
-    str     r10, [sp, #32]            @ the new a40e
-    bic     r10, r1, r7
-    eor     r10, r6, r10, ror #25     @ b3 ^ (~b4 & b0)
-    str     r10, [sp, #24]            @ the new a30e
-    bic     r10, r7, r6, ror #7
-    eor     r10, r4, r10, ror #21     @ b2 ^ (~b3 & b4)
-    str     r10, [sp, #16]            @ the new a20e
-    bic     r10, r6, r4, ror #4
-    eor     r10, r2, r10, ror #6      @ b1 ^ (~b2 & b3)
-    str     r10, [sp, #8]             @ the new a10e
-    bic     r10, r4, r2, ror #22
-    eor     r10, r1, r10, ror #11     @ b0 ^ (~b1 & b2)
-    ldr     r1, [sp, #200]
-    ldr     r1, [r1]
-    eor     r10, r10, r1              @ iota
-
-    @ Rho, pi and chi for a01o, a11o, a21o, a31o, a41o
-    ldr     r1, [r0, #28]             @ a30o
-    ldr     r2, [r0, #76]             @ a41o
-    ldr.w   r4, [r0, #80]             @ a02e
-    ldr     r6, [r0, #128]            @ a13e
-    ldr     r7, [r0, #176]            @ a24e
-    ldr     r8, [sp, #224]            @ d2e
-    str     r10, [sp]                 @ the new a00e
-    eor     r1, r9, r1, ror #9        @ b0 = (a30o ^ d3o) <<< 14
-    eor     r2, r5, r2, ror #8        @ b1 = (a41o ^ d4o) <<< 10
-    eor     r4, r11, r4, ror #22      @ b2 = (a02e ^ d0e) <<< 1
-    eor     r6, r12, r6, ror #23      @ b3 = (a13e ^ d1e) <<< 22
-    eor     r7, r8, r7, ror #6        @ b4 = (a24e ^ d2e) <<< 30
-    bic     r10, r2, r1, ror #19
-    eor     r10, r7, r10, ror #14     @ b4 ^ (~b0 & b1)
-    str     r10, [sp, #76]            @ the new a41o
-    bic     r10, r1, r7, ror #31
-    eor     r10, r6, r10, ror #3      @ b3 ^ (~b4 & b0)
-    str     r10, [sp, #68]            @ the new a31o
-    bic     r10, r7, r6, ror #30
-    eor     r10, r4, r10, ror #4      @ b2 ^ (~b3 & b4)
-    str     r10, [sp, #60]            @ the new a21o
-    bic     r10, r6, r4, ror #30
-    eor     r10, r2, r10, ror #16     @ b1 ^ (~b2 & b3)
-    str     r10, [sp, #52]            @ the new a11o
-    bic     r10, r4, r2, ror #18
-    eor     r10, r1, r10, ror #27     @ b0 ^ (~b1 & b2)
+    ldr     r3, [r0, #188]            @ a34o
+    eor     r4, r4, r7, ror #31       @ c3o ^= a33o
+    eor     r4, r4, r3, ror #17       @ c3o ^= a34o
+    eor     r12, r12, r4, ror #25     @ d2e = c1e ^ c3o <<< 1
+    str     r12, [sp, #224]
+    eor     r4, r4, r1, ror #28       @ d4o = c3o ^ c0e
+    str     r4, [sp, #244]
 
     @ Rho, pi and chi for a04e, a14e, a24e, a34e, a44e
     ldr     r1, [r0, #16]             @ a20e
-    ldr     r2, [r0, #68]             @ a31o
-    ldr     r4, [r0, #116]            @ a42o
-    ldr     r6, [r0, #124]            @ a03o
-    ldr     r7, [r0, #168]            @ a14e
-    str     r10, [sp, #44]            @ the new a01o
-    eor     r1, r8, r1, ror #10       @ b0 = (a20e ^ d2e) <<< 31
-    eor     r2, r9, r2, ror #15       @ b1 = (a31o ^ d3o) <<< 28
-    eor     r4, r5, r4, ror #16       @ b2 = (a42o ^ d4o) <<< 20
-    eor     r6, r3, r6, ror #6        @ b3 = (a03o ^ d0o) <<< 21
-    eor     r7, r12, r7, ror #31      @ b4 = (a14e ^ d1e) <<< 1
-    bic     r10, r2, r1, ror #12
-    eor     r10, r7, r10              @ b4 ^ (~b0 & b1)
+    ldr     r3, [r0, #68]             @ a31o
+    ldr     r5, [r0, #116]            @ a42o
+    ldr.w   r7, [r0, #124]            @ a03o
+    ldr     r9, [r0, #168]            @ a14e
+    eor     r1, r12, r1, ror #10      @ b0 = (a20e ^ d2e) <<< 31
+    eor     r3, r6, r3, ror #15       @ b1 = (a31o ^ d3o) <<< 28
+    eor     r5, r4, r5, ror #16       @ b2 = (a42o ^ d4o) <<< 20
+    eor     r7, r8, r7, ror #6        @ b3 = (a03o ^ d0o) <<< 21
+    eor     r9, lr, r9, ror #31       @ b4 = (a14e ^ d1e) <<< 1
+    bic     r10, r3, r1, ror #12
+    eor     r10, r9, r10              @ b4 ^ (~b0 & b1)
     str     r10, [sp, #192]           @ the new a44e
-    bic     r10, r1, r7, ror #20
-    eor     r10, r6, r10, ror #3      @ b3 ^ (~b4 & b0)
+    bic     r10, r1, r9, ror #20
+    eor     r10, r7, r10, ror #3      @ b3 ^ (~b4 & b0)
     str     r10, [sp, #184]           @ the new a34e
-    bic     r10, r7, r6, ror #9
-    eor     r10, r4, r10, ror #15     @ b2 ^ (~b3 & b4)
+    bic     r10, r9, r7, ror #9
+    eor     r10, r5, r10, ror #15     @ b2 ^ (~b3 & b4)
     str     r10, [sp, #176]           @ the new a24e
-    bic     r10, r6, r4, ror #8
-    eor     r10, r2, r10, ror #9      @ b1 ^ (~b2 & b3)
+    bic     r10, r7, r5, ror #8
+    eor     r10, r3, r10, ror #9      @ b1 ^ (~b2 & b3)
     str     r10, [sp, #168]           @ the new a14e
-    bic     r10, r4, r2, ror #15
+    bic     r10, r5, r3, ror #15
     eor     r10, r1, r10, ror #5      @ b0 ^ (~b1 & b2)
+
+    @ Rho, pi and chi for a01o, a11o, a21o, a31o, a41o
+    ldr     r1, [r0, #28]             @ a30o
+    ldr     r3, [r0, #76]             @ a41o
+    ldr.w   r5, [r0, #80]             @ a02e
+    ldr     r7, [r0, #128]            @ a13e
+    ldr     r9, [r0, #176]            @ a24e
+    str     r10, [sp, #160]           @ the new a04e
+    eor     r1, r6, r1, ror #9        @ b0 = (a30o ^ d3o) <<< 14
+    eor     r3, r4, r3, ror #8        @ b1 = (a41o ^ d4o) <<< 10
+    eor     r5, r11, r5, ror #22      @ b2 = (a02e ^ d0e) <<< 1
+    eor     r7, lr, r7, ror #23       @ b3 = (a13e ^ d1e) <<< 22
+    eor     r9, r12, r9, ror #6       @ b4 = (a24e ^ d2e) <<< 30
+    bic     r10, r3, r1, ror #19
+    eor     r10, r9, r10, ror #14     @ b4 ^ (~b0 & b1)
+    str     r10, [sp, #76]            @ the new a41o
+    bic     r10, r1, r9, ror #31
+    eor     r10, r7, r10, ror #3      @ b3 ^ (~b4 & b0)
+    str     r10, [sp, #68]            @ the new a31o
+    bic     r10, r9, r7, ror #30
+    eor     r10, r5, r10, ror #4      @ b2 ^ (~b3 & b4)
+    str     r10, [sp, #60]            @ the new a21o
+    bic     r10, r7, r5, ror #30
+    eor     r10, r3, r10, ror #16     @ b1 ^ (~b2 & b3)
+    str     r10, [sp, #52]            @ the new a11o
+    bic     r10, r5, r3, ror #18
+    eor     r10, r1, r10, ror #27     @ b0 ^ (~b1 & b2)
 
     @ Rho, pi and chi for a03o, a13o, a23o, a33o, a43o
     ldr     r1, [r0, #32]             @ a40e
-    ldr     r2, [r0, #44]             @ a01o
-    ldr.w   r4, [r0, #92]             @ a12o
-    ldr     r6, [r0, #136]            @ a23e
-    ldr     r7, [r0, #188]            @ a34o
-    ldr.w   r5, [sp, #220]            @ d1o
-    str     r10, [sp, #160]           @ the new a04e
-    eor     r1, lr, r1, ror #25       @ b0 = (a40e ^ d4e) <<< 13
-    eor     r2, r3, r2, ror #16       @ b1 = (a01o ^ d0o) <<< 18
-    eor     r4, r5, r4, ror #7        @ b2 = (a12o ^ d1o) <<< 5
-    eor     r6, r8, r6, ror #17       @ b3 = (a23e ^ d2e) <<< 7
-    eor     r7, r9, r7, ror #26       @ b4 = (a34o ^ d3o) <<< 28
-    bic     r10, r2, r1, ror #24
-    eor     r10, r7, r10, ror #12     @ b4 ^ (~b0 & b1)
+    ldr     r3, [r0, #44]             @ a01o
+    ldr.w   r5, [r0, #92]             @ a12o
+    ldr     r7, [r0, #136]            @ a23e
+    ldr     r9, [r0, #188]            @ a34o
+    ldr.w   r4, [sp, #220]            @ d1o
+    str     r10, [sp, #44]            @ the new a01o
+    eor     r1, r2, r1, ror #25       @ b0 = (a40e ^ d4e) <<< 13
+    eor     r3, r8, r3, ror #16       @ b1 = (a01o ^ d0o) <<< 18
+    eor     r5, r4, r5, ror #7        @ b2 = (a12o ^ d1o) <<< 5
+    eor     r7, r12, r7, ror #17      @ b3 = (a23e ^ d2e) <<< 7
+    eor     r9, r6, r9, ror #26       @ b4 = (a34o ^ d3o) <<< 28
+    bic     r10, r3, r1, ror #24
+    eor     r10, r9, r10, ror #12     @ b4 ^ (~b0 & b1)
     str     r10, [sp, #156]           @ the new a43o
-    bic     r10, r1, r7, ror #28
-    eor     r10, r6, r10              @ b3 ^ (~b4 & b0)
+    bic     r10, r1, r9, ror #28
+    eor     r10, r7, r10              @ b3 ^ (~b4 & b0)
     str     r10, [sp, #148]           @ the new a33o
-    bic     r10, r7, r6, ror #4
-    eor     r10, r4, r10, ror #4      @ b2 ^ (~b3 & b4)
+    bic     r10, r9, r7, ror #4
+    eor     r10, r5, r10, ror #4      @ b2 ^ (~b3 & b4)
     str     r10, [sp, #140]           @ the new a23o
-    bic     r10, r6, r4, ror #24
-    eor     r10, r2, r10, ror #24     @ b1 ^ (~b2 & b3)
+    bic     r10, r7, r5, ror #24
+    eor     r10, r3, r10, ror #24     @ b1 ^ (~b2 & b3)
     str     r10, [sp, #132]           @ the new a13o
-    bic     r10, r4, r2, ror #16
+    bic     r10, r5, r3, ror #16
     eor     r10, r1, r10, ror #24     @ b0 ^ (~b1 & b2)
 
     @ Rho, pi and chi for a02e, a12e, a22e, a32e, a42e
     ldr     r1, [r0, #12]             @ a10o
-    ldr     r2, [r0, #56]             @ a21e
-    ldr.w   r4, [r0, #108]            @ a32o
-    ldr     r6, [r0, #152]            @ a43e
-    ldr     r7, [r0, #160]            @ a04e
+    ldr     r3, [r0, #56]             @ a21e
+    ldr.w   r5, [r0, #108]            @ a32o
+    ldr     r7, [r0, #152]            @ a43e
+    ldr     r9, [r0, #160]            @ a04e
     str     r10, [sp, #124]           @ the new a03o
-    eor     r1, r5, r1, ror #10       @ b0 = (a10o ^ d1o) <<< 1
-    eor     r2, r8, r2, ror #17       @ b1 = (a21e ^ d2e) <<< 3
-    eor     r4, r9, r4, ror #5        @ b2 = (a32o ^ d3o) <<< 13
-    eor     r6, lr, r6, ror #2        @ b3 = (a43e ^ d4e) <<< 4
-    eor     r7, r11, r7, ror #2       @ b4 = (a04e ^ d0e) <<< 9
-    bic     r10, r2, r1, ror #24
-    eor     r10, r7, r10, ror #7      @ b4 ^ (~b0 & b1)
+    eor     r1, r4, r1, ror #10       @ b0 = (a10o ^ d1o) <<< 1
+    eor     r3, r12, r3, ror #17      @ b1 = (a21e ^ d2e) <<< 3
+    eor     r5, r6, r5, ror #5        @ b2 = (a32o ^ d3o) <<< 13
+    eor     r7, r2, r7, ror #2        @ b3 = (a43e ^ d4e) <<< 4
+    eor     r9, r11, r9, ror #2       @ b4 = (a04e ^ d0e) <<< 9
+    bic     r10, r3, r1, ror #24
+    eor     r10, r9, r10, ror #7      @ b4 ^ (~b0 & b1)
     str     r10, [sp, #112]           @ the new a42e
-    bic     r10, r1, r7, ror #1
-    eor     r10, r6, r10, ror #19     @ b3 ^ (~b4 & b0)
+    bic     r10, r1, r9, ror #1
+    eor     r10, r7, r10, ror #19     @ b3 ^ (~b4 & b0)
     str     r10, [sp, #104]           @ the new a32e
-    bic     r10, r7, r6, ror #12
-    eor     r10, r4, r10, ror #18     @ b2 ^ (~b3 & b4)
+    bic     r10, r9, r7, ror #12
+    eor     r10, r5, r10, ror #18     @ b2 ^ (~b3 & b4)
     str     r10, [sp, #96]            @ the new a22e
-    bic     r10, r6, r4, ror #2
-    eor     r10, r2, r10, ror #5      @ b1 ^ (~b2 & b3)
+    bic     r10, r7, r5, ror #2
+    eor     r10, r3, r10, ror #5      @ b1 ^ (~b2 & b3)
     str     r10, [sp, #88]            @ the new a12e
-    bic     r10, r4, r2, ror #25
+    bic     r10, r5, r3, ror #25
     eor     r10, r1, r10, ror #15     @ b0 ^ (~b1 & b2)
+
+    @ Rho, pi and chi for a00e, a10e, a20e, a30e, a40e
+    ldr     r4, [sp, #200]
+    ldr     r1, [r0]                  @ a00e
+    ldr     r3, [r0, #48]             @ a11e
+    ldr     r5, [r0, #100]            @ a22o
+    ldr     r7, [r0, #148]            @ a33o
+    ldr     r9, [r0, #192]            @ a44e
+    ldr     r12, [sp, #228]           @ d2o
+    ldr.w   r4, [r4]                  @ iota's constant
     str     r10, [sp, #80]            @ the new a02e
+    eor     r1, r11, r1               @ b0 = (a00e ^ d0e) <<< 0
+    eor     r3, lr, r3, ror #6        @ b1 = (a11e ^ d1e) <<< 22
+    eor     r5, r12, r5, ror #24      @ b2 = (a22o ^ d2o) <<< 22
+    eor     r7, r6, r7, ror #8        @ b3 = (a33o ^ d3o) <<< 11
+    eor     r9, r2, r9, ror #15       @ b4 = (a44e ^ d4e) <<< 7
+    bic     r10, r3, r1, ror #31
+    eor     r10, r9, r10, ror #1      @ b4 ^ (~b0 & b1)
+    str     r10, [sp, #32]            @ the new a40e
+    bic     r10, r1, r9
+    eor     r10, r7, r10, ror #25     @ b3 ^ (~b4 & b0)
+    str     r10, [sp, #24]            @ the new a30e
+    bic     r10, r9, r7, ror #7
+    eor     r10, r5, r10, ror #21     @ b2 ^ (~b3 & b4)
+    str     r10, [sp, #16]            @ the new a20e
+    bic     r10, r7, r5, ror #4
+    eor     r10, r3, r10, ror #6      @ b1 ^ (~b2 & b3)
+    str     r10, [sp, #8]             @ the new a10e
+    bic     r10, r5, r3, ror #22
+    eor     r10, r1, r10, ror #11     @ b0 ^ (~b1 & b2)
+    eor     r10, r10, r4              @ iota
+
+    @ Rho, pi and chi for a02o, a12o, a22o, a32o, a42o
+    ldr     r1, [r0, #8]              @ a10e
+    ldr     r3, [r0, #60]             @ a21o
+    ldr.w   r5, [r0, #104]            @ a32e
+    ldr     r7, [r0, #156]            @ a43o
+    ldr     r9, [r0, #164]            @ a04o
+    ldr     r4, [sp, #232]            @ d3e
+    ldr     r6, [sp, #244]            @ d4o
+    str     r10, [sp]                 @ the new a00e
+    eor     r1, lr, r1, ror #10       @ b0 = (a10e ^ d1e) <<< 0
+    eor     r3, r12, r3, ror #30      @ b1 = (a21o ^ d2o) <<< 3
+    eor     r5, r4, r5, ror #30       @ b2 = (a32e ^ d3e) <<< 12
+    eor     r7, r6, r7, ror #27       @ b3 = (a43o ^ d4o) <<< 4
+    eor     r9, r8, r9, ror #14       @ b4 = (a04o ^ d0o) <<< 9
+    bic     r10, r3, r1, ror #25
+    eor     r10, r9, r10, ror #19     @ b4 ^ (~b0 & b1)
+    str     r10, [sp, #116]           @ the new a42o
+    bic     r10, r1, r9, ror #20
+    eor     r10, r7, r10              @ b3 ^ (~b4 & b0)
+    str     r10, [sp, #108]           @ the new a32o
+    bic     r10, r9, r7, ror #12
+    eor     r10, r5, r10, ror #18     @ b2 ^ (~b3 & b4)
+    str     r10, [sp, #100]           @ the new a22o
+    bic     r10, r7, r5, ror #2
+    eor     r10, r3, r10, ror #25     @ b1 ^ (~b2 & b3)
+    str     r10, [sp, #92]            @ the new a12o
+    bic     r10, r5, r3, ror #5
+    eor     r10, r1, r10, ror #2      @ b0 ^ (~b1 & b2)
+
+    @ Rho, pi and chi for a03e, a13e, a23e, a33e, a43e
+    ldr     r1, [r0, #36]             @ a40o
+    ldr     r3, [r0, #40]             @ a01e
+    ldr.w   r5, [r0, #88]             @ a12e
+    ldr     r7, [r0, #140]            @ a23o
+    ldr     r9, [r0, #184]            @ a34e
+    str     r10, [sp, #84]            @ the new a02o
+    eor     r1, r6, r1, ror #25       @ b0 = (a40o ^ d4o) <<< 14
+    eor     r3, r11, r3, ror #23      @ b1 = (a01e ^ d0e) <<< 18
+    eor     r5, lr, r5, ror #7        @ b2 = (a12e ^ d1e) <<< 5
+    eor     r7, r12, r7, ror #17      @ b3 = (a23o ^ d2o) <<< 8
+    eor     r9, r4, r9, ror #26       @ b4 = (a34e ^ d3e) <<< 28
+    bic     r10, r3, r1, ror #31
+    eor     r10, r9, r10, ror #5      @ b4 ^ (~b0 & b1)
+    str     r10, [sp, #152]           @ the new a43e
+    bic     r10, r1, r9, ror #28
+    eor     r10, r7, r10, ror #20     @ b3 ^ (~b4 & b0)
+    str     r10, [sp, #144]           @ the new a33e
+    bic     r10, r9, r7, ror #16
+    eor     r10, r5, r10, ror #23     @ b2 ^ (~b3 & b4)
+    str     r10, [sp, #136]           @ the new a23e
+    bic     r10, r7, r5, ror #25
+    eor     r10, r3, r10, ror #11     @ b1 ^ (~b2 & b3)
+    str     r10, [sp, #128]           @ the new a13e
+    bic     r10, r5, r3, ror #28
+    eor     r10, r1, r10, ror #5      @ b0 ^ (~b1 & b2)
+
+    @ Rho, pi and chi for a01e, a11e, a21e, a31e, a41e
+    ldr     r1, [r0, #24]             @ a30e
+    ldr     r3, [r0, #72]             @ a41e
+    ldr.w   r5, [r0, #84]             @ a02o
+    ldr     r7, [r0, #132]            @ a13o
+    ldr     r9, [r0, #180]            @ a24o
+    ldr     lr, [sp, #220]            @ d1o
+    str     r10, [sp, #120]           @ the new a03e
+    eor     r1, r4, r1, ror #2        @ b0 = (a30e ^ d3e) <<< 14
+    eor     r3, r2, r3, ror #27       @ b1 = (a41e ^ d4e) <<< 10
+    eor     r5, r8, r5, ror #3        @ b2 = (a02o ^ d0o) <<< 2
+    eor     r7, lr, r7, ror #11       @ b3 = (a13o ^ d1o) <<< 23
+    eor     r9, r12, r9, ror #19      @ b4 = (a24o ^ d2o) <<< 31
+    bic     r10, r3, r1, ror #26
+    eor     r10, r9, r10, ror #27     @ b4 ^ (~b0 & b1)
+    str     r10, [sp, #72]            @ the new a41e
+    bic     r10, r1, r9, ror #11
+    eor     r10, r7, r10, ror #23     @ b3 ^ (~b4 & b0)
+    str     r10, [sp, #64]            @ the new a31e
+    bic     r10, r9, r7, ror #30
+    eor     r10, r5, r10, ror #16     @ b2 ^ (~b3 & b4)
+    str     r10, [sp, #56]            @ the new a21e
+    bic     r10, r7, r5, ror #18
+    eor     r10, r3, r10, ror #3      @ b1 ^ (~b2 & b3)
+    str     r10, [sp, #48]            @ the new a11e
+    bic     r10, r5, r3, ror #11
+    eor     r10, r1, r10, ror #27     @ b0 ^ (~b1 & b2)
+
+    @ Rho, pi and chi for a04o, a14o, a24o, a34o, a44o
+    ldr     r1, [r0, #20]             @ a20o
+    ldr     r3, [r0, #64]             @ a31e
+    ldr     r5, [r0, #112]            @ a42e
+    ldr     r7, [r0, #120]            @ a03e
+    ldr     r9, [r0, #172]            @ a14o
+    str     r10, [sp, #40]            @ the new a01e
+    eor     r1, r12, r1, ror #11      @ b0 = (a20o ^ d2o) <<< 31
+    eor     r3, r4, r3, ror #27       @ b1 = (a31e ^ d3e) <<< 27
+    eor     r5, r2, r5, ror #16       @ b2 = (a42e ^ d4e) <<< 19
+    eor     r7, r11, r7, ror #13      @ b3 = (a03e ^ d0e) <<< 20
+    eor     r9, lr, r9, ror #19       @ b4 = (a14o ^ d1o) <<< 1
+    bic     r10, r3, r1, ror #24
+    eor     r10, r9, r10, ror #20     @ b4 ^ (~b0 & b1)
+    str     r10, [sp, #196]           @ the new a44o
+    bic     r10, r1, r9, ror #20
+    eor     r10, r7, r10, ror #22     @ b3 ^ (~b4 & b0)
+    str     r10, [sp, #188]           @ the new a34o
+    bic     r10, r9, r7, ror #22
+    eor     r10, r5, r10, ror #2      @ b2 ^ (~b3 & b4)
+    str     r10, [sp, #180]           @ the new a24o
+    bic     r10, r7, r5, ror #8
+    eor     r10, r3, r10, ror #2      @ b1 ^ (~b2 & b3)
+    str     r10, [sp, #172]           @ the new a14o
+    bic     r10, r5, r3, ror #22
+    eor     r10, r1, r10, ror #18     @ b0 ^ (~b1 & b2)
+
+    @ Rho, pi and chi for a00o, a10o, a20o, a30o, a40o
+    ldr     r2, [sp, #200]
+    ldr     r1, [r0, #4]              @ a00o
+    ldr     r3, [r0, #52]             @ a11o
+    ldr     r5, [r0, #96]             @ a22e
+    ldr     r7, [r0, #144]            @ a33e
+    ldr     r9, [r0, #196]            @ a44o
+    ldr     r11, [sp, #224]           @ d2e
+    ldr.w   r2, [r2, #4]              @ iota's constant
+    str     r10, [sp, #164]           @ the new a04o
+    eor     r1, r8, r1                @ b0 = (a00o ^ d0o) <<< 0
+    eor     r3, lr, r3, ror #26       @ b1 = (a11o ^ d1o) <<< 22
+    eor     r5, r11, r5, ror #4       @ b2 = (a22e ^ d2e) <<< 21
+    eor     r7, r4, r7, ror #20       @ b3 = (a33e ^ d3e) <<< 10
+    eor     r9, r6, r9, ror #27       @ b4 = (a44o ^ d4o) <<< 7
+    bic     r10, r3, r1, ror #19
+    eor     r10, r9, r10, ror #13     @ b4 ^ (~b0 & b1)
+    str     r10, [sp, #36]            @ the new a40o
+    bic     r10, r1, r9
+    eor     r10, r7, r10, ror #25     @ b3 ^ (~b4 & b0)
+    str     r10, [sp, #28]            @ the new a30o
+    bic     r10, r9, r7, ror #7
+    eor     r10, r5, r10, ror #8      @ b2 ^ (~b3 & b4)
+    str     r10, [sp, #20]            @ the new a20o
+    bic     r10, r7, r5, ror #17
+    eor     r10, r3, r10, ror #26     @ b1 ^ (~b2 & b3)
+    str     r10, [sp, #12]            @ the new a10o
+    bic     r10, r5, r3, ror #21
+    eor     r10, r1, r10, ror #24     @ b0 ^ (~b1 & b2)
+    eor     r10, r10, r2              @ iota
+    str     r10, [sp, #4]             @ the new a00o
 
     @ Theta's parities c and corrections d
     ldr     r1, [sp, #40]             @ a01e
@@ -443,7 +443,6 @@ FUNCTION og_keccak_permute
     eor     r6, r6, r9, ror #7        @ c2o ^= a22o
     eor     r6, r6, r10, ror #2       @ c2o ^= a24o
     eor     lr, r1, r6, ror #26       @ d1e = c0e ^ c2o <<< 1
-    str     lr, [sp, #216]
     eor     r11, r11, r12, ror #2     @ c4e ^= a41e
     ldr     r12, [sp, #112]           @ a42e
     ldr     r10, [sp, #152]           @ a43e
@@ -458,7 +457,6 @@ FUNCTION og_keccak_permute
     eor     r11, r11, r10, ror #9     @ c4e ^= a43e
     eor     r11, r11, r9, ror #22     @ c4e ^= a44e
     eor     r6, r6, r11, ror #14      @ d3o = c2o ^ c4e
-    str.w   r6, [sp, #236]
     eor     r8, r8, r7, ror #16       @ c1o ^= a11o
     eor     r8, r8, r5, ror #29       @ c1o ^= a12o
     eor     r8, r8, r4, ror #1        @ c1o ^= a13o
@@ -471,348 +469,350 @@ FUNCTION og_keccak_permute
     ldr     r9, [sp, #84]             @ a02o
     ldr     r10, [sp, #4]             @ a00o
     ldr     r12, [sp, #44]            @ a01o
-    ldr.w   r6, [sp, #124]            @ a03o
     eor     r2, r2, r3, ror #25       @ c3e ^= a31e
     eor     r2, r2, r4, ror #28       @ c3e ^= a32e
     eor     r2, r2, r5, ror #18       @ c3e ^= a33e
     eor     r2, r2, r7, ror #24       @ c3e ^= a34e
     eor     r8, r8, r2, ror #6        @ d2o = c1o ^ c3e
+    str     r8, [sp, #228]
     eor     r9, r9, r10, ror #29      @ c0o ^= a00o
     eor     r9, r9, r12, ror #13      @ c0o ^= a01o
-    eor     r9, r9, r6, ror #3        @ c0o ^= a03o
-    ldr.w   r6, [sp, #164]            @ a04o
-    ldr     r12, [sp, #96]            @ a22e
-    ldr     r10, [sp, #16]            @ a20e
-    ldr     r7, [sp, #56]             @ a21e
-    ldr     r5, [sp, #136]            @ a23e
-    ldr     r4, [sp, #176]            @ a24e
-    ldr     r3, [sp, #36]             @ a40o
-    eor     r9, r9, r6, ror #11       @ c0o ^= a04o
+    ldr     r12, [sp, #124]           @ a03o
+    ldr     r10, [sp, #164]           @ a04o
+    ldr     r7, [sp, #96]             @ a22e
+    ldr     r5, [sp, #16]             @ a20e
+    ldr     r4, [sp, #56]             @ a21e
+    ldr     r3, [sp, #136]            @ a23e
+    ldr     r8, [sp, #176]            @ a24e
+    eor     r9, r9, r12, ror #3       @ c0o ^= a03o
+    eor     r9, r9, r10, ror #11      @ c0o ^= a04o
     eor     r2, r2, r9, ror #15       @ d4e = c3e ^ c0o <<< 1
-    str.w   r2, [sp, #240]
-    eor     r12, r12, r10, ror #6     @ c2e ^= a20e
-    eor     r12, r12, r7, ror #13     @ c2e ^= a21e
-    eor     r12, r12, r5, ror #13     @ c2e ^= a23e
-    eor     r12, r12, r4, ror #2      @ c2e ^= a24e
-    eor     r9, r9, r12, ror #14      @ d1o = c0o ^ c2e
+    eor     r7, r7, r5, ror #6        @ c2e ^= a20e
+    eor     r7, r7, r4, ror #13       @ c2e ^= a21e
+    eor     r7, r7, r3, ror #13       @ c2e ^= a23e
+    eor     r7, r7, r8, ror #2        @ c2e ^= a24e
+    eor     r9, r9, r7, ror #14       @ d1o = c0o ^ c2e
     str     r9, [sp, #220]
-    ldr     r4, [sp, #76]             @ a41o
-    ldr     r5, [sp, #116]            @ a42o
-    ldr.w   r7, [sp, #156]            @ a43o
+    ldr     r8, [sp, #36]             @ a40o
+    ldr     r3, [sp, #76]             @ a41o
+    ldr     r4, [sp, #116]            @ a42o
+    ldr.w   r5, [sp, #156]            @ a43o
     ldr     r10, [sp, #196]           @ a44o
-    ldr     r6, [sp, #8]              @ a10e
-    ldr     r2, [sp, #48]             @ a11e
-    eor     r3, r3, r4, ror #15       @ c4o ^= a41o
-    eor     r3, r3, r5, ror #23       @ c4o ^= a42o
-    eor     r3, r3, r7, ror #2        @ c4o ^= a43o
-    eor     r3, r3, r10, ror #2       @ c4o ^= a44o
-    eor     r12, r12, r3, ror #14     @ d3e = c2e ^ c4o <<< 1
-    eor     r6, r6, r2, ror #28       @ c1e ^= a11e
-    ldr.w   r2, [sp, #88]             @ a12e
+    ldr     r12, [sp, #8]             @ a10e
+    ldr     r9, [sp, #48]             @ a11e
+    eor     r8, r8, r3, ror #15       @ c4o ^= a41o
+    eor     r8, r8, r4, ror #23       @ c4o ^= a42o
+    eor     r8, r8, r5, ror #2        @ c4o ^= a43o
+    eor     r8, r8, r10, ror #2       @ c4o ^= a44o
+    eor     r7, r7, r8, ror #14       @ d3e = c2e ^ c4o <<< 1
+    str.w   r7, [sp, #232]
+    eor     r12, r12, r9, ror #28     @ c1e ^= a11e
+    ldr     r9, [sp, #88]             @ a12e
     ldr     r10, [sp, #128]           @ a13e
-    ldr     r7, [sp, #168]            @ a14e
-    ldr     r5, [sp, #28]             @ a30o
-    ldr.w   r4, [sp, #68]             @ a31o
-    eor     r6, r6, r2, ror #29       @ c1e ^= a12e
-    eor     r6, r6, r10, ror #13      @ c1e ^= a13e
-    eor     r6, r6, r7, ror #21       @ c1e ^= a14e
-    eor     r3, r3, r6, ror #13       @ d0o = c4o ^ c1e
-    eor     r5, r5, r4, ror #6        @ c3o ^= a31o
-    ldr     r4, [sp, #108]            @ a32o
+    ldr     r5, [sp, #168]            @ a14e
+    ldr     r4, [sp, #28]             @ a30o
+    ldr     r3, [sp, #68]             @ a31o
+    ldr     r7, [sp, #108]            @ a32o
+    eor     r12, r12, r9, ror #29     @ c1e ^= a12e
+    eor     r12, r12, r10, ror #13    @ c1e ^= a13e
+    eor     r12, r12, r5, ror #21     @ c1e ^= a14e
+    eor     r8, r8, r12, ror #13      @ d0o = c4o ^ c1e
+    eor     r4, r4, r3, ror #6        @ c3o ^= a31o
+    eor     r4, r4, r7, ror #28       @ c3o ^= a32o
     ldr     r7, [sp, #148]            @ a33o
-    ldr     r10, [sp, #188]           @ a34o
-    eor     r5, r5, r4, ror #28       @ c3o ^= a32o
-    eor     r5, r5, r7, ror #31       @ c3o ^= a33o
-    eor     r5, r5, r10, ror #17      @ c3o ^= a34o
-    eor     r6, r6, r5, ror #25       @ d2e = c1e ^ c3o <<< 1
-    str.w   r6, [sp, #224]
-    eor     r5, r5, r1, ror #28       @ d4o = c3o ^ c0e
-
-    @ Rho, pi and chi for a03e, a13e, a23e, a33e, a43e
-    ldr     r1, [sp, #36]             @ a40o
-    ldr     r2, [sp, #40]             @ a01e
-    ldr     r4, [sp, #88]             @ a12e
-    ldr     r6, [sp, #140]            @ a23o
-    ldr.w   r7, [sp, #184]            @ a34e
-    eor     r1, r5, r1, ror #25       @ b0 = (a40o ^ d4o) <<< 14
-    eor     r2, r11, r2, ror #23      @ b1 = (a01e ^ d0e) <<< 18
-    eor     r4, lr, r4, ror #7        @ b2 = (a12e ^ d1e) <<< 5
-    eor     r6, r8, r6, ror #17       @ b3 = (a23o ^ d2o) <<< 8
-    eor     r7, r12, r7, ror #26      @ b4 = (a34e ^ d3e) <<< 28
-    bic     r10, r2, r1, ror #31
-    eor     r10, r7, r10, ror #5      @ b4 ^ (~b0 & b1)
-    str     r10, [r0, #152]           @ the new a43e
-    bic     r10, r1, r7, ror #28
-    eor     r10, r6, r10, ror #20     @ b3 ^ (~b4 & b0)
-    str     r10, [r0, #144]           @ the new a33e
-    bic     r10, r7, r6, ror #16
-    eor     r10, r4, r10, ror #23     @ b2 ^ (~b3 & b4)
-    str     r10, [r0, #136]           @ the new a23e
-    bic     r10, r6, r4, ror #25
-    eor     r10, r2, r10, ror #11     @ b1 ^ (~b2 & b3)
-    str     r10, [r0, #128]           @ the new a13e
-    bic     r10, r4, r2, ror #28
-    eor     r10, r1, r10, ror #5      @ b0 ^ (~b1 & b2)
-
-    @ Rho, pi and chi for a02o, a12o, a22o, a32o, a42o
-    ldr     r1, [sp, #8]              @ a10e
-    ldr     r2, [sp, #60]             @ a21o
-    ldr     r4, [sp, #104]            @ a32e
-    ldr     r6, [sp, #156]            @ a43o
-    ldr.w   r7, [sp, #164]            @ a04o
-    str     r10, [r0, #120]           @ the new a03e
-    eor     r1, lr, r1, ror #10       @ b0 = (a10e ^ d1e) <<< 0
-    eor     r2, r8, r2, ror #30       @ b1 = (a21o ^ d2o) <<< 3
-    eor     r4, r12, r4, ror #30      @ b2 = (a32e ^ d3e) <<< 12
-    eor     r6, r5, r6, ror #27       @ b3 = (a43o ^ d4o) <<< 4
-    eor     r7, r3, r7, ror #14       @ b4 = (a04o ^ d0o) <<< 9
-    bic     r10, r2, r1, ror #25
-    eor     r10, r7, r10, ror #19     @ b4 ^ (~b0 & b1)
-    str     r10, [r0, #116]           @ the new a42o
-    bic     r10, r1, r7, ror #20
-    eor     r10, r6, r10              @ b3 ^ (~b4 & b0)
-    str     r10, [r0, #108]           @ the new a32o
-    bic     r10, r7, r6, ror #12
-    eor     r10, r4, r10, ror #18     @ b2 ^ (~b3 & b4)
-    str     r10, [r0, #100]           @ the new a22o
-    bic     r10, r6, r4, ror #2
-    eor     r10, r2, r10, ror #25     @ b1 ^ (~b2 & b3)
-    str     r10, [r0, #92]            @ the new a12o
-    bic     r10, r4, r2, ror #5
-    eor     r10, r1, r10, ror #2      @ b0 ^ (~b1 & b2)
-
-    @ Rho, pi and chi for a00o, a10o, a20o, a30o, a40o
-    ldr     r1, [sp, #4]              @ a00o
-    ldr     r2, [sp, #52]             @ a11o
-    ldr     r4, [sp, #96]             @ a22e
-    ldr     r6, [sp, #144]            @ a33e
-    ldr.w   r7, [sp, #196]            @ a44o
-    ldr     lr, [sp, #224]            @ d2e
-    str     r10, [r0, #84]            @ the new a02o
-    eor     r1, r3, r1                @ b0 = (a00o ^ d0o) <<< 0
-    eor     r2, r9, r2, ror #26       @ b1 = (a11o ^ d1o) <<< 22
-    eor     r4, lr, r4, ror #4        @ b2 = (a22e ^ d2e) <<< 21
-    eor     r6, r12, r6, ror #20      @ b3 = (a33e ^ d3e) <<< 10
-    eor     r7, r5, r7, ror #27       @ b4 = (a44o ^ d4o) <<< 7
-    bic     r10, r2, r1, ror #19
-    eor     r10, r7, r10, ror #13     @ b4 ^ (~b0 & b1)
-    str     r10, [r0, #36]            @ the new a40o
-    bic     r10, r1, r7
-    eor     r10, r6, r10, ror #25     @ b3 ^ (~b4 & b0)
-    str     r10, [r0, #28]            @ the new a30o
-    bic     r10, r7, r6, ror #7
-    eor     r10, r4, r10, ror #8      @ b2 ^ (~b3 & b4)
-    str     r10, [r0, #20]            @ the new a20o
-    bic     r10, r6, r4, ror #17
-    eor     r10, r2, r10, ror #26     @ b1 ^ (~b2 & b3)
-    str     r10, [r0, #12]            @ the new a10o
-    bic     r10, r4, r2, ror #21
-    eor     r10, r1, r10, ror #24     @ b0 ^ (~b1 & b2)
-    ldr     r1, [sp, #200]
-    ldr     r1, [r1, #12]
-    eor     r10, r10, r1              @ iota
-
-    @ Rho, pi and chi for a01e, a11e, a21e, a31e, a41e
-    ldr     r1, [sp, #24]             @ a30e
-    ldr     r2, [sp, #72]             @ a41e
-    ldr     r4, [sp, #84]             @ a02o
-    ldr     r6, [sp, #132]            @ a13o
-    ldr.w   r7, [sp, #180]            @ a24o
-    ldr     lr, [sp, #240]            @ d4e
-    str     r10, [r0, #4]             @ the new a00o
-    eor     r1, r12, r1, ror #2       @ b0 = (a30e ^ d3e) <<< 14
-    eor     r2, lr, r2, ror #27       @ b1 = (a41e ^ d4e) <<< 10
-    eor     r4, r3, r4, ror #3        @ b2 = (a02o ^ d0o) <<< 2
-    eor     r6, r9, r6, ror #11       @ b3 = (a13o ^ d1o) <<< 23
-    eor     r7, r8, r7, ror #19       @ b4 = (a24o ^ d2o) <<< 31
-    bic     r10, r2, r1, ror #26
-    eor     r10, r7, r10, ror #27     @ b4 ^ (~b0 & b1)
-    str     r10, [r0, #72]            @ the new a41e
-    bic     r10, r1, r7, ror #11
-    eor     r10, r6, r10, ror #23     @ b3 ^ (~b4 & b0)
-    str     r10, [r0, #64]            @ the new a31e
-    bic     r10, r7, r6, ror #30
-    eor     r10, r4, r10, ror #16     @ b2 ^ (~b3 & b4)
-    str     r10, [r0, #56]            @ the new a21e
-    bic     r10, r6, r4, ror #18
-    eor     r10, r2, r10, ror #3      @ b1 ^ (~b2 & b3)
-    str     r10, [r0, #48]            @ the new a11e
-    bic     r10, r4, r2, ror #11
-    eor     r10, r1, r10, ror #27     @ b0 ^ (~b1 & b2)
-
-    @ Rho, pi and chi for a04o, a14o, a24o, a34o, a44o
-    ldr     r1, [sp, #20]             @ a20o
-    ldr     r2, [sp, #64]             @ a31e
-    ldr     r4, [sp, #112]            @ a42e
-    ldr     r6, [sp, #120]            @ a03e
-    ldr.w   r7, [sp, #172]            @ a14o
-    str     r10, [r0, #40]            @ the new a01e
-    eor     r1, r8, r1, ror #11       @ b0 = (a20o ^ d2o) <<< 31
-    eor     r2, r12, r2, ror #27      @ b1 = (a31e ^ d3e) <<< 27
-    eor     r4, lr, r4, ror #16       @ b2 = (a42e ^ d4e) <<< 19
-    eor     r6, r11, r6, ror #13      @ b3 = (a03e ^ d0e) <<< 20
-    eor     r7, r9, r7, ror #19       @ b4 = (a14o ^ d1o) <<< 1
-    bic     r10, r2, r1, ror #24
-    eor     r10, r7, r10, ror #20     @ b4 ^ (~b0 & b1)
-    str     r10, [r0, #196]           @ the new a44o
-    bic     r10, r1, r7, ror #20
-    eor     r10, r6, r10, ror #22     @ b3 ^ (~b4 & b0)
-    str     r10, [r0, #188]           @ the new a34o
-    bic     r10, r7, r6, ror #22
-    eor     r10, r4, r10, ror #2      @ b2 ^ (~b3 & b4)
-    str     r10, [r0, #180]           @ the new a24o
-    bic     r10, r6, r4, ror #8
-    eor     r10, r2, r10, ror #2      @ b1 ^ (~b2 & b3)
-    str     r10, [r0, #172]           @ the new a14o
-    bic     r10, r4, r2, ror #22
-    eor     r10, r1, r10, ror #18     @ b0 ^ (~b1 & b2)
-
-    @ Rho, pi and chi for a00e, a10e, a20e, a30e, a40e
-    ldr     r1, [sp]                  @ a00e
-    ldr     r2, [sp, #48]             @ a11e
-    ldr     r4, [sp, #100]            @ a22o
-    ldr     r6, [sp, #148]            @ a33o
-    ldr.w   r7, [sp, #192]            @ a44e
-    ldr     r12, [sp, #216]           @ d1e
-    ldr     r9, [sp, #236]            @ d3o
-    str     r10, [r0, #164]           @ the new a04o
-    eor     r1, r11, r1               @ b0 = (a00e ^ d0e) <<< 0
-    eor     r2, r12, r2, ror #6       @ b1 = (a11e ^ d1e) <<< 22
-    eor     r4, r8, r4, ror #24       @ b2 = (a22o ^ d2o) <<< 22
-    eor     r6, r9, r6, ror #8        @ b3 = (a33o ^ d3o) <<< 11
-    eor     r7, lr, r7, ror #15       @ b4 = (a44e ^ d4e) <<< 7
-    bic     r10, r2, r1, ror #31
-    eor     r10, r7, r10, ror #1      @ b4 ^ (~b0 & b1)
-    str     r10, [r0, #32]            @ the new a40e
-    bic     r10, r1, r7
-    eor     r10, r6, r10, ror #25     @ b3 ^ (~b4 & b0)
-    str     r10, [r0, #24]            @ the new a30e
-    bic     r10, r7, r6, ror #7
-    eor     r10, r4, r10, ror #21     @ b2 ^ (~b3 & b4)
-    str     r10, [r0, #16]            @ the new a20e
-    bic     r10, r6, r4, ror #4
-    eor     r10, r2, r10, ror #6      @ b1 ^ (~b2 & b3)
-    str     r10, [r0, #8]             @ the new a10e
-    bic     r10, r4, r2, ror #22
-    eor     r10, r1, r10, ror #11     @ b0 ^ (~b1 & b2)
-    ldr     r1, [sp, #200]
-    ldr     r1, [r1, #8]
-    eor     r10, r10, r1              @ iota
-
-    @ Rho, pi and chi for a01o, a11o, a21o, a31o, a41o
-    ldr     r1, [sp, #28]             @ a30o
-    ldr     r2, [sp, #76]             @ a41o
-    ldr     r4, [sp, #80]             @ a02e
-    ldr     r6, [sp, #128]            @ a13e
-    ldr.w   r7, [sp, #176]            @ a24e
-    ldr     r8, [sp, #224]            @ d2e
-    str     r10, [r0]                 @ the new a00e
-    eor     r1, r9, r1, ror #9        @ b0 = (a30o ^ d3o) <<< 14
-    eor     r2, r5, r2, ror #8        @ b1 = (a41o ^ d4o) <<< 10
-    eor     r4, r11, r4, ror #22      @ b2 = (a02e ^ d0e) <<< 1
-    eor     r6, r12, r6, ror #23      @ b3 = (a13e ^ d1e) <<< 22
-    eor     r7, r8, r7, ror #6        @ b4 = (a24e ^ d2e) <<< 30
-    bic     r10, r2, r1, ror #19
-    eor     r10, r7, r10, ror #14     @ b4 ^ (~b0 & b1)
-    str     r10, [r0, #76]            @ the new a41o
-    bic     r10, r1, r7, ror #31
-    eor     r10, r6, r10, ror #3      @ b3 ^ (~b4 & b0)
-    str     r10, [r0, #68]            @ the new a31o
-    bic     r10, r7, r6, ror #30
-    eor     r10, r4, r10, ror #4      @ b2 ^ (~b3 & b4)
-    str     r10, [r0, #60]            @ the new a21o
-    bic     r10, r6, r4, ror #30
-    eor     r10, r2, r10, ror #16     @ b1 ^ (~b2 & b3)
-    str     r10, [r0, #52]            @ the new a11o
-    bic     r10, r4, r2, ror #18
-    eor     r10, r1, r10, ror #27     @ b0 ^ (~b1 & b2)
+    ldr     r3, [sp, #188]            @ a34o
+    eor     r4, r4, r7, ror #31       @ c3o ^= a33o
+    eor     r4, r4, r3, ror #17       @ c3o ^= a34o
+    eor     r12, r12, r4, ror #25     @ d2e = c1e ^ c3o <<< 1
+    str     r12, [sp, #224]
+    eor     r4, r4, r1, ror #28       @ d4o = c3o ^ c0e
+    str     r4, [sp, #244]
 
     @ Rho, pi and chi for a04e, a14e, a24e, a34e, a44e
     ldr     r1, [sp, #16]             @ a20e
-    ldr     r2, [sp, #68]             @ a31o
-    ldr     r4, [sp, #116]            @ a42o
-    ldr     r6, [sp, #124]            @ a03o
-    ldr.w   r7, [sp, #168]            @ a14e
-    str     r10, [r0, #44]            @ the new a01o
-    eor     r1, r8, r1, ror #10       @ b0 = (a20e ^ d2e) <<< 31
-    eor     r2, r9, r2, ror #15       @ b1 = (a31o ^ d3o) <<< 28
-    eor     r4, r5, r4, ror #16       @ b2 = (a42o ^ d4o) <<< 20
-    eor     r6, r3, r6, ror #6        @ b3 = (a03o ^ d0o) <<< 21
-    eor     r7, r12, r7, ror #31      @ b4 = (a14e ^ d1e) <<< 1
-    bic     r10, r2, r1, ror #12
-    eor     r10, r7, r10              @ b4 ^ (~b0 & b1)
+    ldr     r3, [sp, #68]             @ a31o
+    ldr     r5, [sp, #116]            @ a42o
+    ldr.w   r7, [sp, #124]            @ a03o
+    ldr     r9, [sp, #168]            @ a14e
+    eor     r1, r12, r1, ror #10      @ b0 = (a20e ^ d2e) <<< 31
+    eor     r3, r6, r3, ror #15       @ b1 = (a31o ^ d3o) <<< 28
+    eor     r5, r4, r5, ror #16       @ b2 = (a42o ^ d4o) <<< 20
+    eor     r7, r8, r7, ror #6        @ b3 = (a03o ^ d0o) <<< 21
+    eor     r9, lr, r9, ror #31       @ b4 = (a14e ^ d1e) <<< 1
+    bic     r10, r3, r1, ror #12
+    eor     r10, r9, r10              @ b4 ^ (~b0 & b1)
     str     r10, [r0, #192]           @ the new a44e
-    bic     r10, r1, r7, ror #20
-    eor     r10, r6, r10, ror #3      @ b3 ^ (~b4 & b0)
+    bic     r10, r1, r9, ror #20
+    eor     r10, r7, r10, ror #3      @ b3 ^ (~b4 & b0)
     str     r10, [r0, #184]           @ the new a34e
-    bic     r10, r7, r6, ror #9
-    eor     r10, r4, r10, ror #15     @ b2 ^ (~b3 & b4)
+    bic     r10, r9, r7, ror #9
+    eor     r10, r5, r10, ror #15     @ b2 ^ (~b3 & b4)
     str     r10, [r0, #176]           @ the new a24e
-    bic     r10, r6, r4, ror #8
-    eor     r10, r2, r10, ror #9      @ b1 ^ (~b2 & b3)
+    bic     r10, r7, r5, ror #8
+    eor     r10, r3, r10, ror #9      @ b1 ^ (~b2 & b3)
     str     r10, [r0, #168]           @ the new a14e
-    bic     r10, r4, r2, ror #15
+    bic     r10, r5, r3, ror #15
     eor     r10, r1, r10, ror #5      @ b0 ^ (~b1 & b2)
+
+    @ Rho, pi and chi for a01o, a11o, a21o, a31o, a41o
+    ldr     r1, [sp, #28]             @ a30o
+    ldr     r3, [sp, #76]             @ a41o
+    ldr     r5, [sp, #80]             @ a02e
+    ldr     r7, [sp, #128]            @ a13e
+    ldr     r9, [sp, #176]            @ a24e
+    str     r10, [r0, #160]           @ the new a04e
+    eor     r1, r6, r1, ror #9        @ b0 = (a30o ^ d3o) <<< 14
+    eor     r3, r4, r3, ror #8        @ b1 = (a41o ^ d4o) <<< 10
+    eor     r5, r11, r5, ror #22      @ b2 = (a02e ^ d0e) <<< 1
+    eor     r7, lr, r7, ror #23       @ b3 = (a13e ^ d1e) <<< 22
+    eor     r9, r12, r9, ror #6       @ b4 = (a24e ^ d2e) <<< 30
+    bic     r10, r3, r1, ror #19
+    eor     r10, r9, r10, ror #14     @ b4 ^ (~b0 & b1)
+    str     r10, [r0, #76]            @ the new a41o
+    bic     r10, r1, r9, ror #31
+    eor     r10, r7, r10, ror #3      @ b3 ^ (~b4 & b0)
+    str     r10, [r0, #68]            @ the new a31o
+    bic     r10, r9, r7, ror #30
+    eor     r10, r5, r10, ror #4      @ b2 ^ (~b3 & b4)
+    str     r10, [r0, #60]            @ the new a21o
+    bic     r10, r7, r5, ror #30
+    eor     r10, r3, r10, ror #16     @ b1 ^ (~b2 & b3)
+    str     r10, [r0, #52]            @ the new a11o
+    bic     r10, r5, r3, ror #18
+    eor     r10, r1, r10, ror #27     @ b0 ^ (~b1 & b2)
 
     @ Rho, pi and chi for a03o, a13o, a23o, a33o, a43o
     ldr     r1, [sp, #32]             @ a40e
-    ldr     r2, [sp, #44]             @ a01o
-    ldr     r4, [sp, #92]             @ a12o
-    ldr     r6, [sp, #136]            @ a23e
-    ldr     r7, [sp, #188]            @ a34o
-    ldr     r5, [sp, #220]            @ d1o
-    str     r10, [r0, #160]           @ the new a04e
-    eor     r1, lr, r1, ror #25       @ b0 = (a40e ^ d4e) <<< 13
-    eor     r2, r3, r2, ror #16       @ b1 = (a01o ^ d0o) <<< 18
-    eor     r4, r5, r4, ror #7        @ b2 = (a12o ^ d1o) <<< 5
-    eor     r6, r8, r6, ror #17       @ b3 = (a23e ^ d2e) <<< 7
-    eor     r7, r9, r7, ror #26       @ b4 = (a34o ^ d3o) <<< 28
-    bic     r10, r2, r1, ror #24
-    eor     r10, r7, r10, ror #12     @ b4 ^ (~b0 & b1)
+    ldr     r3, [sp, #44]             @ a01o
+    ldr     r5, [sp, #92]             @ a12o
+    ldr     r7, [sp, #136]            @ a23e
+    ldr     r9, [sp, #188]            @ a34o
+    ldr.w   r4, [sp, #220]            @ d1o
+    str     r10, [r0, #44]            @ the new a01o
+    eor     r1, r2, r1, ror #25       @ b0 = (a40e ^ d4e) <<< 13
+    eor     r3, r8, r3, ror #16       @ b1 = (a01o ^ d0o) <<< 18
+    eor     r5, r4, r5, ror #7        @ b2 = (a12o ^ d1o) <<< 5
+    eor     r7, r12, r7, ror #17      @ b3 = (a23e ^ d2e) <<< 7
+    eor     r9, r6, r9, ror #26       @ b4 = (a34o ^ d3o) <<< 28
+    bic     r10, r3, r1, ror #24
+    eor     r10, r9, r10, ror #12     @ b4 ^ (~b0 & b1)
     str     r10, [r0, #156]           @ the new a43o
-    bic     r10, r1, r7, ror #28
-    eor     r10, r6, r10              @ b3 ^ (~b4 & b0)
+    bic     r10, r1, r9, ror #28
+    eor     r10, r7, r10              @ b3 ^ (~b4 & b0)
     str     r10, [r0, #148]           @ the new a33o
-    bic     r10, r7, r6, ror #4
-    eor     r10, r4, r10, ror #4      @ b2 ^ (~b3 & b4)
+    bic     r10, r9, r7, ror #4
+    eor     r10, r5, r10, ror #4      @ b2 ^ (~b3 & b4)
     str     r10, [r0, #140]           @ the new a23o
-    bic     r10, r6, r4, ror #24
-    eor     r10, r2, r10, ror #24     @ b1 ^ (~b2 & b3)
+    bic     r10, r7, r5, ror #24
+    eor     r10, r3, r10, ror #24     @ b1 ^ (~b2 & b3)
     str     r10, [r0, #132]           @ the new a13o
-    bic     r10, r4, r2, ror #16
+    bic     r10, r5, r3, ror #16
     eor     r10, r1, r10, ror #24     @ b0 ^ (~b1 & b2)
 
     @ Rho, pi and chi for a02e, a12e, a22e, a32e, a42e
     ldr     r1, [sp, #12]             @ a10o
-    ldr     r2, [sp, #56]             @ a21e
-    ldr     r4, [sp, #108]            @ a32o
-    ldr     r6, [sp, #152]            @ a43e
-    ldr.w   r7, [sp, #160]            @ a04e
+    ldr     r3, [sp, #56]             @ a21e
+    ldr     r5, [sp, #108]            @ a32o
+    ldr     r7, [sp, #152]            @ a43e
+    ldr     r9, [sp, #160]            @ a04e
     str     r10, [r0, #124]           @ the new a03o
-    eor     r1, r5, r1, ror #10       @ b0 = (a10o ^ d1o) <<< 1
-    eor     r2, r8, r2, ror #17       @ b1 = (a21e ^ d2e) <<< 3
-    eor     r4, r9, r4, ror #5        @ b2 = (a32o ^ d3o) <<< 13
-    eor     r6, lr, r6, ror #2        @ b3 = (a43e ^ d4e) <<< 4
-    eor     r7, r11, r7, ror #2       @ b4 = (a04e ^ d0e) <<< 9
-    bic     r10, r2, r1, ror #24
-    eor     r10, r7, r10, ror #7      @ b4 ^ (~b0 & b1)
+    eor     r1, r4, r1, ror #10       @ b0 = (a10o ^ d1o) <<< 1
+    eor     r3, r12, r3, ror #17      @ b1 = (a21e ^ d2e) <<< 3
+    eor     r5, r6, r5, ror #5        @ b2 = (a32o ^ d3o) <<< 13
+    eor     r7, r2, r7, ror #2        @ b3 = (a43e ^ d4e) <<< 4
+    eor     r9, r11, r9, ror #2       @ b4 = (a04e ^ d0e) <<< 9
+    bic     r10, r3, r1, ror #24
+    eor     r10, r9, r10, ror #7      @ b4 ^ (~b0 & b1)
     str     r10, [r0, #112]           @ the new a42e
-    bic     r10, r1, r7, ror #1
-    eor     r10, r6, r10, ror #19     @ b3 ^ (~b4 & b0)
+    bic     r10, r1, r9, ror #1
+    eor     r10, r7, r10, ror #19     @ b3 ^ (~b4 & b0)
     str     r10, [r0, #104]           @ the new a32e
-    bic     r10, r7, r6, ror #12
-    eor     r10, r4, r10, ror #18     @ b2 ^ (~b3 & b4)
+    bic     r10, r9, r7, ror #12
+    eor     r10, r5, r10, ror #18     @ b2 ^ (~b3 & b4)
     str     r10, [r0, #96]            @ the new a22e
-    bic     r10, r6, r4, ror #2
-    eor     r10, r2, r10, ror #5      @ b1 ^ (~b2 & b3)
+    bic     r10, r7, r5, ror #2
+    eor     r10, r3, r10, ror #5      @ b1 ^ (~b2 & b3)
     str     r10, [r0, #88]            @ the new a12e
-    bic     r10, r4, r2, ror #25
+    bic     r10, r5, r3, ror #25
     eor     r10, r1, r10, ror #15     @ b0 ^ (~b1 & b2)
+
+    @ Rho, pi and chi for a00e, a10e, a20e, a30e, a40e
+    ldr     r4, [sp, #200]
+    ldr     r1, [sp]                  @ a00e
+    ldr     r3, [sp, #48]             @ a11e
+    ldr     r5, [sp, #100]            @ a22o
+    ldr.w   r7, [sp, #148]            @ a33o
+    ldr     r9, [sp, #192]            @ a44e
+    ldr     r12, [sp, #228]           @ d2o
+    ldr.w   r4, [r4, #8]              @ iota's constant
+    str     r10, [r0, #80]            @ the new a02e
+    eor     r1, r11, r1               @ b0 = (a00e ^ d0e) <<< 0
+    eor     r3, lr, r3, ror #6        @ b1 = (a11e ^ d1e) <<< 22
+    eor     r5, r12, r5, ror #24      @ b2 = (a22o ^ d2o) <<< 22
+    eor     r7, r6, r7, ror #8        @ b3 = (a33o ^ d3o) <<< 11
+    eor     r9, r2, r9, ror #15       @ b4 = (a44e ^ d4e) <<< 7
+    bic     r10, r3, r1, ror #31
+    eor     r10, r9, r10, ror #1      @ b4 ^ (~b0 & b1)
+    str     r10, [r0, #32]            @ the new a40e
+    bic     r10, r1, r9
+    eor     r10, r7, r10, ror #25     @ b3 ^ (~b4 & b0)
+    str     r10, [r0, #24]            @ the new a30e
+    bic     r10, r9, r7, ror #7
+    eor     r10, r5, r10, ror #21     @ b2 ^ (~b3 & b4)
+    str     r10, [r0, #16]            @ the new a20e
+    bic     r10, r7, r5, ror #4
+    eor     r10, r3, r10, ror #6      @ b1 ^ (~b2 & b3)
+    str     r10, [r0, #8]             @ the new a10e
+    bic     r10, r5, r3, ror #22
+    eor     r10, r1, r10, ror #11     @ b0 ^ (~b1 & b2)
+    eor     r10, r10, r4              @ iota
+
+    @ Rho, pi and chi for a02o, a12o, a22o, a32o, a42o
+    ldr     r1, [sp, #8]              @ a10e
+    ldr     r3, [sp, #60]             @ a21o
+    ldr     r5, [sp, #104]            @ a32e
+    ldr     r7, [sp, #156]            @ a43o
+    ldr     r9, [sp, #164]            @ a04o
+    ldr     r4, [sp, #232]            @ d3e
+    ldr     r6, [sp, #244]            @ d4o
+    str     r10, [r0]                 @ the new a00e
+    eor     r1, lr, r1, ror #10       @ b0 = (a10e ^ d1e) <<< 0
+    eor     r3, r12, r3, ror #30      @ b1 = (a21o ^ d2o) <<< 3
+    eor     r5, r4, r5, ror #30       @ b2 = (a32e ^ d3e) <<< 12
+    eor     r7, r6, r7, ror #27       @ b3 = (a43o ^ d4o) <<< 4
+    eor     r9, r8, r9, ror #14       @ b4 = (a04o ^ d0o) <<< 9
+    bic     r10, r3, r1, ror #25
+    eor     r10, r9, r10, ror #19     @ b4 ^ (~b0 & b1)
+    str     r10, [r0, #116]           @ the new a42o
+    bic     r10, r1, r9, ror #20
+    eor     r10, r7, r10              @ b3 ^ (~b4 & b0)
+    str     r10, [r0, #108]           @ the new a32o
+    bic     r10, r9, r7, ror #12
+    eor     r10, r5, r10, ror #18     @ b2 ^ (~b3 & b4)
+    str     r10, [r0, #100]           @ the new a22o
+    bic     r10, r7, r5, ror #2
+    eor     r10, r3, r10, ror #25     @ b1 ^ (~b2 & b3)
+    str     r10, [r0, #92]            @ the new a12o
+    bic     r10, r5, r3, ror #5
+    eor     r10, r1, r10, ror #2      @ b0 ^ (~b1 & b2)
+
+    @ Rho, pi and chi for a03e, a13e, a23e, a33e, a43e
+    ldr     r1, [sp, #36]             @ a40o
+    ldr     r3, [sp, #40]             @ a01e
+    ldr     r5, [sp, #88]             @ a12e
+    ldr     r7, [sp, #140]            @ a23o
+    ldr     r9, [sp, #184]            @ a34e
+    str     r10, [r0, #84]            @ the new a02o
+    eor     r1, r6, r1, ror #25       @ b0 = (a40o ^ d4o) <<< 14
+    eor     r3, r11, r3, ror #23      @ b1 = (a01e ^ d0e) <<< 18
+    eor     r5, lr, r5, ror #7        @ b2 = (a12e ^ d1e) <<< 5
+    eor     r7, r12, r7, ror #17      @ b3 = (a23o ^ d2o) <<< 8
+    eor     r9, r4, r9, ror #26       @ b4 = (a34e ^ d3e) <<< 28
+    bic     r10, r3, r1, ror #31
+    eor     r10, r9, r10, ror #5      @ b4 ^ (~b0 & b1)
+    str     r10, [r0, #152]           @ the new a43e
+    bic     r10, r1, r9, ror #28
+    eor     r10, r7, r10, ror #20     @ b3 ^ (~b4 & b0)
+    str     r10, [r0, #144]           @ the new a33e
+    bic     r10, r9, r7, ror #16
+    eor     r10, r5, r10, ror #23     @ b2 ^ (~b3 & b4)
+    str     r10, [r0, #136]           @ the new a23e
+    bic     r10, r7, r5, ror #25
+    eor     r10, r3, r10, ror #11     @ b1 ^ (~b2 & b3)
+    str     r10, [r0, #128]           @ the new a13e
+    bic     r10, r5, r3, ror #28
+    eor     r10, r1, r10, ror #5      @ b0 ^ (~b1 & b2)
+
+    @ Rho, pi and chi for a01e, a11e, a21e, a31e, a41e
+    ldr     r1, [sp, #24]             @ a30e
+    ldr     r3, [sp, #72]             @ a41e
+    ldr     r5, [sp, #84]             @ a02o
+    ldr     r7, [sp, #132]            @ a13o
+    ldr     r9, [sp, #180]            @ a24o
+    ldr     lr, [sp, #220]            @ d1o
+    str     r10, [r0, #120]           @ the new a03e
+    eor     r1, r4, r1, ror #2        @ b0 = (a30e ^ d3e) <<< 14
+    eor     r3, r2, r3, ror #27       @ b1 = (a41e ^ d4e) <<< 10
+    eor     r5, r8, r5, ror #3        @ b2 = (a02o ^ d0o) <<< 2
+    eor     r7, lr, r7, ror #11       @ b3 = (a13o ^ d1o) <<< 23
+    eor     r9, r12, r9, ror #19      @ b4 = (a24o ^ d2o) <<< 31
+    bic     r10, r3, r1, ror #26
+    eor     r10, r9, r10, ror #27     @ b4 ^ (~b0 & b1)
+    str     r10, [r0, #72]            @ the new a41e
+    bic     r10, r1, r9, ror #11
+    eor     r10, r7, r10, ror #23     @ b3 ^ (~b4 & b0)
+    str     r10, [r0, #64]            @ the new a31e
+    bic     r10, r9, r7, ror #30
+    eor     r10, r5, r10, ror #16     @ b2 ^ (~b3 & b4)
+    str     r10, [r0, #56]            @ the new a21e
+    bic     r10, r7, r5, ror #18
+    eor     r10, r3, r10, ror #3      @ b1 ^ (~b2 & b3)
+    str     r10, [r0, #48]            @ the new a11e
+    bic     r10, r5, r3, ror #11
+    eor     r10, r1, r10, ror #27     @ b0 ^ (~b1 & b2)
+
+    @ Rho, pi and chi for a04o, a14o, a24o, a34o, a44o
+    ldr     r1, [sp, #20]             @ a20o
+    ldr     r3, [sp, #64]             @ a31e
+    ldr     r5, [sp, #112]            @ a42e
+    ldr     r7, [sp, #120]            @ a03e
+    ldr     r9, [sp, #172]            @ a14o
+    str     r10, [r0, #40]            @ the new a01e
+    eor     r1, r12, r1, ror #11      @ b0 = (a20o ^ d2o) <<< 31
+    eor     r3, r4, r3, ror #27       @ b1 = (a31e ^ d3e) <<< 27
+    eor     r5, r2, r5, ror #16       @ b2 = (a42e ^ d4e) <<< 19
+    eor     r7, r11, r7, ror #13      @ b3 = (a03e ^ d0e) <<< 20
+    eor     r9, lr, r9, ror #19       @ b4 = (a14o ^ d1o) <<< 1
+    bic     r10, r3, r1, ror #24
+    eor     r10, r9, r10, ror #20     @ b4 ^ (~b0 & b1)
+    str     r10, [r0, #196]           @ the new a44o
+    bic     r10, r1, r9, ror #20
+    eor     r10, r7, r10, ror #22     @ b3 ^ (~b4 & b0)
+    str     r10, [r0, #188]           @ the new a34o
+    bic     r10, r9, r7, ror #22
+    eor     r10, r5, r10, ror #2      @ b2 ^ (~b3 & b4)
+    str     r10, [r0, #180]           @ the new a24o
+    bic     r10, r7, r5, ror #8
+    eor     r10, r3, r10, ror #2      @ b1 ^ (~b2 & b3)
+    str     r10, [r0, #172]           @ the new a14o
+    bic     r10, r5, r3, ror #22
+    eor     r10, r1, r10, ror #18     @ b0 ^ (~b1 & b2)
+
+    @ Rho, pi and chi for a00o, a10o, a20o, a30o, a40o
+    ldr     r2, [sp, #200]
+    ldr     r1, [sp, #4]              @ a00o
+    ldr     r3, [sp, #52]             @ a11o
+    ldr     r5, [sp, #96]             @ a22e
+    ldr.w   r7, [sp, #144]            @ a33e
+    ldr     r9, [sp, #196]            @ a44o
+    ldr     r11, [sp, #224]           @ d2e
+    ldr.w   r2, [r2, #12]             @ iota's constant
+    str     r10, [r0, #164]           @ the new a04o
+    eor     r1, r8, r1                @ b0 = (a00o ^ d0o) <<< 0
+    eor     r3, lr, r3, ror #26       @ b1 = (a11o ^ d1o) <<< 22
+    eor     r5, r11, r5, ror #4       @ b2 = (a22e ^ d2e) <<< 21
+    eor     r7, r4, r7, ror #20       @ b3 = (a33e ^ d3e) <<< 10
+    eor     r9, r6, r9, ror #27       @ b4 = (a44o ^ d4o) <<< 7
+    bic     r10, r3, r1, ror #19
+    eor     r10, r9, r10, ror #13     @ b4 ^ (~b0 & b1)
+    str     r10, [r0, #36]            @ the new a40o
+    bic     r10, r1, r9
+    eor     r10, r7, r10, ror #25     @ b3 ^ (~b4 & b0)
+    str     r10, [r0, #28]            @ the new a30o
+    bic     r10, r9, r7, ror #7
+    eor     r10, r5, r10, ror #8      @ b2 ^ (~b3 & b4)
+    str     r10, [r0, #20]            @ the new a20o
+    bic     r10, r7, r5, ror #17
+    eor     r10, r3, r10, ror #26     @ b1 ^ (~b2 & b3)
+    str     r10, [r0, #12]            @ the new a10o
+    bic     r10, r5, r3, ror #21
+    eor     r10, r1, r10, ror #24     @ b0 ^ (~b1 & b2)
+    eor     r10, r10, r2              @ iota
 
     @ Step to the next constant, and stop after the last.
     ldr     r2, [sp, #200]
     ldr     r3, [sp, #204]
-    str     r10, [r0, #80]            @ the new a02e
+    str     r10, [r0, #4]             @ the new a00o
     adds    r2, r2, #16
     str     r2, [sp, #200]
     cmp.w   r2, r3

@@ -24,9 +24,9 @@ FUNCTION og_poly_add_products
     movw    r12, #0xf301              @ 1 / q mod 2^32
     movt    r12, #0x6ba8
     add     lr, r0, #512
-.Lfour_coefficients:
+.Lpairs:
 
-    @ A pair modulo X^2 - gamma
+    @ Pair 0, modulo X^2 - gamma
     ldr     r8, [r3], #4
     ldr     r4, [r1], #4              @ a0, a1
     ldr     r5, [r2], #4              @ b0, b1
@@ -41,14 +41,14 @@ FUNCTION og_poly_add_products
     mul     r4, r4, r12
     smlatb  r4, r4, r10, r11
     pkhtb   r4, r4, r7, asr #16
-    uadd16  r6, r6, r4
-    str.w   r6, [r0]
+    uadd16  r7, r6, r4
 
-    @ A pair modulo X^2 + gamma
-    rsb     r8, r8, #0
+    @ Pair 1, modulo X^2 + gamma
     ldr     r4, [r1], #4              @ a0, a1
     ldr     r5, [r2], #4              @ b0, b1
-    ldr.w   r6, [r0, #4]
+    ldr     r6, [r0, #4]
+    str     r7, [r0]                  @ the sum of pair 0
+    rsb     r8, r8, #0
     smulwt  r7, r8, r5
     smlabb  r7, r7, r10, r11          @ b1 gamma, reduced
     smultt  r7, r4, r7
@@ -59,10 +59,118 @@ FUNCTION og_poly_add_products
     mul     r4, r4, r12
     smlatb  r4, r4, r10, r11
     pkhtb   r4, r4, r7, asr #16
-    uadd16  r6, r6, r4
-    str     r6, [r0, #4]
-    adds    r0, r0, #8
+    uadd16  r7, r6, r4
+
+    @ Pair 2, modulo X^2 - gamma
+    ldr     r8, [r3], #4
+    ldr     r4, [r1], #4              @ a0, a1
+    ldr     r5, [r2], #4              @ b0, b1
+    ldr     r6, [r0, #8]
+    str     r7, [r0, #4]              @ the sum of pair 1
+    smulwt  r7, r8, r5
+    smlabb  r7, r7, r10, r11          @ b1 gamma, reduced
+    smultt  r7, r4, r7
+    smlabb  r7, r4, r5, r7            @ a0 b0 + a1 b1 gamma
+    mul     r7, r7, r12
+    smlatb  r7, r7, r10, r11
+    smuadx  r4, r4, r5                @ a0 b1 + a1 b0
+    mul     r4, r4, r12
+    smlatb  r4, r4, r10, r11
+    pkhtb   r4, r4, r7, asr #16
+    uadd16  r7, r6, r4
+
+    @ Pair 3, modulo X^2 + gamma
+    ldr     r4, [r1], #4              @ a0, a1
+    ldr     r5, [r2], #4              @ b0, b1
+    ldr     r6, [r0, #12]
+    str     r7, [r0, #8]              @ the sum of pair 2
+    rsb     r8, r8, #0
+    smulwt  r7, r8, r5
+    smlabb  r7, r7, r10, r11          @ b1 gamma, reduced
+    smultt  r7, r4, r7
+    smlabb  r7, r4, r5, r7            @ a0 b0 + a1 b1 gamma
+    mul     r7, r7, r12
+    smlatb  r7, r7, r10, r11
+    smuadx  r4, r4, r5                @ a0 b1 + a1 b0
+    mul     r4, r4, r12
+    smlatb  r4, r4, r10, r11
+    pkhtb   r4, r4, r7, asr #16
+    uadd16  r7, r6, r4
+
+    @ Pair 4, modulo X^2 - gamma
+    ldr     r8, [r3], #4
+    ldr     r4, [r1], #4              @ a0, a1
+    ldr     r5, [r2], #4              @ b0, b1
+    ldr     r6, [r0, #16]
+    str     r7, [r0, #12]             @ the sum of pair 3
+    smulwt  r7, r8, r5
+    smlabb  r7, r7, r10, r11          @ b1 gamma, reduced
+    smultt  r7, r4, r7
+    smlabb  r7, r4, r5, r7            @ a0 b0 + a1 b1 gamma
+    mul     r7, r7, r12
+    smlatb  r7, r7, r10, r11
+    smuadx  r4, r4, r5                @ a0 b1 + a1 b0
+    mul     r4, r4, r12
+    smlatb  r4, r4, r10, r11
+    pkhtb   r4, r4, r7, asr #16
+    uadd16  r7, r6, r4
+
+    @ Pair 5, modulo X^2 + gamma
+    ldr     r4, [r1], #4              @ a0, a1
+    ldr     r5, [r2], #4              @ b0, b1
+    ldr     r6, [r0, #20]
+    str     r7, [r0, #16]             @ the sum of pair 4
+    rsb     r8, r8, #0
+    smulwt  r7, r8, r5
+    smlabb  r7, r7, r10, r11          @ b1 gamma, reduced
+    smultt  r7, r4, r7
+    smlabb  r7, r4, r5, r7            @ a0 b0 + a1 b1 gamma
+    mul     r7, r7, r12
+    smlatb  r7, r7, r10, r11
+    smuadx  r4, r4, r5                @ a0 b1 + a1 b0
+    mul     r4, r4, r12
+    smlatb  r4, r4, r10, r11
+    pkhtb   r4, r4, r7, asr #16
+    uadd16  r7, r6, r4
+
+    @ Pair 6, modulo X^2 - gamma
+    ldr     r8, [r3], #4
+    ldr     r4, [r1], #4              @ a0, a1
+    ldr     r5, [r2], #4              @ b0, b1
+    ldr     r6, [r0, #24]
+    str     r7, [r0, #20]             @ the sum of pair 5
+    smulwt  r7, r8, r5
+    smlabb  r7, r7, r10, r11          @ b1 gamma, reduced
+    smultt  r7, r4, r7
+    smlabb  r7, r4, r5, r7            @ a0 b0 + a1 b1 gamma
+    mul     r7, r7, r12
+    smlatb  r7, r7, r10, r11
+    smuadx  r4, r4, r5                @ a0 b1 + a1 b0
+    mul     r4, r4, r12
+    smlatb  r4, r4, r10, r11
+    pkhtb   r4, r4, r7, asr #16
+    uadd16  r7, r6, r4
+
+    @ Pair 7, modulo X^2 + gamma
+    ldr     r4, [r1], #4              @ a0, a1
+    ldr     r5, [r2], #4              @ b0, b1
+    ldr     r6, [r0, #28]
+    str     r7, [r0, #24]             @ the sum of pair 6
+    rsb     r8, r8, #0
+    smulwt  r7, r8, r5
+    smlabb  r7, r7, r10, r11          @ b1 gamma, reduced
+    smultt  r7, r4, r7
+    smlabb  r7, r4, r5, r7            @ a0 b0 + a1 b1 gamma
+    mul     r7, r7, r12
+    smlatb  r7, r7, r10, r11
+    smuadx  r4, r4, r5                @ a0 b1 + a1 b0
+    mul     r4, r4, r12
+    smlatb  r4, r4, r10, r11
+    pkhtb   r4, r4, r7, asr #16
+    uadd16  r7, r6, r4
+    str     r7, [r0, #28]             @ the sum of pair 7
+    adds    r0, r0, #32
     cmp.w   r0, lr
-    bne.w   .Lfour_coefficients
+    bne.w   .Lpairs
     pop     {r4-r8, r10, r11, pc}
 END og_poly_add_products

@@ -76,6 +76,7 @@ zephyr_library_sources(
     ../src/og_ml_dsa_inverse_ntt.S
     ../src/og_ml_dsa_ntt.S
     ../src/og_ml_kem_inverse_ntt.S
+    ../src/og_ml_kem_noise.S
     ../src/og_ml_kem_ntt.S
     ../src/og_ml_kem_products.S
     ../src/og_montgomery_formulas.S

@@ -32,8 +32,17 @@ typedef struct {
 
 void og_keccak_init(og_keccak *sponge, size_t rate);
 void og_keccak_absorb(og_keccak *sponge, const uint8_t *bytes, size_t size);
+
+/* After a multiple of four bytes, the input's last one to three bytes may come in `suffix`, which is
+ * quicker than absorbing them. They are its low bytes, and the suffix proper is the next one. */
 void og_keccak_finish(og_keccak *sponge, uint32_t suffix);
+
 void og_keccak_squeeze(og_keccak *sponge, uint8_t *bytes, size_t size);
+
+/* In place of squeeze, call these two in turn for each whole block: a rate's worth of bytes. That
+ * is quicker, and the bytes need no room while the permutation runs. */
+void og_keccak_next_block(og_keccak *sponge);
+void og_keccak_read_block(const og_keccak *sponge, uint8_t *bytes);
 
 void og_keccak_permute(uint32_t state[OG_KECCAK_WORDS]);
 

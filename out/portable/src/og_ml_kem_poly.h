@@ -50,6 +50,9 @@ void og_poly_sample_matrix(og_poly *f, const uint8_t rho[32], uint32_t row, uint
 /* sum += the noise with this number (Algorithm 8), which is from -2 to 2. */
 void og_poly_add_noise(og_poly *sum, const uint8_t seed[32], uint32_t number);
 
+/* The loop of og_poly_add_noise, which gives it the random bytes. They must be 4-byte aligned. */
+void og_poly_add_binomial(og_poly *sum, const uint8_t bytes[OG_POLY_SIZE(4)]);
+
 /* Each of these writes or reads OG_POLY_SIZE(bits) bytes, where bits is the number in its name.
  * og_poly_encode_12 and og_poly_decode_12 are Algorithms 5 and 6, except that decoding does not
  * reduce. The others also compress before, or decompress after (section 4.2.1). */
