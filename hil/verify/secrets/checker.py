@@ -35,14 +35,16 @@ class Checker:
         only: Container[str] = FUNCTIONS,
     ) -> list[Finding]:
         """Make each call of the scenarios whose function is in `only` and in the image."""
-        for scenario in scenarios:
+        plays = [(scenario, self._in_image(calls_of(scenario), only)) for scenario in scenarios]
+        # Two starts may share a finish, and an image needs only one of them.
+        can_succeed = {c.function for _, calls in plays for c in calls if c.starts_among(calls)}
+        for scenario, calls in plays:
             self.processor.memory.clear()
             arena = Arena(self.processor.memory, scenario.misalignment)
-            for call in calls_of(scenario):
-                implementations = self._library.implementations(call.function)
-                if implementations and call.function in only:
+            for call in calls:
+                if call.starts_among(calls) or call.function not in can_succeed:
                     progress(call.function)
-                    self._check_each(implementations, call, arena)
+                    self._check_each(self._library.implementations(call.function), call, arena)
         return [*self._findings.values(), *self._too_shallow()]
 
     def check_calls(self, calls: Iterable[FollowedCall]) -> list[Finding]:
@@ -52,6 +54,10 @@ class Checker:
             if implementations := self._library.implementations(call.function):
                 self._check_each(implementations, call, Arena(self.processor.memory, 1))
         return [*self._findings.values(), *self._too_shallow()]
+
+    def _in_image(self, calls: list[FollowedCall], only: Container[str]) -> list[FollowedCall]:
+        wanted = (call for call in calls if call.function in only)
+        return [call for call in wanted if self._library.implementations(call.function)]
 
     def _check_each(self, functions: list[Symbol], call: FollowedCall, arena: Arena) -> None:
         """Check a function and its wrappers, each from the same state. The last one's is kept."""

@@ -1,6 +1,6 @@
 """Turns the suites' scenarios into the calls that the secret checker follows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from opaquegen.hil.calls.operation import Operation
@@ -29,6 +29,11 @@ class FollowedCall:
     @property
     def needs_start(self) -> bool:
         return self.operation.state is not None and self.operation.state.started
+
+    def starts_among(self, calls: Iterable["FollowedCall"]) -> bool:
+        """Whether one of `calls` starts the state that this call needs, or it needs none."""
+        states = (call.arguments.get("state") for call in calls if not call.needs_start)
+        return not self.needs_start or self.arguments["state"] in states
 
     def spoiled(self) -> Iterator["FollowedCall"]:
         """Calls that must be refused: with a state that was never started, or a short message."""
