@@ -35,7 +35,7 @@ def test_each_part_comes_after_those_that_it_needs():
 )
 def test_only_the_named_parts_and_their_needs_are_written(opaquegen, only, expected):
     done = opaquegen("generate", "--only", only, "--profile", "small", "--json")
-    assert headers(done.json["files"]) == {"common.h", *expected}
+    assert headers(done.json["files"]) == {"common.h", "self_test.h", *expected}
     assert not [path for path in done.json["files"] if "cpace" in path]
     assert ("src/og_field.h" in done.json["files"]) == (only != "argon2id")
 

@@ -22,7 +22,7 @@ SCALE = ", ".join(map(hex, to_words(pow(2, LOST_BITS * (FEWER_BATCHES + 1), ORDE
 SLIPS = {
     "differences cancel": (
         "og_bytes.c",
-        {r"difference \|=": "difference ^="},
+        {r"(?m)^( +difference) \|=": r"\1 ^="},
         "forged MACs",
         "opaque_client_login_finish",
     ),

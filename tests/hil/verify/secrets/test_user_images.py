@@ -32,7 +32,9 @@ def link(tmp_path):
         (tmp_path / "main.c").write_text(MAIN)
         (tmp_path / "chip.ld").write_text(SCRIPT.format(flash=flash, ram=ram, in_ram=in_ram))
         own = toolchain.compile([tmp_path / "main.c", *also], tmp_path, [build.tree / "include"])
-        objects = {path.name: path for path in [*build.objects, *own]}.values()
+        # The self-tests call the public functions, which would keep an optimiser from cloning them.
+        library = [path for path in build.objects if "self_test" not in path.name]
+        objects = {path.name: path for path in [*library, *own]}.values()
         return toolchain.link(objects, tmp_path / "firmware.elf", tmp_path / "chip.ld", ["main"])
 
     return with_main
