@@ -12,6 +12,13 @@
 #define OG_NOINLINE
 #endif
 
+/* Asks for inlining even at -Os, where a shared copy would save flash but add a stack frame. */
+#if defined(__GNUC__) && defined(__OPTIMIZE_SIZE__)
+#define OG_INLINE inline __attribute__((always_inline))
+#else
+#define OG_INLINE inline
+#endif
+
 /* Marks a constant that another file of the library defines. Position-independent code then finds
  * it relative to pc, and needs no table of addresses for a loader to fill in. */
 #if defined(__GNUC__) && defined(__ELF__)

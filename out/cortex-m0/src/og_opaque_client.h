@@ -70,9 +70,9 @@ static int og_opaque_begin_finish(finish *f, og_opaque_client_state *state, uint
 
 /* GenerateKE3 (section 6.2.3) up to its key schedule, for a message that starts with KE2 and must
  * have `size` bytes. Completes f->transcript, and writes the first 96 bytes of secret.ikm. */
-static inline int og_opaque_open_ke2(finish *f, uint8_t ke3[OG_OPAQUE_KE3_SIZE],
-                                     og_opaque_login_result *result, const og_bytes *message,
-                                     size_t size)
+static OG_INLINE int og_opaque_open_ke2(finish *f, uint8_t ke3[OG_OPAQUE_KE3_SIZE],
+                                        og_opaque_login_result *result, const og_bytes *message,
+                                        size_t size)
 {
     const og_opaque_ke2 *ke2 = (const og_opaque_ke2 *)message->data;
     client_memory *memory = f->memory;

@@ -165,7 +165,9 @@ void og_sha512_pad(og_sha512 *hash)
 
 void og_sha512_final(og_sha512 *hash, uint8_t out[OG_SHA512_SIZE])
 {
-    OG_YIELD_POINT(); /* not in og_sha512_pad, so that an HMAC pays for one and not two */
+    /* One yield point before the last block: here, unless the padding adds a block and has its own.
+     * It is not in og_sha512_pad, so that an HMAC pays for one and not two. */
+    OG_YIELD_IF(hash->size % OG_SHA512_BLOCK_SIZE < OG_SHA512_BLOCK_SIZE - 16);
     og_sha512_pad(hash);
     for (size_t i = 0; i < OG_SHA512_STATE_WORDS; i++, out += 4) {
         uint32_t word = hash->state[i];
