@@ -27,7 +27,8 @@ def unpack(name, folder):
     with tarfile.open(RELEASE / "trees.tar.xz") as archive:
         members = [member for member in archive if Path(member.name).parts[0] == name]
         assert members, f"the archive of released trees has no {name}"
-        archive.extractall(folder, members, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # new in Python 3.11.4
+        archive.extractall(folder, members)
     return folder / name
 
 
