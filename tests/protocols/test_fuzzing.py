@@ -176,7 +176,11 @@ def test_fuzzing_finds_a_fault_planted_in_the_channel(
     built, dispatcher, host, tmp_path, sound, broken, finding
 ):
     link(dispatcher.objects_with_fault(built, tmp_path, sound, broken), tmp_path)
-    [call] = genuine_calls("channel_open", host)
+    # To find the short tag, the fuzzer must change the last byte alone. That is likely enough only
+    # in a short message.
+    calls = [step.call for step in honest(SCENARIOS["channel"].script, host)]
+    openings = [call for call in calls if call.operation == "channel_open"]
+    call = min(openings, key=lambda call: len(call.arguments["sealed"]))
     effort = ["-seed=1", "-runs=20000"]
     done = fuzz(tmp_path / "fuzzer", dispatcher, call, "sealed", host, tmp_path, effort)
     assert done.returncode != 0
