@@ -74,6 +74,7 @@ def command(*arguments, without=()):
     )
 
 
+@pytest.mark.slow
 def test_from_a_wheel(source, tmp_path):
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
     [wheel] = tmp_path.glob("*.whl")

@@ -1,4 +1,4 @@
-"""`opaquegen hil`, as a user runs it."""
+"""`opaquegen hil`, as a user runs it. tests/docs/test_readme.py makes a whole run that passes."""
 
 import json
 import re
@@ -10,8 +10,6 @@ import pytest
 
 from opaquegen.hil import toolchain
 from opaquegen.hil.launch import Setup
-from opaquegen.hil.suites import SUITES
-from opaquegen.reference.known_answers.opaque import ANONYMOUS
 from support import cfrg, mutants
 from support.tools import needs
 
@@ -42,21 +40,9 @@ def junit_counts(path):
     return {name: int(suite.get(name)) for name in ("tests", "failures", "errors", "skipped")}
 
 
-@pytest.mark.slow
-def test_with_only_zig_and_no_tree_it_generates_one_and_checks_every_operation(hil, tmp_path):
-    run = hil("--compiler", "zig", "--count", 1, "--soak", 1, "--seed", 5)
-    assert run.status == 0
-    assert re.findall(r"^ ?(\w+) .* ok\s*$", run.out, re.MULTILINE) == list(SUITES.operations)
-    assert re.search(r"PASSED on emulator \(zig .* and 0 wrong.* Seed 5\.", run.out)
-    assert re.search(f"client sends record +192 bytes +{ANONYMOUS.record[:8].hex()}", run.out)
-    keys = re.findall(f"(\\w+)'s session key .* {ANONYMOUS.session_key[:8].hex()}", run.out)
-    assert keys == ["client", "server"]
-    assert list(tmp_path.iterdir()) == []
-
-
 @pytest.fixture(scope="module")
 def wrong_tree(tree, tmp_path_factory):
-    wrong = shutil.copytree(tree(), tmp_path_factory.mktemp("wrong") / "tree")
+    wrong = shutil.copytree(tree(only=["opaque"]), tmp_path_factory.mktemp("wrong") / "tree")
     files = mutants.assembly_files(wrong)
     mutants.write_files(wrong, mutants.edited(files, "og_fe_sqr_regs", "umaal", "umlal", which=20))
     return wrong

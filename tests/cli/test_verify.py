@@ -97,7 +97,8 @@ def image(arm_build, tmp_path):
     return build.toolchain.link(build.objects, tmp_path / "firmware.elf", keep=["og_scalar_mul"])
 
 
-def test_a_fault_in_c_is_found_by_testing(opaquegen, copy, image):
+def test_a_fault_in_c_is_found_by_testing(opaquegen, tree, tmp_path, image):
+    copy = shutil.copytree(tree("cortex-m4", "small", only=["ristretto255"]), tmp_path / "tree")
     source = copy / "src/og_point_formulas.c"
     source.write_text(source.read_text().replace("og_fe_add(", "og_fe_sub(", 1))
     done = opaquegen("verify", copy, "--elf", image)

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from opaquegen.hil.suites import SUITES
+from opaquegen.reference.known_answers.opaque import ANONYMOUS
 from support.pages import README, snippets
 
 NUMBERS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
@@ -13,13 +15,22 @@ VARYING = re.compile(r"(?<=emulator )\(.*\)|[\d,]+(?= calls right)|\d+(?= s\.)|(
 
 
 @pytest.mark.slow
-def test_the_first_command_prints_what_is_shown(opaquegen):
+def test_the_first_command_needs_only_python_and_prints_what_is_shown(
+    opaquegen, monkeypatch, tmp_path
+):
     """An ellipsis character in the README stands for text that is left out."""
+    monkeypatch.setenv("PATH", str(tmp_path))  # which leaves the Zig that pip installed
     command, shown = [snippet for snippet in snippets(README) if snippet.language != "c"][:2]
     run = opaquegen(*command.text.rpartition("/opaquegen ")[2].split())
     assert run.status == 0
     pattern = ".+".join(map(re.escape, VARYING.sub("?", shown.text).split("…")))
     assert re.fullmatch(pattern, VARYING.sub("?", run.out), re.DOTALL), run.out
+    assert "PASSED on emulator (zig " in run.out
+    assert re.findall(r"^ ?(\w+) .* ok\s*$", run.out, re.MULTILINE) == list(SUITES.operations)
+    assert re.search(f"client sends record +192 bytes +{ANONYMOUS.record[:8].hex()}", run.out)
+    keys = re.findall(f"(\\w+)'s session key .* {ANONYMOUS.session_key[:8].hex()}", run.out)
+    assert keys == ["client", "server"]
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.quick

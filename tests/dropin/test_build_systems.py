@@ -11,6 +11,7 @@ from opaquegen.hil.machine import Machine
 from support.builds import toolchain_or_skip
 from support.firmware_builds import (
     APPLICATION,
+    APPLICATION_PARTS,
     cpu_flags,
     logs_in,
     marked_execute_only,
@@ -150,7 +151,7 @@ def assert_runs_on_its_core(objects, target, folder):
 @pytest.mark.slow
 def test_cmake_with_the_cpu_on_an_interface_target(tree, tmp_path, any_target):
     needs("cmake", "make", "arm-none-eabi-gcc")
-    project = new_project(tmp_path, tree(any_target, "small"))
+    project = new_project(tmp_path, tree(any_target, "small", only=APPLICATION_PARTS))
     more = CPU_ON_AN_INTERFACE.format(flags=f"{cpu_flags(any_target)} -Og -mpure-code")
     with pytest.raises(UsageError, match="given no -mcpu"):
         build_with_cmake(project, "main.c", more, C_COMPILER="arm-none-eabi-gcc")

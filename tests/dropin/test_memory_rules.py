@@ -13,6 +13,7 @@ from opaquegen.errors import CheckFailed
 from opaquegen.hil.machine import Machine
 from support.firmware_builds import (
     APPLICATION,
+    APPLICATION_PARTS,
     link_application,
     marked_execute_only,
     run,
@@ -93,7 +94,8 @@ def test_a_position_independent_image(arm_build, any_target, tmp_path):
 @pytest.mark.slow
 def test_an_image_that_finds_its_data_through_r9(arm_build, any_target, tmp_path):
     flags = ("-fPIC", "-msingle-pic-base", "-mpic-register=r9", "-mno-pic-data-is-text-relative")
-    assert logs_in_elsewhere(arm_build(any_target, "small", compiler="gcc", flags=flags), tmp_path)
+    build = arm_build(any_target, "small", compiler="gcc", flags=flags, only=APPLICATION_PARTS)
+    assert logs_in_elsewhere(build, tmp_path)
 
 
 def exit_status_with_the_trap_on(build, folder):
@@ -111,7 +113,8 @@ def exit_status_with_the_trap_on(build, folder):
 def test_the_unaligned_access_trap_with_the_flag_that_the_manual_gives(
     arm_build, any_target, tmp_path
 ):
-    build = arm_build(any_target, compiler="gcc", flags=("-mno-unaligned-access",))
+    flags = ("-mno-unaligned-access",)
+    build = arm_build(any_target, compiler="gcc", flags=flags, only=APPLICATION_PARTS)
     assert exit_status_with_the_trap_on(build, tmp_path) == 0
 
 

@@ -43,11 +43,10 @@ def test_hil_runs_every_operation(opaquegen, released_tree):
 
 
 @pytest.mark.slow
-@trees(*OTHER_ARM_TREES, PORTABLE)
-def test_hil_passes_with_today_s_cases(opaquegen, released_tree, target, profile):
-    board = "host" if target == "portable" else "emulator"
-    tree = released_tree(target, profile)
-    run = opaquegen("hil", tree, "--board", board, "--count", 0, "--soak", 1, "--json")
+def test_hil_passes_with_today_s_cases(opaquegen, released_tree):
+    """On the Arm trees, `verify` runs these cases: see `test_verify_passes`."""
+    tree = released_tree(*PORTABLE)
+    run = opaquegen("hil", tree, "--board", "host", "--count", 0, "--soak", 1, "--json")
     assert run.status == 0, run.out
     cases = recorded("every-operation.json")["cases"]
     operations = {call["operation"] for case in cases for call in case["calls"]}

@@ -12,6 +12,7 @@ from opaquegen.hil.machine import Machine
 from opaquegen.hil.toolchain import run_tool
 
 APPLICATION = Path(__file__).parents[1] / "dropin/application.c"
+APPLICATION_PARTS = ["opaque", "argon2id"]  # enough where a test only watches it log in
 SHF_ARM_PURECODE = 0x2000_0000
 
 

@@ -26,8 +26,10 @@ def running_qemus(process):
 
 
 @pytest.mark.slow
-def test_a_good_tree_passes_and_reports_no_cycles(opaquegen, tree):
-    run = opaquegen("hil", tree(), "--board", "qemu", "--count", 0, "--json")
+def test_a_good_tree_passes_and_reports_no_cycles(opaquegen, tree, pytestconfig):
+    """QEMU's serial line is slow, so this takes the whole tree only with --exhaustive."""
+    only = [] if pytestconfig.getoption("exhaustive") else ["opaque"]
+    run = opaquegen("hil", tree(only=only), "--board", "qemu", "--count", 0, "--json")
     assert (run.status, run.json["failed"], run.json["cycle_source"]) == (0, 0, None)
     assert run.json["operations"]["opaque_server_login_finish"]["passed"]
     assert running_qemus(psutil.Process()) == []
