@@ -163,11 +163,15 @@ void og_sha512_pad(og_sha512 *hash)
     og_sha512_compress(hash->state, hash->block);
 }
 
+/* A hash yields before its last block, except in these two cases. In the first, og_sha512_pad has
+ * a yield point of its own. In the second, there is too little work to pay for one. */
+#define PADDING_ADDS_A_BLOCK(size) ((size) % OG_SHA512_BLOCK_SIZE >= OG_SHA512_BLOCK_SIZE - 16)
+#define IS_ONE_QUICK_BLOCK(size) (OG_YIELD_SHA512_BLOCKS >= 4 && (size) < OG_SHA512_BLOCK_SIZE)
+
 void og_sha512_final(og_sha512 *hash, uint8_t out[OG_SHA512_SIZE])
 {
-    /* One yield point before the last block: here, unless the padding adds a block and has its own.
-     * It is not in og_sha512_pad, so that an HMAC pays for one and not two. */
-    OG_YIELD_IF(hash->size % OG_SHA512_BLOCK_SIZE < OG_SHA512_BLOCK_SIZE - 16);
+    /* This is not in og_sha512_pad, so that an HMAC pays for one yield point and not two. */
+    OG_YIELD_IF(!PADDING_ADDS_A_BLOCK(hash->size) && !IS_ONE_QUICK_BLOCK(hash->size));
     og_sha512_pad(hash);
     for (size_t i = 0; i < OG_SHA512_STATE_WORDS; i++, out += 4) {
         uint32_t word = hash->state[i];

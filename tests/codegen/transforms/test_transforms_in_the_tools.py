@@ -5,7 +5,7 @@ from support.transforms import IN_THE_LIBRARY
 
 
 def test_analyze_prints_every_transform_with_its_reductions(opaquegen, monkeypatch):
-    monkeypatch.setattr(codegen, "analyze_library", lambda placement: {})  # the formulas are slow
+    monkeypatch.setattr(codegen, "analyze_library", lambda **choices: {})  # the formulas are slow
     run = opaquegen("analyze")
     words = " ".join(run.out.split())
     assert run.status == 0
