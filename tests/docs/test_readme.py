@@ -26,7 +26,8 @@ def test_the_first_command_needs_only_python_and_prints_what_is_shown(
     pattern = ".+".join(map(re.escape, VARYING.sub("?", shown.text).split("…")))
     assert re.fullmatch(pattern, VARYING.sub("?", run.out), re.DOTALL), run.out
     assert "PASSED on emulator (zig " in run.out
-    assert re.findall(r"^ ?(\w+) .* ok\s*$", run.out, re.MULTILINE) == list(SUITES.operations)
+    without_soak = [name for name in SUITES.operations if not name.startswith("soak_")]
+    assert re.findall(r"^ ?(\w+) .* ok\s*$", run.out, re.MULTILINE) == without_soak
     assert re.search(f"client sends record +192 bytes +{ANONYMOUS.record[:8].hex()}", run.out)
     keys = re.findall(f"(\\w+)'s session key .* {ANONYMOUS.session_key[:8].hex()}", run.out)
     assert keys == ["client", "server"]

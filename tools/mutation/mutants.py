@@ -22,7 +22,7 @@ _EITHER_OPERAND_ALONE = ("&&", "||", "&", "|", "^")
 _EVALUATED_WHEN_COMPILED = ("array_declarator", "enum_specifier", "type_definition")
 _NUMBERS = ("number_literal", "char_literal", "sizeof_expression", "offsetof_expression")
 _NOT_A_CONTEXT = ("argument_list", "parenthesized_expression", "cast_expression")
-_ATTRIBUTES = re.compile(rb"(?<!define )\bOG_(NOINLINE|HIDDEN)\b")
+_ATTRIBUTES = re.compile(rb"(?<!define )\bOG_(NOINLINE|INLINE|HIDDEN)\b")
 # Mutants are built without a hook, so this is no code. The tests of the hook cover it.
 _ONLY_WITH_A_HOOK = re.compile(rb"(#ifdef )?OG_YIELD")
 _WHOLE_LINES = ("expression_statement", "preproc_ifdef")

@@ -163,10 +163,12 @@ void og_sha512_pad(og_sha512 *hash)
     og_sha512_compress(hash->state, hash->block);
 }
 
+#ifdef OG_YIELD
 /* A hash yields before its last block, except in these two cases. In the first, og_sha512_pad has
  * a yield point of its own. In the second, there is too little work to pay for one. */
 #define PADDING_ADDS_A_BLOCK(size) ((size) % OG_SHA512_BLOCK_SIZE >= OG_SHA512_BLOCK_SIZE - 16)
 #define IS_ONE_QUICK_BLOCK(size) (OG_YIELD_SHA512_BLOCKS >= 4 && (size) < OG_SHA512_BLOCK_SIZE)
+#endif
 
 void og_sha512_final(og_sha512 *hash, uint8_t out[OG_SHA512_SIZE])
 {
