@@ -54,6 +54,8 @@ class Machine:
 
     most_blocks = 300_000
     most_gates = 500_000
+    # Each such call keeps terms, so an endless loop would fill the memory. A ladder makes 4,200.
+    most_replaced_calls = 10_000
 
     def __init__(self, image: Image, core: Core) -> None:
         self.image, self._core = image, core
@@ -149,9 +151,12 @@ class Machine:
         return covered
 
     def _run(self, address: int, replacements: Mapping[int, Replacement]) -> None:
-        blocks, reached = self._blocks, self._reached
+        blocks, reached, calls_left = self._blocks, self._reached, self.most_replaced_calls
         for _ in range(self.most_blocks):
             if address in replacements:
+                if not calls_left:
+                    raise Unproved(f"it is still running after {self.most_replaced_calls:,} calls")
+                calls_left -= 1
                 address = self._replace(replacements[address])
             elif address == RETURN:
                 return

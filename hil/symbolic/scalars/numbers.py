@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from opaquegen.codegen.proof.errors import Unproved
 from opaquegen.codegen.words.contract import WORD_BITS, WORD_MASK, Bound
+from opaquegen.hil.cores.thumb.registers import FLAGS
 from opaquegen.hil.image import Image
 from opaquegen.hil.symbolic.machine import Machine
 from opaquegen.hil.symbolic.memory import Memory
@@ -134,5 +135,6 @@ class NumberMemory(Memory):
 class NumberMachine(Machine):
     """For a `NumberMemory`. It likewise makes no terms for the registers that a call changes."""
 
-    def clobbered(self, _name: str) -> Any:
-        return _CLOBBERED
+    def clobbered(self, name: str) -> Any:
+        # A flag needs a term, since a shift by a register looks at the carry that it may keep.
+        return super().clobbered(name) if name in FLAGS else _CLOBBERED

@@ -94,6 +94,10 @@ FAULTS = {
         M4, "og_comb.c", {r"og_fe_mul\(&table->t2d\[i\]": r"if (i != 6) \g<0>"},
         "og_group_mul_pair", "not scaled alike",
     ),
+    "a loop that never ends": (
+        M4, "og_comb.c", {r"i \+= PAIRS": "i = PAIRS"},
+        "og_group_mul_pair", "still running after",
+    ),
     "an index that may be out of range": (
         M4, "og_comb.c", {r" & \(ENTRIES - 1\);": ";"},
         "og_group_mul_base", "index of og_comb_add_affine is not shown to be below 8",
