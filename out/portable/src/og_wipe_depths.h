@@ -44,7 +44,7 @@
 
 /* The depths were measured without a hook. A yield point's frame is smaller than those of the
  * routines that are called beside it, but a call makes the compiler save more registers.
- * Without optimisation, the helpers in og_yield.h have frames too. */
+ * Unoptimised builds need more room still. */
 #if defined(OG_YIELD) && defined(__OPTIMIZE__)
 #define OG_YIELD_DEPTH 16
 #elif defined(OG_YIELD)
